@@ -1,0 +1,1 @@
+//! Replaces a model in the field, safely across a loss of power.

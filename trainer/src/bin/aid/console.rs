@@ -1,0 +1,50 @@
+//! What the user sees beside the results: notices and the progress bar, on standard error.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use aid_trainer::{Notice, Progress};
+use indicatif::{ProgressBar, ProgressStyle};
+
+/// Shows each notice on a line of its own.
+pub fn warn<'a>(notices: impl IntoIterator<Item = &'a Notice>) {
+    for notice in notices {
+        // A closed standard error is no reason to stop the work.
+        let _ = writeln!(io::stderr(), "warning: {notice}");
+    }
+}
+
+/// Writes `value` as the one JSON object on standard output.
+pub fn print_json(value: &serde_json::Value) -> io::Result<()> {
+    writeln!(io::stdout(), "{value:#}")
+}
+
+/// A progress bar that shows only on a terminal, and leaves nothing behind when dropped.
+pub struct Bar(ProgressBar);
+
+impl Bar {
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {eta:>4} left")
+            .expect("the template is valid");
+        Self(ProgressBar::no_length().with_style(style))
+    }
+}
+
+impl Progress for Bar {
+    fn begin(&self, stage: &str, steps: u64) {
+        self.0.set_length(steps);
+        self.0.reset();
+        self.0.set_message(stage.to_owned());
+        self.0.enable_steady_tick(Duration::from_millis(250));
+    }
+
+    fn advance(&self, steps: u64) {
+        self.0.inc(steps);
+    }
+}
+
+impl Drop for Bar {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}

@@ -1,0 +1,6 @@
+//! Flags that several commands share.
+
+pub mod data;
+pub mod rivals;
+pub mod training;
+pub mod window;

@@ -1,0 +1,1 @@
+//! Labelled examples, ready to learn from.

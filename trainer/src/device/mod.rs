@@ -1,0 +1,1 @@
+//! Builds firmware around a model and runs it in QEMU.

@@ -1,0 +1,1 @@
+//! Keeps names from data as plain text wherever they are shown.

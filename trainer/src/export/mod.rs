@@ -1,0 +1,1 @@
+//! Writes a model out for Rust and C firmware.

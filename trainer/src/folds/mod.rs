@@ -1,0 +1,1 @@
+//! Splits examples into folds that leak nothing.

@@ -1,0 +1,1 @@
+//! The methods, from scaled features to parameters or answers.

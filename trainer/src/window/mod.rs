@@ -1,0 +1,1 @@
+//! Cuts a sensor log into windows.

@@ -1,0 +1,54 @@
+//! The places and programs that every task works with.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use xshell::{Shell, cmd};
+
+/// The top of the checkout.
+pub fn root() -> &'static Path {
+    let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
+    xtask.parent().expect("xtask is inside the checkout")
+}
+
+/// Where everything that is built or fetched goes.
+pub fn target() -> PathBuf {
+    env::var_os("CARGO_TARGET_DIR").map_or(root().join("target"), |folder| root().join(folder))
+}
+
+/// A shell at the top of the checkout.
+pub fn shell() -> Result<Shell> {
+    let shell = Shell::new()?;
+    shell.change_dir(root());
+    Ok(shell)
+}
+
+/// Builds `aid` as `cargo install` would, and gives its path.
+pub fn release_aid(shell: &Shell) -> Result<PathBuf> {
+    cmd!(shell, "cargo build --release --workspace --bin aid").run()?;
+    Ok(target().join(format!("release/aid{}", env::consts::EXE_SUFFIX)))
+}
+
+/// The path of a public data set, such as `paper/emotions.arff`.
+pub fn data(name: &str) -> Result<PathBuf> {
+    let folder = env::var_os("AID_DATA").map_or(root().join("../shared/data"), PathBuf::from);
+    let path = folder.join(name);
+    ensure!(
+        path.exists(),
+        "{name} is not in {}; set AID_DATA (docs/scores.md says where the data comes from)",
+        folder.display()
+    );
+    Ok(path)
+}
+
+/// A Python under `target/` that has these packages from PyPI.
+pub fn python(shell: &Shell, packages: &[&str]) -> Result<PathBuf> {
+    let environment = target().join("python");
+    let python = environment.join("bin/python");
+    if !python.exists() {
+        cmd!(shell, "python3 -m venv {environment}").run()?;
+    }
+    cmd!(shell, "{python} -m pip install --quiet {packages...}").run()?;
+    Ok(python)
+}
