@@ -1,1 +1,189 @@
 //! Splits examples into folds that leak nothing.
+
+mod balance;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+use std::ops::Range;
+
+use ndarray::ArrayView2;
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+
+/// How examples depend on each other, which decides what a fold may separate.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Layout {
+    Independent,
+    /// The group of each example.
+    Groups(Vec<u32>),
+    /// The place of each window, in the order of the log.
+    Timeline(Vec<Span>),
+}
+
+/// Where in a log a window lies.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Span {
+    /// The same for all windows of a log that has no groups.
+    pub group: u32,
+    pub rows: Range<usize>,
+}
+
+impl Layout {
+    /// The layout of the given examples, which are in rising order.
+    pub(crate) fn select(&self, examples: &[usize]) -> Self {
+        match self {
+            Self::Independent => Self::Independent,
+            Self::Groups(ids) => Self::Groups(examples.iter().map(|&i| ids[i]).collect()),
+            Self::Timeline(spans) => {
+                Self::Timeline(examples.iter().map(|&i| spans[i].clone()).collect())
+            }
+        }
+    }
+
+    /// The group of each example, if there are at least two groups to hold out.
+    fn groups(&self) -> Option<Vec<u32>> {
+        let ids = match self {
+            Self::Independent => return None,
+            Self::Groups(ids) => ids.clone(),
+            Self::Timeline(spans) => spans.iter().map(|span| span.group).collect(),
+        };
+        ids.iter().any(|&id| id != ids[0]).then_some(ids)
+    }
+}
+
+/// The rule by which examples were put into folds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FoldRule {
+    /// Each group lies in one fold.
+    Groups,
+    /// Each fold is one block of time, and no training window overlaps it.
+    TimeBlocks,
+    /// Each fold has its share of each label.
+    Stratified,
+    /// At random, as in the paper.
+    Shuffled,
+}
+
+impl FoldRule {
+    /// The name in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Groups => "groups",
+            Self::TimeBlocks => "time_blocks",
+            Self::Stratified => "stratified",
+            Self::Shuffled => "shuffled",
+        }
+    }
+}
+
+/// Completes "10 folds …".
+impl fmt::Display for FoldRule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Groups => "by group",
+            Self::TimeBlocks => "by blocks of time, with overlapping windows purged",
+            Self::Stratified => "by iterative stratification",
+            Self::Shuffled => "at random",
+        })
+    }
+}
+
+/// Why examples cannot be split into folds.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum FoldError {
+    /// Fewer than two folds were asked for.
+    #[error("cross-validation needs at least 2 folds, not {0}")]
+    TooFewFolds(usize),
+    /// There are fewer than two examples.
+    #[error("cross-validation needs at least 2 examples, and the data has {0}")]
+    TooFewExamples(usize),
+    /// Purging leaves a fold nothing to train on.
+    #[error(
+        "the log is too short to cross-validate: every window overlaps one block of time; \
+         record more, or choose a smaller --window"
+    )]
+    AllOverlap,
+}
+
+/// The folds of one cross-validation. Each example is tested exactly once.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Folds {
+    pub rule: FoldRule,
+    pub splits: Vec<Split>,
+}
+
+/// The examples on each side of one fold. Both lists rise, and neither is empty.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Split {
+    pub train: Vec<usize>,
+    pub test: Vec<usize>,
+}
+
+/// Makes `k` folds by the strictest rule that the layout allows, or one for each group or example
+/// where those are fewer.
+pub(crate) fn split(
+    layout: &Layout,
+    labels: ArrayView2<bool>,
+    k: usize,
+    seed: u64,
+) -> Result<Folds, FoldError> {
+    let k = fold_count(labels.nrows(), k)?;
+    let random = &mut ChaCha8Rng::seed_from_u64(seed);
+    let (rule, fold_of) = match (layout.groups(), layout) {
+        (Some(ids), _) => (FoldRule::Groups, balance::groups(&ids, labels, k, random)),
+        (None, Layout::Timeline(spans)) => return time_blocks(spans, k),
+        (None, _) => (FoldRule::Stratified, balance::examples(labels, k, random)),
+    };
+    Ok(Folds::assigned(rule, &fold_of))
+}
+
+/// Plain K-fold over `examples` examples.
+pub(crate) fn shuffled(examples: usize, k: usize, seed: u64) -> Result<Folds, FoldError> {
+    let k = fold_count(examples, k)?;
+    let mut fold_of: Vec<_> = (0..examples).map(|i| i % k).collect();
+    fold_of.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
+    Ok(Folds::assigned(FoldRule::Shuffled, &fold_of))
+}
+
+fn fold_count(examples: usize, asked: usize) -> Result<usize, FoldError> {
+    match (examples, asked) {
+        (_, ..2) => Err(FoldError::TooFewFolds(asked)),
+        (..2, _) => Err(FoldError::TooFewExamples(examples)),
+        _ => Ok(asked.min(examples)),
+    }
+}
+
+fn time_blocks(spans: &[Span], k: usize) -> Result<Folds, FoldError> {
+    let n = spans.len();
+    let block = |fold: usize| {
+        let test = fold * n / k..(fold + 1) * n / k;
+        let held_out = spans[test.start].rows.start..spans[test.end - 1].rows.end;
+        let apart = |rows: &Range<usize>| rows.end <= held_out.start || held_out.end <= rows.start;
+        let train: Vec<_> = (0..n).filter(|&i| apart(&spans[i].rows)).collect();
+        if train.is_empty() {
+            return Err(FoldError::AllOverlap);
+        }
+        let test = test.collect();
+        Ok(Split { train, test })
+    };
+    Ok(Folds {
+        rule: FoldRule::TimeBlocks,
+        splits: (0..k).map(block).collect::<Result<_, _>>()?,
+    })
+}
+
+impl Folds {
+    fn assigned(rule: FoldRule, fold_of: &[usize]) -> Self {
+        let k = fold_of.iter().max().map_or(0, |last| last + 1);
+        let split = |fold| {
+            let (test, train) = (0..fold_of.len()).partition(|&i| fold_of[i] == fold);
+            Split { train, test }
+        };
+        let splits = (0..k).map(split).collect();
+        Self { rule, splits }
+    }
+}
