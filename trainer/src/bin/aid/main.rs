@@ -9,6 +9,7 @@ mod flags;
 mod inspect;
 mod new;
 mod predict;
+mod run;
 mod train;
 
 use std::io::{self, Write};
@@ -34,6 +35,7 @@ enum Command {
     Compare(compare::Args),
     Export(export::Args),
     New(new::Args),
+    Run(run::Args),
 }
 
 fn main() -> ExitCode {
@@ -46,6 +48,7 @@ fn main() -> ExitCode {
         Command::Compare(args) => compare::run(args),
         Command::Export(args) => export::run(args),
         Command::New(args) => new::run(args),
+        Command::Run(args) => run::run(args),
     };
     outcome.map_or_else(report, |()| ExitCode::SUCCESS)
 }
