@@ -1,0 +1,140 @@
+//! The paper's search: the C with the fewest held-out errors, and the smallest on a tie.
+
+use std::array;
+
+use pulp::Simd;
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
+
+use super::batch::{Batch, Criterion};
+use super::descent::{Descent, Tolerance};
+use super::lanes::LANES;
+use super::matrix::Matrix;
+use super::{Choice, GRID, Problem};
+use crate::folds::Split;
+
+const REPEATS: usize = 5;
+
+/// LIBLINEAR's default.
+const TOLERANCE: Tolerance = Tolerance {
+    gradient: Some(0.01),
+    gap: None,
+};
+
+/// The splits that C is judged on.
+pub(super) enum Splits<'a> {
+    Given(&'a [Split]),
+    /// Repeated stratified halves, from one shuffled order of the examples for each repeat.
+    Halves(Vec<Vec<usize>>),
+}
+
+impl Splits<'_> {
+    pub(super) fn halves(examples: usize, seed: u64) -> Self {
+        let mut random = ChaCha8Rng::seed_from_u64(seed);
+        // Outer folds are drawn from the same seed, on stream 0.
+        random.set_stream(1);
+        let shuffled = |_| {
+            let mut order: Vec<usize> = (0..examples).collect();
+            order.shuffle(&mut random);
+            order
+        };
+        Self::Halves((0..REPEATS).map(shuffled).collect())
+    }
+
+    fn len(&self) -> usize {
+        match self {
+            Self::Given(splits) => splits.len(),
+            Self::Halves(orders) => 2 * orders.len(),
+        }
+    }
+
+    fn add_to<'a>(&self, batch: &mut Batch<'a>, problem: &'a Problem, split: usize) {
+        match self {
+            Self::Given(splits) => {
+                let Split { train, test } = &splits[split];
+                batch.push(problem, train.iter().copied(), test.iter().copied());
+            }
+            Self::Halves(orders) => {
+                let mut halves = halve(&orders[split / 2], &problem.target);
+                halves.rotate_left(split % 2);
+                let [training, held_out] = halves;
+                batch.push(problem, training, held_out);
+            }
+        }
+    }
+}
+
+/// Puts the first half of each class, in the given order, on one side and the rest on the other.
+///
+/// For one label this is a uniformly random stratified split. Yet all labels cut the order near
+/// its middle, so a batch of them reads little more than half of the rows.
+fn halve(order: &[usize], target: &[bool]) -> [Vec<usize>; 2] {
+    let positives = target.iter().filter(|&&class| class).count();
+    let mut places = [order.len() / 2 - positives / 2, positives / 2];
+    let mut halves = [(); 2].map(|()| Vec::with_capacity(order.len().div_ceil(2)));
+    for &row in order {
+        let left = &mut places[usize::from(target[row])];
+        halves[usize::from(*left == 0)].push(row);
+        *left = left.saturating_sub(1);
+    }
+    halves
+}
+
+/// Chooses C for up to [`LANES`] problems.
+pub(super) fn choose<S: Simd>(
+    simd: S,
+    matrix: &Matrix,
+    problems: &[&Problem],
+    splits: &Splits,
+) -> Vec<Choice> {
+    let jobs: Vec<(usize, usize)> = (0..splits.len())
+        .flat_map(|split| (0..problems.len()).map(move |problem| (split, problem)))
+        .collect();
+    // A batch holds whole splits, so that it reads no more rows than it must.
+    let batch_size = LANES / problems.len() * problems.len();
+    let paths: Vec<Path> = (jobs.par_chunks(batch_size).with_max_len(1))
+        .flat_map_iter(|jobs| {
+            let mut batch = Batch::new(matrix);
+            for &(split, problem) in jobs {
+                splits.add_to(&mut batch, problems[problem], split);
+            }
+            follow_path(simd, &batch).into_iter().take(jobs.len())
+        })
+        .collect();
+    (0..problems.len())
+        .map(|problem| {
+            let paths = || paths.iter().skip(problem).step_by(problems.len());
+            let errors = |step: usize| paths().map(|path| path.errors[step]).sum::<u64>();
+            let best = (0..GRID.len()).min_by_key(|&step| errors(step));
+            Choice {
+                unconverged: paths().map(|path| path.unconverged).sum(),
+                ..Choice::fixed(GRID[best.expect("the grid is not empty")])
+            }
+        })
+        .collect()
+}
+
+/// How one problem fared on one split, for each C.
+#[derive(Clone, Copy, Default)]
+struct Path {
+    errors: [u64; GRID.len()],
+    unconverged: usize,
+}
+
+fn follow_path<S: Simd>(simd: S, batch: &Batch) -> [Path; LANES] {
+    let mut descent = Descent::new(simd, batch);
+    let mut paths = [Path::default(); LANES];
+    for (step, c) in GRID.into_iter().enumerate() {
+        // Training on one class gives the same constant answer for every C.
+        let c = array::from_fn(|lane| batch.has_both_classes(lane).then_some(c));
+        let failed = descent.solve(c, TOLERANCE);
+        let errors = batch.judge(descent.weights(), Criterion::Errors);
+        for (lane, path) in paths.iter_mut().enumerate() {
+            path.errors[step] = errors[lane] as u64;
+            path.unconverged += usize::from(failed[lane]);
+        }
+    }
+    paths
+}
