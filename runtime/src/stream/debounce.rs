@@ -1,0 +1,90 @@
+//! Steadies each label over the windows.
+
+use super::arena::Arena;
+use super::{Plan, StreamError};
+
+/// A change of a label's debounced state. It holds the label's index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub enum Event {
+    /// The label turned on.
+    On(usize),
+    /// The label turned off.
+    Off(usize),
+}
+
+/// Turns a label on after some windows in a row that have it, and off after some that lack it.
+///
+/// All labels start off. [`Plan::debounce`] gives the two counts.
+#[derive(Debug)]
+pub struct Debouncer<'a> {
+    on_after: u8,
+    off_after: u8,
+    /// For each label its flags, and how many windows in a row have disagreed with them.
+    labels: &'a mut [[u8; 2]],
+}
+
+const ON: u8 = 1;
+const CHANGED: u8 = 2;
+
+impl<'a> Debouncer<'a> {
+    /// The number of `u64` words that a debouncer of so many labels needs.
+    pub const fn memory_words(labels: usize) -> usize {
+        labels.div_ceil(4)
+    }
+
+    /// Starts a debouncer in memory of any content.
+    ///
+    /// # Errors
+    /// [`StreamError::Memory`] if it has fewer than [`Self::memory_words`] words.
+    pub fn new(plan: &Plan, labels: usize, memory: &'a mut [u64]) -> Result<Self, StreamError> {
+        let states = Arena(memory).take(Self::memory_words(labels));
+        let states = states.and_then(|states| states.get_mut(..labels));
+        let (on_after, off_after) = plan.debounce();
+        let mut debouncer = Self {
+            on_after,
+            off_after,
+            labels: states.ok_or(StreamError::Memory)?,
+        };
+        debouncer.reset();
+        Ok(debouncer)
+    }
+
+    /// Counts one window; `tagged` says whether it has a label.
+    pub fn update(&mut self, tagged: impl Fn(usize) -> bool) {
+        for (label, [flags, streak]) in self.labels.iter_mut().enumerate() {
+            *flags &= ON;
+            let on = *flags == ON;
+            *streak = if tagged(label) == on { 0 } else { *streak + 1 };
+            if *streak == if on { self.off_after } else { self.on_after } {
+                *flags ^= ON | CHANGED;
+                *streak = 0;
+            }
+        }
+    }
+
+    /// Passes over a window that has a [`Fault`](super::Fault): it counts neither way.
+    pub fn hold(&mut self) {
+        self.labels.iter_mut().for_each(|[flags, _]| *flags &= ON);
+    }
+
+    /// Turns every label off, without events.
+    pub fn reset(&mut self) {
+        self.labels.fill([0; 2]);
+    }
+
+    /// Whether the label with this index is on.
+    pub fn is_on(&self, label: usize) -> bool {
+        matches!(self.labels.get(label), Some([flags, _]) if flags & ON != 0)
+    }
+
+    /// What the latest window changed, in the order of the labels.
+    pub fn events(&self) -> impl Iterator<Item = Event> {
+        let event = |(label, &[flags, _]): (usize, &[u8; 2])| match flags {
+            0 | ON => None,
+            CHANGED => Some(Event::Off(label)),
+            _ => Some(Event::On(label)),
+        };
+        self.labels.iter().enumerate().filter_map(event)
+    }
+}
