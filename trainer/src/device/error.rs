@@ -1,0 +1,108 @@
+//! What can go wrong between a model and its answers on a board.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fmt, io};
+
+use super::Board;
+
+/// Why firmware could not be built or run.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum DeviceError {
+    /// A file or folder could not be read or written.
+    #[error("cannot use {}", path.display())]
+    File {
+        /// Its path.
+        path: PathBuf,
+        /// What the system said.
+        source: io::Error,
+    },
+    /// There is no folder to keep builds in.
+    #[error("there is no home folder to keep firmware builds in; name a folder in AID_CACHE")]
+    NoCache,
+    /// A program or a Rust target is not installed.
+    #[error("{what} is not installed; {remedy}")]
+    Missing {
+        /// Its name.
+        what: String,
+        /// How to get it.
+        remedy: String,
+    },
+    /// A program that the work depends on has failed.
+    #[error("{program} failed: {output}")]
+    Program {
+        /// Its name.
+        program: String,
+        /// What it said.
+        output: String,
+    },
+    /// The firmware needs more memory than the board has.
+    #[error(
+        "the firmware is {} bytes too big for {board}: it needs {needed} bytes of {region}, and \
+         the board has {available}; choose a larger board, or train a smaller model ({})",
+        needed - available,
+        region.remedy()
+    )]
+    TooBig {
+        /// The board.
+        board: Board,
+        /// The memory that is short.
+        region: Region,
+        /// The bytes of it that the firmware needs.
+        needed: u64,
+        /// The bytes of it that the board has.
+        available: u64,
+    },
+    /// A file is not firmware that can be run.
+    #[error("the firmware cannot be used: {0}")]
+    Elf(String),
+    /// The firmware stopped with a failure, or answered out of turn.
+    #[error("the firmware failed on {board}: {reason}")]
+    Firmware {
+        /// The board.
+        board: Board,
+        /// What the firmware or QEMU said.
+        reason: String,
+    },
+    /// QEMU ran past its deadline.
+    #[error("QEMU had not finished after {0:?} and was stopped; --timeout allows it more")]
+    Deadline(Duration),
+}
+
+impl DeviceError {
+    /// Names the path in an error of the system.
+    pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |source| Self::File {
+            path: path.to_owned(),
+            source,
+        }
+    }
+}
+
+/// One of a board's two memories.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Region {
+    /// Code, constants and the model.
+    Flash,
+    /// Variables and the stack.
+    Ram,
+}
+
+impl Region {
+    fn remedy(self) -> &'static str {
+        match self {
+            Self::Flash => "--weights i8, fewer features or a smaller --basis",
+            Self::Ram => "fewer features, a shorter --window or a --stride equal to it",
+        }
+    }
+}
+
+impl fmt::Display for Region {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Flash => "flash",
+            Self::Ram => "RAM",
+        })
+    }
+}
