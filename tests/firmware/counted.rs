@@ -55,7 +55,7 @@ fn by_hand() {
             "bl mark; vnmla.f32 s0, s1, s2; vfnms.f32 s0, s1, s2; vnmul.f32 s0, s1, s2",
             "vmov r0, r1, d0; vmov s0, r0; vcvt.f32.s32 s0, s0; vneg.f32 s0, s0; pld [sp]",
             "mov r2, sp; ldrex r0, [r2]; ldrexb r0, [r2]; clrex; ldrsh r0, [r2], #2",
-            "mov r2, sp; vldm r2!, {{s0-s4}}; ldmdb r2, {{r0, r1, r3, r12}}; smlad r0, r1, r2, r3",
+            "mov r2, sp; vldm r2!, {{s0-s4}}; ldmdb r2, {{r0, r1, r3, r12}}; mla r0, r1, r2, r3",
             "movs r0, #0; it ne; ldrne r1, [r2]; tbb [pc, r0]; .byte 1, 1",
             clobber_abi("C"),
         );

@@ -1,5 +1,7 @@
 //! What the whole-program tests share: the `aid` command, a folder to run it in, and the data.
 
+pub mod board;
+
 use std::env;
 use std::fs;
 use std::io::{self, Write};
@@ -113,6 +115,7 @@ impl Desk {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(aid_path());
         command.args(args).current_dir(self.0.path());
+        command.env("AID_CACHE", board::cache());
         command
     }
 

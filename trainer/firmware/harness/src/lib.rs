@@ -11,13 +11,16 @@ pub use cortex_m_rt::entry;
 pub use riscv_rt::entry;
 pub use semihosting::process::exit;
 
-/// Ends one counted span and starts the next. Nothing in memory moves across it.
+/// Ends one counted span and starts the next.
 // SAFETY: nothing else in the program has this name.
 #[unsafe(no_mangle)]
-#[inline(never)]
+// SAFETY: it only returns. The compiler cannot see that, and adds no frame to the count.
+#[unsafe(naked)]
 pub extern "C" fn mark() {
-    // SAFETY: there is no instruction in it.
-    unsafe { core::arch::asm!("", options(nostack, preserves_flags)) }
+    #[cfg(target_arch = "arm")]
+    core::arch::naked_asm!("bx lr");
+    #[cfg(target_arch = "riscv32")]
+    core::arch::naked_asm!("ret");
 }
 
 /// Ends the run as failed, with the reason on QEMU's standard error.
