@@ -34,11 +34,28 @@ pub enum Encoding {
     Number,
     /// 1 for yes or true, 0 for no or false.
     Flag,
-    /// One input for each category, which is 1 for the cell's and 0 for the others.
+    /// One input for each category, which is 1 for the cell's and 0 for the others. A category
+    /// that is not among them gives 0 in all.
     Categories(Vec<String>),
 }
 
+impl Encoding {
+    /// How many inputs a cell becomes.
+    pub(crate) fn width(&self) -> usize {
+        match self {
+            Self::Number | Self::Flag => 1,
+            Self::Categories(all) => all.len(),
+        }
+    }
+}
+
 impl Schema {
+    /// How many numbers a row is encoded as.
+    pub(crate) fn width(&self) -> usize {
+        let widths = self.columns.iter().map(|column| column.encoding.width());
+        widths.sum()
+    }
+
     /// The name of each number that a row is encoded as.
     pub fn inputs(&self) -> Vec<String> {
         let mut names = Vec::new();

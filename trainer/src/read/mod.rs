@@ -1,1 +1,35 @@
-//! Reads data files as people save them.
+//! Reads data files as people save them: delimited text, ARFF, LIBSVM and `.xlsx`.
+//!
+//! [`ReadOptions`] says which columns are what, and [`Summary`] tells how a file is understood.
+
+// `input` and `lines` turn a path into text, and `format` turns text into rows of cells. Training
+// goes over those twice: `survey` decides on a schema, then `rows` encodes by it. Prediction is
+// that second pass alone, so the two cannot disagree.
+
+mod clock;
+mod copies;
+mod error;
+mod format;
+mod input;
+mod limits;
+mod lines;
+mod mulan;
+mod number;
+mod options;
+mod profile;
+mod roles;
+mod rows;
+mod summary;
+mod survey;
+mod table;
+mod tags;
+mod word;
+
+pub(crate) use error::Place;
+pub use error::ReadError;
+pub use options::{
+    BlankLabel, Decimal, HeaderLine, InvalidLabelColumns, LabelColumns, ReadOptions,
+};
+pub(crate) use rows::{Record, Rows};
+pub use summary::{ColumnSummary, Omission, Role, Summary};
+pub(crate) use table::{Groups, Table};

@@ -1,1 +1,148 @@
 //! The flags that say how to read a data file.
+
+use std::path::PathBuf;
+
+use aid_trainer::read::{BlankLabel, Decimal, HeaderLine, LabelColumns, ReadOptions};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+/// Which columns are what, for the commands that learn a schema from the data.
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Data", about = None, long_about = None)]
+pub struct DataFlags {
+    /// The label columns: `a,b,c`, `first:N` or `last:N`. An ARFF file needs none if it has `-C`
+    /// or a label XML
+    #[arg(long, value_name = "COLUMNS", conflicts_with_all = ["labels_xml", "tags"])]
+    labels: Option<LabelColumns>,
+
+    /// Mulan's list of labels. x.xml is found by itself beside x.arff, x-train.arff or x-test.arff
+    #[arg(long, value_name = "FILE", conflicts_with = "tags")]
+    labels_xml: Option<PathBuf>,
+
+    /// One column that lists each row's labels
+    #[arg(long, value_name = "COLUMN")]
+    tags: Option<String>,
+
+    /// Columns that are no features
+    #[arg(long, value_name = "COLUMNS", value_parser = names)]
+    ignore: Vec<Names>,
+
+    /// Columns to keep as numbers, even if they look like identifiers or times
+    #[arg(long, value_name = "COLUMNS", value_parser = names)]
+    numbers: Vec<Names>,
+
+    /// Columns to encode one-hot, even if they hold numbers
+    #[arg(long, value_name = "COLUMNS", value_parser = names)]
+    categories: Vec<Names>,
+
+    /// Rows that belong together: never split across folds, never joined in one window
+    #[arg(long, value_name = "COLUMN")]
+    group: Option<String>,
+
+    /// The clock: numbers or ISO dates
+    #[arg(long, value_name = "COLUMN")]
+    time: Option<String>,
+
+    #[command(flatten)]
+    format: FormatFlags,
+}
+
+/// How a file is written, for every command that reads one.
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(next_help_heading = "File format (found out unless given)", about = None, long_about = None)]
+pub struct FormatFlags {
+    /// What stands between two cells: a character, `tab` or `space`
+    #[arg(long, value_name = "CHARACTER", value_parser = separator)]
+    separator: Option<char>,
+
+    /// The decimal mark. The other one then groups thousands
+    #[arg(long, value_name = "MARK", value_parser = either(
+        ("point", Decimal::Point),
+        ("comma", Decimal::Comma),
+    ))]
+    decimal: Option<Decimal>,
+
+    /// The line that names the columns
+    #[arg(long, value_name = "LINE", value_parser = clap::value_parser!(u64).range(1..))]
+    header: Option<u64>,
+
+    /// No line names the columns: they are column1, column2 and so on
+    #[arg(long, conflicts_with = "header")]
+    no_header: bool,
+
+    /// The sheet of an .xlsx workbook
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+
+    /// What stands between two tags: a character, `tab` or `space`
+    #[arg(long, value_name = "CHARACTER", value_parser = separator)]
+    tag_separator: Option<char>,
+
+    /// What an empty cell in a label column means
+    #[arg(long, value_name = "MEANING", value_parser = either(
+        ("unknown", BlankLabel::Unknown),
+        ("no", BlankLabel::No),
+    ))]
+    blank_label: Option<BlankLabel>,
+}
+
+impl DataFlags {
+    pub fn options(&self) -> ReadOptions {
+        let all = |lists: &[Names]| lists.iter().flat_map(|names| names.0.clone()).collect();
+        let mut options = self.format.options();
+        options.labels = self.labels.clone();
+        options.labels_xml = self.labels_xml.clone();
+        options.tags = self.tags.clone();
+        options.ignore = all(&self.ignore);
+        options.numbers = all(&self.numbers);
+        options.categories = all(&self.categories);
+        options.group = self.group.clone();
+        options.time = self.time.clone();
+        options
+    }
+}
+
+impl FormatFlags {
+    pub fn options(&self) -> ReadOptions {
+        let mut options = ReadOptions::default();
+        options.separator = self.separator;
+        options.decimal = self.decimal;
+        options.header =
+            (self.header.map(HeaderLine::At)).or(self.no_header.then_some(HeaderLine::Absent));
+        options.sheet = self.sheet.clone();
+        options.tag_separator = self.tag_separator;
+        options.blank_label = self.blank_label;
+        options
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Names(Vec<String>);
+
+/// A list as `--labels` takes it, in which a name with a comma stands in double quotes.
+fn names(text: &str) -> Result<Names, &'static str> {
+    match text.parse() {
+        Ok(LabelColumns::Named(names)) => Ok(Names(names)),
+        _ => Err("expected names such as `a,b,c`"),
+    }
+}
+
+fn separator(text: &str) -> Result<char, &'static str> {
+    match text {
+        "tab" | r"\t" => Ok('\t'),
+        "space" => Ok(' '),
+        "comma" => Ok(','),
+        "semicolon" => Ok(';'),
+        _ => (text.parse().ok())
+            .filter(|&c| c != '"')
+            .ok_or("expected one character, `tab` or `space`"),
+    }
+}
+
+/// A choice between two values of a library's enum, which knows nothing of clap.
+fn either<T: Copy + Send + Sync + 'static>(
+    first: (&'static str, T),
+    second: (&'static str, T),
+) -> impl TypedValueParser<Value = T> {
+    let names = PossibleValuesParser::new([first.0, second.0]);
+    names.map(move |name| if name == first.0 { first.1 } else { second.1 })
+}

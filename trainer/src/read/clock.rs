@@ -1,0 +1,74 @@
+//! Times and dates.
+
+use jiff::civil::{DateTime, Time};
+use jiff::{Timestamp, tz::Offset};
+
+use super::error::Fault;
+use super::number::{Notation, Value};
+
+/// A number as it is; a date as seconds since 1970, in UTC unless it has an offset; a time of day
+/// as seconds since midnight.
+pub(super) fn time(text: &str, notation: Notation) -> Result<f64, Fault> {
+    match notation.value(text) {
+        Value::Number(number) if number.is_finite() => Ok(number),
+        Value::Missing => Err(Fault::Blank("time")),
+        Value::Ambiguous => Err(Fault::AmbiguousNumber(text.into())),
+        _ => seconds(text)
+            .or_else(|| seconds(&as_iso(text)?))
+            .ok_or_else(|| Fault::NotTime(text.into())),
+    }
+}
+
+fn seconds(text: &str) -> Option<f64> {
+    let instant = match (text.parse::<Timestamp>(), text.parse::<DateTime>()) {
+        (Ok(instant), _) => instant,
+        (_, Ok(civil)) => Offset::UTC.to_timestamp(civil).ok()?,
+        _ if text.get(2..3) == Some(":") => {
+            let time: Time = text.parse().ok()?;
+            return Some(time.duration_since(Time::midnight()).as_secs_f64());
+        }
+        _ => return None,
+    };
+    Some(instant.as_duration().as_secs_f64())
+}
+
+/// Respells the dates that leave no doubt about day and month: `2024/03/01` and `01.03.2024`.
+fn as_iso(text: &str) -> Option<String> {
+    let text = text.strip_suffix(" UTC").unwrap_or(text);
+    let (date, time) = text.split_once([' ', 'T']).unwrap_or((text, "00:00"));
+    let parts: Vec<_> = date.split(['-', '/', '.']).collect();
+    let (year, month, day) = match parts[..] {
+        [year, month, day] if year.len() == 4 => (year, month, day),
+        [day, month, year] if year.len() == 4 && date.contains('.') => (year, month, day),
+        _ => return None,
+    };
+    let (hour, rest) = time.split_once(':')?;
+    let rest = rest.replace(' ', "");
+    Some(format!("{year}-{month:0>2}-{day:0>2}T{hour:0>2}:{rest}"))
+}
+
+/// Whether a word has the shape of a date or a time of day, in any country's order.
+pub(super) fn looks_like_date(text: &str) -> bool {
+    const MONTHS: [&str; 12] = [
+        "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec",
+    ];
+    let digits = |part: &str, lengths: &[usize]| {
+        lengths.contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit())
+    };
+    let is_month = |part: &str| {
+        let start = part.get(..3).unwrap_or("");
+        MONTHS.iter().any(|month| month.eq_ignore_ascii_case(start))
+    };
+    if let Some((hour, rest)) = text.split_once(':')
+        && digits(hour, &[1, 2])
+    {
+        return rest.get(..2).is_some_and(|minute| digits(minute, &[2]));
+    }
+    let parts = text.split(['-', '/', '.', ' ', ',', 'T']);
+    let mut parts = parts.filter(|part| !part.is_empty());
+    let (Some(a), Some(b), Some(c)) = (parts.next(), parts.next(), parts.next()) else {
+        return false;
+    };
+    let small = |part| digits(part, &[1, 2]) || is_month(part);
+    small(b) && (digits(a, &[4]) && small(c) || small(a) && digits(c, &[2, 4]))
+}

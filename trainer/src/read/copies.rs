@@ -1,0 +1,86 @@
+//! Finds features that give a label away.
+
+use std::collections::HashMap;
+
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::Table;
+use crate::Notice;
+use crate::escape::quoted;
+
+/// With fewer examples on either side, a rare word matches a rare label by chance.
+const LEAST_EXAMPLES: usize = 3;
+
+/// A set of rows, as the sum of a random number for each: sets are compared in one pass.
+#[derive(Clone, Copy, Default)]
+struct Fingerprint {
+    sum: u64,
+    rows: usize,
+}
+
+impl Fingerprint {
+    fn add(&mut self, row: u64) {
+        self.sum = self.sum.wrapping_add(row);
+        self.rows += 1;
+    }
+}
+
+/// Warns of features that have one positive value just where a label is on, or just where it is off.
+pub(super) fn find(table: &Table) -> Option<Notice> {
+    let mut random = ChaCha8Rng::seed_from_u64(0);
+    let mut all = Fingerprint::default();
+    let mut labels = vec![all; table.labels.ncols()];
+    // The positive value of each feature, or NaN once it has had two.
+    let mut features = vec![(all, None); table.features.columns()];
+    for row in (0..table.labelled.len()).filter(|&row| table.labelled[row]) {
+        let mark = random.next_u64();
+        all.add(mark);
+        let cells = labels.iter_mut().zip(table.labels.row(row));
+        cells
+            .filter(|(_, on)| **on)
+            .for_each(|(label, _)| label.add(mark));
+        table.features.row(row).for_each(|input, value| {
+            let (rows, level) = &mut features[input];
+            if value > 0.0 {
+                rows.add(mark);
+                *level = Some(if level.unwrap_or(value) == value {
+                    value
+                } else {
+                    f32::NAN
+                });
+            }
+        });
+    }
+    let mut by_rows = HashMap::new();
+    for (name, label) in table.schema.labels.iter().zip(labels) {
+        if label.rows.min(all.rows - label.rows) >= LEAST_EXAMPLES {
+            by_rows.insert(label.sum, name);
+            by_rows
+                .entry(all.sum.wrapping_sub(label.sum))
+                .or_insert(name);
+        }
+    }
+    let inputs = table.schema.inputs();
+    let two_valued = (inputs.iter().zip(features))
+        .filter(|(_, (_, level))| level.is_some_and(|level: f32| !level.is_nan()));
+    let mut copies = two_valued.filter_map(|(input, (rows, _))| {
+        let label = by_rows.get(&rows.sum)?;
+        Some(format!(
+            "{} copies the label {}",
+            quoted(input),
+            quoted(label)
+        ))
+    });
+    let shown: Vec<_> = copies.by_ref().take(4).collect();
+    let more = match copies.count() {
+        0 => String::new(),
+        more => format!(", and {more} more do the like"),
+    };
+    (!shown.is_empty()).then(|| {
+        Notice::new(format!(
+            "the feature {}{more}; if the device will not know it, leave it out with --ignore",
+            shown.join(", ")
+        ))
+    })
+}

@@ -1,0 +1,305 @@
+//! Weka's ARFF, with dense and sparse rows.
+
+use std::borrow::Cow;
+
+use super::{Cells, Field, Header, Kind, Naming, Source};
+use crate::read::error::{Fault, ReadError};
+use crate::read::lines::{Line, Lines};
+use crate::read::number::{Notation, Value};
+use crate::read::options::LabelColumns;
+use crate::read::{limits, word};
+
+pub(super) struct Body {
+    /// A sparse row that leaves out a nominal attribute means its first declared value. These are
+    /// the columns in which that is something other than zero.
+    implied: Vec<(usize, String)>,
+    /// Whether each attribute is declared as two values that mean yes and no.
+    binary: Vec<bool>,
+    line: Line,
+}
+
+pub(super) fn recognises(head: &[Line]) -> bool {
+    let first = head.iter().find(|line| !line.is_comment());
+    first.is_some_and(|line| {
+        let word = Scanner(&line.text).word().unwrap_or_default();
+        word.eq_ignore_ascii_case("@relation") || word.eq_ignore_ascii_case("@attribute")
+    })
+}
+
+pub(super) fn open(mut lines: Lines) -> Result<Source, ReadError> {
+    let mut header = Header {
+        place: lines.place.clone(),
+        format: "ARFF".into(),
+        fields: Vec::new(),
+        naming: Naming::Declared,
+        notation: Notation::POINT,
+        labels: None,
+    };
+    let mut body = Body {
+        implied: Vec::new(),
+        binary: Vec::new(),
+        line: Line::default(),
+    };
+    let mut line = Line::default();
+    loop {
+        if !lines.next(&mut line)? {
+            return Err(header
+                .place
+                .fault(Fault::Expected("`@data`", String::new())));
+        }
+        if line.is_comment() {
+            continue;
+        }
+        let mut scanner = Scanner(&line.text);
+        let at_line = |fault| lines.place.at(line.number).fault(fault);
+        match scanner.word().map_err(at_line)?.to_lowercase().as_str() {
+            "@relation" => header.labels = meka_labels(scanner.0),
+            "@attribute" => header.fields.push(body.declare(scanner).map_err(at_line)?),
+            "@data" => break,
+            _ => {
+                return Err(at_line(
+                    Scanner(&line.text).expected("`@attribute` or `@data`"),
+                ));
+            }
+        }
+    }
+    Ok(Source {
+        header,
+        notices: Vec::new(),
+        lines,
+        body: super::Body::Arff(body),
+    })
+}
+
+/// MEKA's `-C n` in the relation's name: the first n attributes, or the last if n is negative.
+fn meka_labels(relation: &str) -> Option<LabelColumns> {
+    let name = match Scanner(relation).peek()? {
+        '\'' | '"' => Scanner(relation).word().ok()?,
+        _ => relation.split('%').next()?.into(),
+    };
+    let mut words = name.split([' ', '\t', ':']).filter(|word| !word.is_empty());
+    words.find(|&word| word == "-C")?;
+    match words.next()?.parse::<isize>().ok()? {
+        0 => None,
+        count @ 1.. => Some(LabelColumns::First(count.unsigned_abs())),
+        count => Some(LabelColumns::Last(count.unsigned_abs())),
+    }
+}
+
+impl Body {
+    fn declare(&mut self, mut scanner: Scanner) -> Result<Field, Fault> {
+        const TYPES: &str = "`numeric`, `string`, `date` or values in braces";
+        let column = self.binary.len();
+        if column == limits::FEATURES {
+            return Err(Fault::TooMany("attributes", limits::FEATURES));
+        }
+        let name = scanner.word()?.trim().to_owned();
+        if !scanner.eat('{') {
+            let unknown = scanner.expected(TYPES);
+            let kind = match scanner.word()?.to_lowercase().as_str() {
+                "numeric" | "real" | "integer" => Kind::Number,
+                "string" => Kind::Text,
+                "date" => Kind::Date,
+                _ => return Err(unknown),
+            };
+            self.binary.push(false);
+            return Ok(Field { name, kind });
+        }
+        let mut values = Vec::new();
+        while !scanner.eat('}') {
+            if values.len() == limits::FEATURES {
+                return Err(Fault::TooMany("declared values", limits::FEATURES));
+            }
+            values.push(scanner.value()?.trim().to_owned());
+            if !scanner.eat(',') && scanner.peek() != Some('}') {
+                return Err(scanner.expected("`,` or `}`"));
+            }
+        }
+        let is_binary = |value: &String| matches!(Notation::POINT.label(value), Ok(Some(_)));
+        let is_number = |value: &String| matches!(Notation::POINT.value(value), Value::Number(_));
+        let first = values.first().cloned().unwrap_or_default();
+        let kind = match values.len() <= 2 {
+            true if values
+                .iter()
+                .all(|value| is_binary(value) && is_number(value)) =>
+            {
+                Kind::Number
+            }
+            true if values.iter().all(|value| word::flag(value).is_some()) => Kind::Flag,
+            _ => {
+                values.sort();
+                Kind::Nominal(values)
+            }
+        };
+        let is_zero = first.parse() == Ok(0.0) || word::flag(&first) == Some(false);
+        let is_nominal = matches!(kind, Kind::Nominal(_));
+        if is_nominal || !is_zero {
+            self.implied.push((column, first));
+        }
+        self.binary.push(!is_nominal);
+        Ok(Field { name, kind })
+    }
+
+    pub fn next(
+        &mut self,
+        lines: &mut Lines,
+        header: &Header,
+        cells: &mut Cells,
+    ) -> Result<bool, ReadError> {
+        loop {
+            if !lines.next(&mut self.line)? {
+                return Ok(false);
+            }
+            if Scanner(&self.line.text).peek().is_some() {
+                break;
+            }
+        }
+        cells.start(self.line.number);
+        let mut scanner = Scanner(&self.line.text);
+        let row = match scanner.eat('{') {
+            true => sparse_row(scanner, header.fields.len(), cells),
+            false => dense_row(scanner, header.fields.len(), cells),
+        };
+        row.map_err(|fault| header.place.at(cells.line).fault(fault))?;
+        if let Some(column) = cells.sort() {
+            return Err(header.fault(cells.line, column, Fault::RepeatedIndex));
+        }
+        for (column, text) in cells.iter() {
+            let is_declared = match &header.fields[column].kind {
+                Kind::Nominal(values) => values.binary_search_by(|v| v.as_str().cmp(text)).is_ok(),
+                _ => !self.binary[column] || Notation::POINT.label(text).is_ok(),
+            };
+            if !is_declared && !word::is_missing(text) {
+                return Err(header.fault(cells.line, column, Fault::Undeclared(text.into())));
+            }
+        }
+        if cells.len() < header.fields.len() {
+            let left_out = |(column, _): &&(usize, String)| cells.get(*column).is_none();
+            for (column, first) in self.implied.iter().filter(left_out).collect::<Vec<_>>() {
+                cells.put(*column, first);
+            }
+            cells.sort();
+        }
+        Ok(true)
+    }
+}
+
+fn dense_row(mut scanner: Scanner, width: usize, cells: &mut Cells) -> Result<(), Fault> {
+    // Weka also takes spaces or tabs alone between the values.
+    let has_commas = scanner
+        .0
+        .split('%')
+        .next()
+        .is_some_and(|row| row.contains(','));
+    let mut found = 0;
+    while !matches!(scanner.peek(), None | Some('{' | '}')) {
+        let value = match has_commas {
+            true => scanner.value()?,
+            false => scanner.word()?,
+        };
+        if found < width {
+            cells.push(&value);
+        }
+        found += 1;
+        if scanner.eat(',') && found + 1 == width && scanner.peek().is_none() {
+            cells.push("");
+            found += 1;
+        }
+    }
+    scanner.end()?;
+    match found == width {
+        true => Ok(()),
+        false => Err(Fault::ValueCount {
+            found,
+            expected: width,
+        }),
+    }
+}
+
+fn sparse_row(mut scanner: Scanner, width: usize, cells: &mut Cells) -> Result<(), Fault> {
+    while !scanner.eat('}') {
+        let before = Scanner(scanner.0);
+        let column = match scanner.word()?.parse() {
+            Ok(column) if column < width => column,
+            Ok(column) => return Err(Fault::IndexPastEnd(column, width)),
+            Err(_) => return Err(before.expected("an attribute's index or `}`")),
+        };
+        if matches!(scanner.peek(), None | Some(',' | '}')) {
+            return Err(scanner.expected("a value after the index"));
+        }
+        cells.put(column, &scanner.value()?);
+        scanner.eat(',');
+    }
+    scanner.eat(',');
+    scanner.end()
+}
+
+/// The rest of a line.
+struct Scanner<'a>(&'a str);
+
+impl<'a> Scanner<'a> {
+    /// The next character after any spaces, unless the line ends or a comment starts.
+    fn peek(&mut self) -> Option<char> {
+        self.0 = self.0.trim_start();
+        self.0.chars().next().filter(|&c| c != '%')
+    }
+
+    fn eat(&mut self, mark: char) -> bool {
+        let is_next = self.peek() == Some(mark);
+        if is_next {
+            self.0 = &self.0[1..];
+        }
+        is_next
+    }
+
+    fn end(&mut self) -> Result<(), Fault> {
+        match self.peek() {
+            None => Ok(()),
+            Some('{') => Err(Fault::InstanceWeight),
+            Some(_) => Err(self.expected("the end of the row")),
+        }
+    }
+
+    fn expected(&self, what: &'static str) -> Fault {
+        Fault::Expected(what, self.0.trim().into())
+    }
+
+    /// A keyword, a name or an index, which ends at a space unless it is quoted.
+    fn word(&mut self) -> Result<Cow<'a, str>, Fault> {
+        self.token(|byte| matches!(byte, b' ' | b'\t' | b',' | b'{' | b'}' | b'%'))
+    }
+
+    /// A value, which may hold spaces.
+    fn value(&mut self) -> Result<Cow<'a, str>, Fault> {
+        self.token(|byte| matches!(byte, b',' | b'{' | b'}' | b'%'))
+    }
+
+    fn token(&mut self, ends: impl Fn(u8) -> bool) -> Result<Cow<'a, str>, Fault> {
+        if let Some(quote @ ('\'' | '"')) = self.peek() {
+            return self.quoted(quote).map(Cow::Owned);
+        }
+        let end = self.0.bytes().position(ends).unwrap_or(self.0.len());
+        let (token, rest) = self.0.split_at(end);
+        self.0 = rest;
+        Ok(token.into())
+    }
+
+    fn quoted(&mut self, quote: char) -> Result<String, Fault> {
+        let (mut text, mut chars) = (String::new(), self.0[1..].chars());
+        let unclosed = || Fault::Expected("a closing quote", String::new());
+        loop {
+            match chars.next().ok_or_else(unclosed)? {
+                '\\' => text.push(match chars.next().ok_or_else(unclosed)? {
+                    'n' => '\n',
+                    'r' => '\r',
+                    't' => '\t',
+                    other => other,
+                }),
+                c if c == quote => break,
+                c => text.push(c),
+            }
+        }
+        self.0 = chars.as_str();
+        Ok(text)
+    }
+}

@@ -1,0 +1,94 @@
+//! One row of a file, in a buffer that the next row reuses.
+
+/// The cells of a row, without quotes or surrounding spaces, in the order of their columns.
+#[derive(Clone, Debug, Default)]
+pub(in crate::read) struct Cells {
+    /// The line on which the row starts.
+    pub line: u64,
+    text: String,
+    spans: Vec<Span>,
+}
+
+/// The limits on lines and columns keep these within 32 bits.
+#[derive(Clone, Copy, Debug)]
+struct Span {
+    column: u32,
+    start: u32,
+    end: u32,
+}
+
+impl Cells {
+    pub fn start(&mut self, line: u64) {
+        self.line = line;
+        self.text.clear();
+        self.spans.clear();
+    }
+
+    pub fn len(&self) -> usize {
+        self.spans.len()
+    }
+
+    /// Adds the cell of the next column.
+    #[inline]
+    pub fn push(&mut self, text: &str) {
+        self.put(self.spans.len(), text);
+    }
+
+    /// Adds a cell of a sparse row, which is zero in the columns that it leaves out.
+    #[inline]
+    pub fn put(&mut self, column: usize, text: &str) {
+        let start = self.text.len() as u32;
+        self.text.push_str(trim(text));
+        self.spans.push(Span {
+            column: column as u32,
+            start,
+            end: self.text.len() as u32,
+        });
+    }
+
+    /// Puts the cells in the order of their columns, and gives a column that has two.
+    pub fn sort(&mut self) -> Option<usize> {
+        self.spans.sort_by_key(|span| span.column);
+        let mut pairs = self.spans.windows(2);
+        let twice = pairs.find(|pair| pair[0].column == pair[1].column)?;
+        Some(twice[0].column as usize)
+    }
+
+    pub fn truncate(&mut self, len: usize) {
+        self.spans.truncate(len);
+    }
+
+    /// The cell of a column, unless the row leaves it out.
+    pub fn get(&self, column: usize) -> Option<&str> {
+        let found = (self.spans).binary_search_by_key(&column, |span| span.column as usize);
+        Some(self.text_of(&self.spans[found.ok()?]))
+    }
+
+    /// Each cell with its column.
+    pub fn iter(&self) -> impl Iterator<Item = (usize, &str)> + Clone {
+        (self.spans.iter()).map(|span| (span.column as usize, self.text_of(span)))
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &str> + Clone {
+        self.iter().map(|(_, text)| text)
+    }
+
+    /// How many cells there are up to the last one that is not empty.
+    pub fn extent(&self) -> usize {
+        let last = self.spans.iter().rposition(|span| span.start < span.end);
+        last.map_or(0, |last| last + 1)
+    }
+
+    #[inline]
+    fn text_of(&self, span: &Span) -> &str {
+        &self.text[span.start as usize..span.end as usize]
+    }
+}
+
+#[inline]
+fn trim(text: &str) -> &str {
+    match text.as_bytes() {
+        [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => text,
+        _ => text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}')),
+    }
+}

@@ -1,0 +1,105 @@
+//! The file formats. Each gives a header and then rows of cells, as text.
+
+mod arff;
+mod cells;
+mod delimited;
+mod header;
+mod libsvm;
+mod preamble;
+mod split;
+mod xlsx;
+
+pub(super) use cells::Cells;
+pub(super) use header::{Field, Header, Kind, Naming};
+pub(super) use split::split_names;
+
+use super::error::{Fault, ReadError};
+use super::input::{Input, peek};
+use super::lines::Lines;
+use super::options::ReadOptions;
+use crate::Notice;
+
+/// An open data file.
+pub(super) struct Source {
+    pub header: Header,
+    /// What was decided about the file's form that the user should know.
+    pub notices: Vec<Notice>,
+    lines: Lines,
+    body: Body,
+}
+
+enum Body {
+    Arff(arff::Body),
+    Delimited(delimited::Body),
+    Libsvm(libsvm::Body),
+}
+
+impl Source {
+    /// Opens a file in the format that its content shows. `wanted` are the names of columns that
+    /// it should have: they tell a header from a title, and a workbook's data from its notes.
+    pub fn open(
+        input: &Input,
+        options: &ReadOptions,
+        wanted: &[String],
+    ) -> Result<Self, ReadError> {
+        let place = &input.place;
+        let (magic, bytes) = peek(input.open()?, 6).map_err(|error| place.fault(error))?;
+        if magic.starts_with(b"PK\x03\x04") {
+            return xlsx::open(bytes, place, options, wanted);
+        }
+        if let Some(kind) = foreign(&magic) {
+            return Err(place.fault(Fault::Foreign(kind)));
+        }
+        let mut lines = Lines::new(bytes, place.clone())?;
+        let head = lines.head()?;
+        if arff::recognises(head) {
+            arff::open(lines)
+        } else if libsvm::recognises(head) {
+            Ok(libsvm::open(lines, wanted))
+        } else {
+            delimited::open(lines, delimited::Origin::Text, options, wanted)
+        }
+    }
+
+    /// Overwrites `cells` with the next row, unless the file has ended.
+    pub fn next(&mut self, cells: &mut Cells) -> Result<bool, ReadError> {
+        match &mut self.body {
+            Body::Arff(body) => body.next(&mut self.lines, &self.header, cells),
+            Body::Delimited(body) => body.next(&mut self.lines, cells),
+            Body::Libsvm(body) => body.next(&mut self.lines, cells),
+        }
+    }
+
+    /// Opens the first of `inputs` with a header that covers them all. LIBSVM files have none of
+    /// their own, and are read through for it.
+    pub fn open_first(inputs: &[Input], options: &ReadOptions) -> Result<Self, ReadError> {
+        let source = Self::open(&inputs[0], options, &options.named_columns())?;
+        if !matches!(source.body, Body::Libsvm(_)) {
+            return Ok(source);
+        }
+        let mut span = libsvm::Span::default();
+        for input in inputs {
+            let (mut source, mut cells) = (Self::open(input, options, &[])?, Cells::default());
+            while source.next(&mut cells)? {}
+            if let Body::Libsvm(body) = source.body {
+                span = span.union(body.span);
+            }
+        }
+        Self::open(&inputs[0], options, &span.names())
+    }
+}
+
+/// Files that are often taken for data, by their first bytes.
+fn foreign(magic: &[u8]) -> Option<&'static str> {
+    Some(match magic {
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => "an old or encrypted Excel workbook",
+        [0xfd, b'7', b'z', b'X', b'Z', ..] => "packed with xz",
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => "packed with zstd",
+        [b'B', b'Z', b'h', _, b'1', b'A'] => "packed with bzip2",
+        [b'P', b'A', b'R', b'1', 0x15, ..] => "a Parquet file",
+        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => "UTF-32 text",
+        [b'{', b'"', ..] | [b'[', b'{', ..] | [b'[' | b'{', b'\n' | b'\r', ..] => "JSON",
+        b"<?xml " => "XML",
+        _ => return None,
+    })
+}

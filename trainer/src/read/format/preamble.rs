@@ -1,0 +1,184 @@
+//! Finds the names and the first row of data among titles, comments and units.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use super::Cells;
+use crate::read::lines::uncommented;
+use crate::read::number::{Notation, Value};
+use crate::read::options::HeaderLine;
+use crate::read::word;
+
+pub(super) struct Layout {
+    pub names: Option<Cells>,
+    pub first_data: usize,
+    /// Rows that are passed over on a guess, and what the guess is.
+    pub skipped: Vec<(usize, &'static str)>,
+}
+
+/// What a cell is evidence of.
+#[derive(Clone, Copy, PartialEq)]
+enum Sign {
+    Value,
+    Word,
+    Nothing,
+}
+
+fn sign(text: &str) -> Sign {
+    match Notation::Open.value(text) {
+        Value::Missing => Sign::Nothing,
+        Value::Word if word::flag(text).is_none() => Sign::Word,
+        _ => Sign::Value,
+    }
+}
+
+fn filled(row: &Cells) -> usize {
+    row.texts().filter(|text| !text.is_empty()).count()
+}
+
+fn is_comment(row: &Cells) -> bool {
+    let first = row.get(0).unwrap_or("");
+    uncommented(first).is_some() && !word::is_missing(first)
+}
+
+/// What the rows of data look like, judged by the later half of the sample.
+struct Shape {
+    /// Whether each column holds values and not words.
+    valued: Vec<bool>,
+    filled: usize,
+    len: usize,
+}
+
+impl Shape {
+    fn of(rows: &[Cells]) -> Self {
+        let plain: Vec<_> = rows.iter().filter(|row| !is_comment(row)).collect();
+        let late = &plain[plain.len() / 2..];
+        let median = |measure: fn(&Cells) -> usize| {
+            let mut all: Vec<_> = late.iter().map(|row| measure(row)).collect();
+            all.sort_unstable();
+            all.get(all.len() / 2).copied().unwrap_or(0)
+        };
+        let len = median(Cells::len);
+        let mut lead = vec![0; len];
+        for row in late {
+            for (lead, text) in lead.iter_mut().zip(row.texts()) {
+                *lead += i32::from(sign(text) == Sign::Value) - i32::from(sign(text) == Sign::Word);
+            }
+        }
+        Self {
+            valued: lead.into_iter().map(|lead| lead > 0).collect(),
+            filled: median(filled),
+            len,
+        }
+    }
+
+    /// How many of the row's cells give this sign, in the columns that hold values.
+    fn count(&self, row: &Cells, wanted: Sign) -> usize {
+        let cells = row.texts().zip(&self.valued);
+        cells
+            .filter(|&(text, &valued)| valued && sign(text) == wanted)
+            .count()
+    }
+
+    fn is_wide(&self, row: &Cells) -> bool {
+        filled(row) * 2 > self.filled
+    }
+
+    fn has_only_values(&self, row: &Cells) -> bool {
+        !is_comment(row) && self.count(row, Sign::Value) > 0 && self.count(row, Sign::Word) == 0
+    }
+
+    /// Names may be numbers, such as wavelengths, but one word among many numbers is a bad cell.
+    fn may_be_names(&self, row: &Cells) -> bool {
+        let (words, values) = (self.count(row, Sign::Word), self.count(row, Sign::Value));
+        self.is_wide(row) && (values == 0 || words > 1 || words >= values)
+    }
+}
+
+/// `rows` is not empty, and starts at the header's line if the user gave one.
+pub(super) fn find(rows: &[Cells], header: Option<HeaderLine>, wanted: &[String]) -> Layout {
+    let shape = Shape::of(rows);
+    let names = match header {
+        Some(HeaderLine::At(_)) => Some((0, names_of(&rows[0], &shape))),
+        Some(HeaderLine::Absent) => None,
+        None => names(rows, &shape, wanted),
+    };
+    let after = names.as_ref().map_or(0, |(row, _)| row + 1);
+    let mut skipped = Vec::new();
+    let mut first_data = after;
+    for (k, row) in rows.iter().enumerate().skip(after) {
+        let is_wordy = shape.count(row, Sign::Value) == 0 && shape.count(row, Sign::Word) > 0;
+        let is_title = shape.count(row, Sign::Value) == 0 && !shape.is_wide(row);
+        match &names {
+            _ if is_comment(row) && shape.count(row, Sign::Value) == 0 => {}
+            None if is_title => skipped.push((k, "taken for a title and skipped")),
+            Some(_) if k == after && is_wordy && is_units(row, &shape) => {
+                skipped.push((k, "taken for the columns' units and skipped"));
+            }
+            _ => break,
+        }
+        first_data = k + 1;
+    }
+    Layout {
+        names: names.map(|(_, names)| names),
+        first_data,
+        skipped,
+    }
+}
+
+/// A single word may be a bad cell of a narrow file, unless it is in brackets.
+fn is_units(row: &Cells, shape: &Shape) -> bool {
+    shape.count(row, Sign::Word) > 1 || row.texts().any(|text| text.starts_with(['[', '(']))
+}
+
+/// The row of names: the fullest one above the data, unless another has more of the `wanted` ones.
+fn names(rows: &[Cells], shape: &Shape, wanted: &[String]) -> Option<(usize, Cells)> {
+    let is_data =
+        |row: &Cells| shape.has_only_values(row) && shape.is_wide(row) && row.len() >= shape.len;
+    let data = rows.iter().position(is_data);
+    if let Some(data) = data.filter(|&data| counts_columns(&rows[data])) {
+        return Some((data, rows[data].clone()));
+    }
+    let wanted = wanted.iter().map(String::as_str);
+    let wanted: HashSet<_> = wanted.filter(|name| sign(name) != Sign::Value).collect();
+    let above = rows[..data.unwrap_or(rows.len())].iter().enumerate();
+    let ranked = above.filter_map(|(k, row)| {
+        let names = names_of(row, shape);
+        let known = names.texts().filter(|name| wanted.contains(name)).count();
+        // NumPy writes the names as a comment. Prose that happens to be as wide is not the last.
+        let fits = !is_comment(row) || names.len() == shape.len;
+        let is_last = !is_comment(row) || rows.get(k + 1).is_none_or(|next| !is_comment(next));
+        let rank = (
+            shape.is_wide(&names) && fits,
+            known,
+            !is_comment(row),
+            names.len() >= shape.len,
+            shape.count(&names, Sign::Word).max(1) + filled(&names).min(shape.filled),
+            Reverse(k),
+        );
+        (known > 0 && fits || fits && is_last && shape.may_be_names(&names))
+            .then_some((rank, k, names))
+    });
+    let (_, row, names) = ranked.max_by_key(|(rank, ..)| *rank)?;
+    Some((row, names))
+}
+
+/// The row without the mark that makes it a comment. `#` and `%` are also names in themselves.
+fn names_of(row: &Cells, shape: &Shape) -> Cells {
+    let mut names = Cells::default();
+    names.start(row.line);
+    for (column, text) in row.iter() {
+        match uncommented(text).filter(|_| column == 0) {
+            Some("") if row.len() > shape.len => {}
+            Some(name) if !name.is_empty() => names.push(name),
+            _ => names.push(text),
+        }
+    }
+    names
+}
+
+/// `0,1,2,3`, as pandas calls columns that have no names, perhaps after its unnamed index.
+fn counts_columns(row: &Cells) -> bool {
+    let names = row.texts().skip(usize::from(row.get(0) == Some("")));
+    row.len() > 3 && names.enumerate().all(|(k, name)| name == k.to_string())
+}

@@ -1,0 +1,185 @@
+//! From the paths that the user gave to streams of unpacked bytes.
+
+use std::fs::{self, File};
+use std::io::{self, Cursor, Read, Seek};
+use std::path::{Path, PathBuf};
+
+use flate2::read::MultiGzDecoder;
+
+use super::error::{Fault, Place, ReadError};
+use super::limits;
+use crate::Notice;
+use crate::escape::listed;
+
+pub(super) type Bytes = Box<dyn Read + Send>;
+
+/// One data file.
+pub(super) struct Input {
+    pub place: Place,
+    /// `None` for standard input.
+    pub path: Option<PathBuf>,
+    /// What a pipe gave, kept so that it can be read again.
+    copy: Option<File>,
+}
+
+impl Input {
+    /// The files at `paths`, with those of a folder in the order of their names.
+    pub fn find(paths: &[PathBuf], notices: &mut Vec<Notice>) -> Result<Vec<Self>, ReadError> {
+        let mut inputs = Vec::new();
+        for path in paths {
+            let input = Self::new(path);
+            if input.path.is_some() && path.is_dir() {
+                let files = data_files(path, notices).map_err(|fault| input.place.fault(fault))?;
+                inputs.extend(files.iter().map(|path| Self::new(path)));
+            } else {
+                inputs.push(input);
+            }
+        }
+        if inputs.is_empty() {
+            return Err(Place::file("the list of paths").fault(Fault::NoFiles));
+        }
+        Ok(inputs)
+    }
+
+    pub fn new(path: &Path) -> Self {
+        let path = (path != Path::new("-")).then(|| path.to_owned());
+        let name = path.as_deref().map(Path::to_string_lossy);
+        Self {
+            place: Place::file(name.as_deref().unwrap_or("standard input")),
+            path,
+            copy: None,
+        }
+    }
+
+    /// Makes sure that the input can be opened more than once, even if it is a pipe.
+    pub fn keep(&mut self) -> Result<(), ReadError> {
+        if self.path.as_deref().is_some_and(Path::is_file) {
+            return Ok(());
+        }
+        let mut pipe = self.packed().map_err(|error| self.place.fault(error))?;
+        let copy = tempfile::tempfile().and_then(|mut copy| {
+            io::copy(&mut LineGuard::new(&mut pipe), &mut copy)?;
+            Ok(copy)
+        });
+        self.copy = Some(copy.map_err(|error| self.place.fault(error))?);
+        Ok(())
+    }
+
+    pub fn open(&self) -> Result<Bytes, ReadError> {
+        let unpack = || -> io::Result<Bytes> {
+            let (start, bytes) = peek(self.packed()?, 2)?;
+            Ok(match start[..] {
+                [0x1f, 0x8b] => Box::new(Gunzip::new(bytes)),
+                _ => bytes,
+            })
+        };
+        unpack().map_err(|error| self.place.fault(error))
+    }
+
+    fn packed(&self) -> io::Result<Bytes> {
+        Ok(match (&self.copy, &self.path) {
+            (Some(copy), _) => {
+                let mut copy = copy.try_clone()?;
+                copy.rewind()?;
+                Box::new(copy)
+            }
+            (None, Some(path)) => Box::new(File::open(path)?),
+            (None, None) => Box::new(io::stdin()),
+        })
+    }
+}
+
+/// The first `count` bytes, and a stream that still starts with them.
+pub(super) fn peek(mut bytes: Bytes, count: u64) -> io::Result<(Vec<u8>, Bytes)> {
+    let mut start = Vec::new();
+    bytes.by_ref().take(count).read_to_end(&mut start)?;
+    Ok((start.clone(), Box::new(Cursor::new(start).chain(bytes))))
+}
+
+fn data_files(folder: &Path, notices: &mut Vec<Notice>) -> Result<Vec<PathBuf>, Fault> {
+    const OTHER_KINDS: &[&str] = &[
+        "aid", "html", "ini", "jpg", "json", "md", "pdf", "png", "py", "toml", "xml", "yaml", "zip",
+    ];
+    let (mut files, mut skipped) = (Vec::new(), Vec::new());
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        let lower = name.to_lowercase();
+        let kind = lower.rsplit_once('.').map_or("", |(_, kind)| kind);
+        if name.starts_with(['.', '~']) || lower == "thumbs.db" {
+            continue;
+        }
+        let is_prose = lower.starts_with("readme") || lower.starts_with("license");
+        if is_prose || OTHER_KINDS.contains(&kind) || !entry.path().is_file() {
+            skipped.push(name);
+        } else {
+            files.push(entry.path());
+        }
+    }
+    if files.is_empty() {
+        return Err(Fault::NoFiles);
+    }
+    if !skipped.is_empty() {
+        skipped.sort();
+        let skipped = listed(skipped);
+        notices.push(Notice::new(format!("not read as data: {skipped}")));
+    }
+    files.sort();
+    Ok(files)
+}
+
+/// Stops at a line that is too long, so that an endless one does not fill the disk.
+struct LineGuard<R> {
+    bytes: R,
+    line: usize,
+}
+
+impl<R> LineGuard<R> {
+    fn new(bytes: R) -> Self {
+        Self { bytes, line: 0 }
+    }
+}
+
+impl<R: Read> Read for LineGuard<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.bytes.read(buffer)?;
+        self.line = match memchr::memrchr2(b'\n', b'\r', &buffer[..count]) {
+            Some(end) => count - end - 1,
+            None => self.line + count,
+        };
+        if self.line > limits::LINE_BYTES {
+            return Err(io::Error::other(Fault::LongLine));
+        }
+        Ok(count)
+    }
+}
+
+/// Unpacks gzip for as long as it stays within the limit.
+struct Gunzip {
+    /// The limit of the `Take` is never reached: it counts the packed bytes.
+    decoder: MultiGzDecoder<io::Take<Bytes>>,
+    unpacked: u64,
+}
+
+impl Gunzip {
+    fn new(packed: Bytes) -> Self {
+        Self {
+            decoder: MultiGzDecoder::new(packed.take(u64::MAX)),
+            unpacked: 0,
+        }
+    }
+}
+
+impl Read for Gunzip {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.decoder.read(buffer).map_err(|error| {
+            let message = format!("the gzip data is damaged or cut short ({error}); copy it again");
+            io::Error::new(error.kind(), message)
+        })?;
+        self.unpacked += count as u64;
+        if self.unpacked > limits::unpacked(u64::MAX - self.decoder.get_ref().limit()) {
+            return Err(io::Error::other(Fault::Inflated));
+        }
+        Ok(count)
+    }
+}

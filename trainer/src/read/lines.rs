@@ -1,0 +1,177 @@
+//! From bytes to lines of text, whatever their encoding and line ending.
+
+use std::collections::VecDeque;
+use std::io::{self, BufRead, BufReader};
+
+use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::error::{Fault, Place, ReadError};
+use super::input::{Bytes, peek};
+use super::limits;
+
+/// How many lines are looked at to learn how a file is written.
+const HEAD_LINES: usize = 200;
+/// Very wide files give fewer lines, though never fewer than `HEAD_LINES_LEAST`.
+const HEAD_BYTES: usize = 1 << 20;
+const HEAD_LINES_LEAST: usize = 4;
+
+/// A line without its ending.
+#[derive(Clone, Default)]
+pub(super) struct Line {
+    pub number: u64,
+    pub text: String,
+}
+
+/// The lines of a file that hold more than spaces.
+pub(super) struct Lines {
+    pub place: Place,
+    bytes: BufReader<Bytes>,
+    /// Lines that have been looked at, and are still to be given out.
+    ahead: VecDeque<Line>,
+    raw: Vec<u8>,
+    count: u64,
+    after_return: bool,
+}
+
+impl Lines {
+    pub fn new(bytes: Bytes, place: Place) -> Result<Self, ReadError> {
+        let bytes = without_utf16(bytes).map_err(|error| place.fault(error))?;
+        Ok(Self {
+            place,
+            bytes: BufReader::with_capacity(64 << 10, bytes),
+            ahead: VecDeque::new(),
+            raw: Vec::new(),
+            count: 0,
+            after_return: false,
+        })
+    }
+
+    /// Lines that have been read already.
+    pub fn replay(lines: &[Line], place: Place) -> Self {
+        Self {
+            place,
+            bytes: BufReader::with_capacity(0, Box::new(io::empty())),
+            ahead: lines.iter().cloned().collect(),
+            raw: Vec::new(),
+            count: 0,
+            after_return: false,
+        }
+    }
+
+    /// The next lines, which `next` will still give. Comments do not count towards their number.
+    pub fn head(&mut self) -> Result<&[Line], ReadError> {
+        let mut size: usize = self.ahead.iter().map(|line| line.text.len()).sum();
+        let mut count = self.ahead.iter().filter(|line| !line.is_comment()).count();
+        while count < HEAD_LINES
+            && (size < HEAD_BYTES || count < HEAD_LINES_LEAST && self.ahead.len() < HEAD_LINES)
+        {
+            let mut line = Line::default();
+            if !self.read(&mut line)? {
+                break;
+            }
+            size += line.text.len();
+            count += usize::from(!line.is_comment());
+            self.ahead.push_back(line);
+        }
+        Ok(self.ahead.make_contiguous())
+    }
+
+    /// Drops the lines before line `number`.
+    pub fn skip_to(&mut self, number: u64) -> Result<(), ReadError> {
+        let mut line = Line::default();
+        while self.next(&mut line)? {
+            if line.number >= number {
+                self.ahead.push_front(line);
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Overwrites `line` with the next one, unless the file has ended.
+    pub fn next(&mut self, line: &mut Line) -> Result<bool, ReadError> {
+        match self.ahead.pop_front() {
+            Some(next) => *line = next,
+            None => return self.read(line),
+        }
+        Ok(true)
+    }
+
+    fn read(&mut self, line: &mut Line) -> Result<bool, ReadError> {
+        loop {
+            self.count += 1;
+            match self.read_raw() {
+                Ok(true) if self.raw.is_empty() => continue,
+                Ok(true) => {}
+                Ok(false) => return Ok(false),
+                Err(fault) => return Err(self.place.at(self.count).fault(fault)),
+            }
+            line.number = self.count;
+            line.text.clear();
+            // Files that were joined end to end have byte-order marks in the middle.
+            let raw = self.raw.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&self.raw);
+            match str::from_utf8(raw) {
+                Ok(text) => line.text.push_str(text),
+                Err(_) => line.text += &WINDOWS_1252.decode_without_bom_handling(raw).0,
+            }
+            // MS-DOS ends a file with Ctrl-Z.
+            if !matches!(line.text.trim(), "" | "\x1a") {
+                return Ok(true);
+            }
+        }
+    }
+
+    fn read_raw(&mut self) -> Result<bool, Fault> {
+        self.raw.clear();
+        loop {
+            let buffer = self.bytes.fill_buf()?;
+            let Some(&first) = buffer.first() else {
+                return Ok(!self.raw.is_empty());
+            };
+            if std::mem::take(&mut self.after_return) && first == b'\n' {
+                self.bytes.consume(1);
+                continue;
+            }
+            let end = memchr::memchr3(b'\n', b'\r', 0, buffer);
+            let length = end.unwrap_or(buffer.len());
+            if self.raw.len() + length > limits::LINE_BYTES {
+                return Err(Fault::LongLine);
+            }
+            self.raw.extend_from_slice(&buffer[..length]);
+            match end.map(|end| buffer[end]) {
+                None => self.bytes.consume(length),
+                Some(0) => return Err(Fault::Foreign("not text, as it holds a zero byte")),
+                Some(ending) => {
+                    self.after_return = ending == b'\r';
+                    self.bytes.consume(length + 1);
+                    return Ok(true);
+                }
+            }
+        }
+    }
+}
+
+impl Line {
+    pub fn is_comment(&self) -> bool {
+        uncommented(&self.text).is_some()
+    }
+}
+
+/// What follows the mark, if `text` starts as a comment does.
+pub(super) fn uncommented(text: &str) -> Option<&str> {
+    let mut marks = ["#", "%", "//"].into_iter();
+    marks.find_map(|mark| text.trim_start().strip_prefix(mark))
+}
+
+/// Turns UTF-16 into UTF-8. Without a byte-order mark, it shows in the zero halves of ASCII.
+fn without_utf16(bytes: Bytes) -> io::Result<Bytes> {
+    let (start, bytes) = peek(bytes, 4)?;
+    let encoding = match start[..] {
+        [0xff, 0xfe, ..] | [1..=127, 0, 1..=127, 0] => UTF_16LE,
+        [0xfe, 0xff, ..] | [0, 1..=127, 0, 1..=127] => UTF_16BE,
+        _ => return Ok(bytes),
+    };
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    Ok(Box::new(decoder.encoding(Some(encoding)).build(bytes)))
+}

@@ -1,0 +1,173 @@
+//! Numbers, with a decimal point or a decimal comma.
+
+use super::error::Fault;
+use super::options::Decimal;
+use super::word;
+
+/// What a cell holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Value {
+    /// Never NaN, though it may be infinite.
+    Number(f64),
+    /// A number whose mark may be decimal or may group thousands, as in `1,234`.
+    Ambiguous,
+    Missing,
+    Word,
+}
+
+/// How a file writes its numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Notation {
+    /// Nothing is known. A point is decimal, and so is a comma that cannot group thousands.
+    Open,
+    /// The decimal mark is known. The other one is not expected, and is not guessed at.
+    Plain(Decimal),
+    /// The decimal mark is known, and so is that the other one groups thousands.
+    Grouped(Decimal),
+}
+
+impl Notation {
+    pub const POINT: Self = Self::Plain(Decimal::Point);
+
+    /// The notation that these cells prove, if any. `likely` settles cells such as `1,234`.
+    pub fn of<'a>(cells: impl Iterator<Item = &'a str>, likely: Option<Decimal>) -> Self {
+        let (mut points, mut commas, mut unsure_commas) = (0, 0, 0);
+        for text in cells.filter(|text| text.contains([',', '.'])) {
+            let fits = |decimal| spelled(text, decimal).is_some();
+            let (decimal, count, grouping) = match (fits(Decimal::Point), fits(Decimal::Comma)) {
+                (true, false) => (Decimal::Point, &mut points, ','),
+                (false, true) => (Decimal::Comma, &mut commas, '.'),
+                (both, _) => {
+                    unsure_commas += usize::from(both && text.contains(','));
+                    continue;
+                }
+            };
+            // A lone kind of mark proves less: `10.100.200` may be a version or an address.
+            match (
+                text.contains(grouping),
+                text.contains('.') && text.contains(','),
+            ) {
+                (_, true) => return Self::Grouped(decimal),
+                (true, false) => {}
+                (false, false) => *count += 1,
+            }
+        }
+        match likely {
+            _ if commas > points => Self::Plain(Decimal::Comma),
+            _ if points > 0 => Self::POINT,
+            Some(decimal) if unsure_commas > 0 => Self::Plain(decimal),
+            _ => Self::Open,
+        }
+    }
+
+    #[inline]
+    pub fn value(self, text: &str) -> Value {
+        if !matches!(
+            self,
+            Self::Plain(Decimal::Comma) | Self::Grouped(Decimal::Comma)
+        ) && let Ok(number) = text.parse::<f64>()
+        {
+            return match number.is_nan() {
+                true => Value::Missing,
+                false => Value::Number(number),
+            };
+        }
+        self.rare_value(text)
+    }
+
+    fn rare_value(self, text: &str) -> Value {
+        if word::is_missing(text) {
+            return Value::Missing;
+        }
+        let number = match self {
+            Self::Grouped(decimal) => spelled(text, decimal),
+            Self::Plain(decimal) if !text.contains(marks(decimal).1) => spelled(text, decimal),
+            Self::Plain(_) => None,
+            Self::Open => match (spelled(text, Decimal::Point), spelled(text, Decimal::Comma)) {
+                (Some(_), Some(_)) if text.contains(',') => None,
+                (point, comma) => point.or(comma),
+            },
+        };
+        match number {
+            Some(number) => Value::Number(number),
+            None if spelled(text, Decimal::Point).is_none() => Value::Word,
+            None if spelled(text, Decimal::Comma).is_none() => Value::Word,
+            None => Value::Ambiguous,
+        }
+    }
+
+    /// The cell as a model's input, with NaN for a missing one.
+    #[inline]
+    pub fn input(self, text: &str) -> Result<f32, Fault> {
+        match self.value(text) {
+            // Adding zero turns −0 into 0, which is what a sparse row would hold.
+            Value::Number(number) if (number as f32).is_finite() => Ok(number as f32 + 0.0),
+            Value::Number(_) => Err(Fault::Infinite(text.into())),
+            Value::Missing => Ok(f32::NAN),
+            Value::Ambiguous => Err(Fault::AmbiguousNumber(text.into())),
+            Value::Word => Err(Fault::NotNumber(text.into())),
+        }
+    }
+
+    /// The cell as a label's value, with `None` for an unknown one.
+    pub fn label(self, text: &str) -> Result<Option<bool>, Fault> {
+        let on = match self.value(text) {
+            Value::Missing => return Ok(None),
+            Value::Number(1.0) => Some(true),
+            Value::Number(0.0 | -1.0) => Some(false),
+            _ => word::label(text),
+        };
+        on.map(Some).ok_or_else(|| Fault::NotLabel(text.into()))
+    }
+}
+
+/// The decimal mark, and the other one.
+fn marks(decimal: Decimal) -> (char, char) {
+    match decimal {
+        Decimal::Point => ('.', ','),
+        Decimal::Comma => (',', '.'),
+    }
+}
+
+/// The number, if `text` is one with this decimal mark and with any thousands properly grouped.
+fn spelled(text: &str, decimal: Decimal) -> Option<f64> {
+    let (mark, other) = marks(decimal);
+    let groups = [other, ' ', '\u{a0}', '\u{202f}', '\'', '’'];
+    let (sign, digits) = match text.strip_prefix(['-', '−']) {
+        Some(digits) => ("-", digits),
+        None => ("", text),
+    };
+    let (whole, fraction) = digits.split_once(mark).unwrap_or((digits, ""));
+    let mut plain = String::with_capacity(text.len());
+    plain.push_str(sign);
+    if whole.contains(groups) {
+        for (k, group) in whole.trim_start_matches('+').split(groups).enumerate() {
+            let fits = match k {
+                0 => (1..=3).contains(&group.len()) && !group.starts_with('0'),
+                _ => group.len() == 3,
+            };
+            if !fits || !group.bytes().all(|byte| byte.is_ascii_digit()) {
+                return None;
+            }
+            plain.push_str(group);
+        }
+    } else {
+        plain.push_str(whole);
+    }
+    if whole.len() < digits.len() {
+        plain.push('.');
+        plain.push_str(fraction);
+    }
+    plain.parse().ok().filter(|number: &f64| !number.is_nan())
+}
+
+/// Whether a word is a number in a dress that is not read: `12.5 V`, `40%`, `$3`, `(7.5)`.
+pub(super) fn is_dressed(text: &str) -> bool {
+    let bare = text.trim_start_matches(['-', '−', '+', '(', '$', '€', '£', '¥', '<', '>', ' ']);
+    let unit = bare.trim_start_matches(|c: char| c.is_numeric() || ".,' \u{a0}".contains(c));
+    bare.starts_with(char::is_numeric)
+        && unit.chars().count() <= 6
+        && !unit
+            .trim_end_matches(['2', '3'])
+            .contains(|c: char| c.is_ascii_digit())
+}

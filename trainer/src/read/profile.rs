@@ -1,0 +1,287 @@
+//! What the cells of one column are like, and what that makes of the column.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::error::{Fault, ReadError};
+use super::format::{Field, Header, Kind};
+use super::number::{self, Notation, Value};
+use super::roles::Asked;
+use super::summary::{Omission, Role};
+use super::word::{self, NameHint};
+use super::{clock, limits};
+use crate::data::Encoding;
+
+/// Up to this many distinct values are few: they may be categories, even if they hold digits.
+const FEW: usize = 16;
+/// Whole numbers that never repeat in so many rows are taken never to repeat.
+const SERIALS: usize = 1 << 16;
+
+/// How a column's cells are taken.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reading {
+    Either,
+    Numbers,
+    Words,
+    /// As words, among which `NA` is a declared value.
+    DeclaredWords,
+}
+
+pub(super) struct Profile {
+    reading: Reading,
+    /// Cells that were seen. Sparse rows leave out zeros.
+    cells: usize,
+    pub missing: usize,
+    /// Cells that are neither zero, no nor missing.
+    pub set: usize,
+    pub least: f64,
+    pub greatest: f64,
+    numbers: usize,
+    /// The spellings of the numbers, while they are few.
+    numerals: Option<Vec<Box<str>>>,
+    words: Option<Box<Words>>,
+    sequence: Option<Box<Sequence>>,
+}
+
+struct Words {
+    count: usize,
+    dates: usize,
+    dressed_numbers: usize,
+    /// Stops growing one past the limit.
+    distinct: BTreeSet<String>,
+    /// The error to give if the column is one of numbers after all.
+    first: ReadError,
+}
+
+/// Watches a column that may number the rows or hold their times.
+struct Sequence {
+    hint: Option<NameHint>,
+    last: Option<f64>,
+    rises: bool,
+    falls: bool,
+    whole: bool,
+    /// The values so far, until one repeats.
+    serials: Option<HashSet<i64>>,
+}
+
+impl Profile {
+    pub fn new(field: &Field, column: usize, asked: Option<Asked>) -> Self {
+        let reading = match (asked, &field.kind) {
+            (Some(Asked::Number), _) => Reading::Numbers,
+            (_, Kind::Nominal(_)) => Reading::DeclaredWords,
+            (Some(Asked::Categories), _) | (_, Kind::Text | Kind::Date) => Reading::Words,
+            (_, Kind::Number) => Reading::Numbers,
+            _ => Reading::Either,
+        };
+        let hint = match field.kind {
+            Kind::Unnamed => Some(NameHint::Index),
+            _ => word::hint(&field.name),
+        };
+        let sequence = (asked.is_none() && (hint.is_some() || column == 0)).then(|| Sequence {
+            hint,
+            last: None,
+            rises: false,
+            falls: false,
+            whole: true,
+            serials: Some(HashSet::new()),
+        });
+        Self {
+            reading,
+            cells: 0,
+            missing: 0,
+            set: 0,
+            least: f64::INFINITY,
+            greatest: f64::NEG_INFINITY,
+            numbers: 0,
+            numerals: (reading == Reading::Either).then(Vec::new),
+            words: None,
+            sequence: sequence.map(Box::new),
+        }
+    }
+
+    /// Takes in a cell. `at` gives a fault the cell's place.
+    #[inline]
+    pub fn add(
+        &mut self,
+        text: &str,
+        notation: Notation,
+        at: impl Fn(Fault) -> ReadError,
+    ) -> Result<(), ReadError> {
+        self.cells += 1;
+        match (self.reading, notation.value(text)) {
+            (Reading::DeclaredWords, _) if !matches!(text, "" | "?") => self.add_word(text, at),
+            (_, Value::Missing) => self.missing += 1,
+            (Reading::Either | Reading::Numbers, Value::Number(number)) => {
+                self.add_number(number, text);
+            }
+            (Reading::Numbers, Value::Ambiguous) => {
+                return Err(at(Fault::AmbiguousNumber(text.into())));
+            }
+            (Reading::Numbers, _) => return Err(at(Fault::NotNumber(text.into()))),
+            (Reading::Either, Value::Ambiguous) => {
+                return Err(at(Fault::AmbiguousNumber(text.into())));
+            }
+            _ => self.add_word(text, at),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn add_number(&mut self, number: f64, text: &str) {
+        self.numbers += 1;
+        self.set += usize::from(number as f32 != 0.0);
+        self.least = self.least.min(number);
+        self.greatest = self.greatest.max(number);
+        match &mut self.numerals {
+            Some(numerals) if numerals.iter().any(|known| **known == *text) => {}
+            Some(numerals) if numerals.len() < FEW => numerals.push(text.into()),
+            numerals => *numerals = None,
+        }
+        if let Some(sequence) = &mut self.sequence {
+            sequence.add(number);
+        }
+    }
+
+    fn add_word(&mut self, text: &str, at: impl Fn(Fault) -> ReadError) {
+        let words = self.words.get_or_insert_with(|| {
+            Box::new(Words {
+                count: 0,
+                dates: 0,
+                dressed_numbers: 0,
+                distinct: BTreeSet::new(),
+                first: at(Fault::StrayWord(text.into())),
+            })
+        });
+        words.count += 1;
+        if self.reading != Reading::DeclaredWords {
+            words.dates += usize::from(clock::looks_like_date(text));
+            words.dressed_numbers += usize::from(number::is_dressed(text));
+        }
+        if words.distinct.len() <= limits::CATEGORIES && !words.distinct.contains(text) {
+            words.distinct.insert(text.into());
+        }
+        self.set += usize::from(word::flag(text) != Some(false));
+    }
+
+    /// Whether the column could be a label.
+    pub fn is_binary(&self) -> bool {
+        let is_label = |text: &str| Notation::Open.label(text).is_ok();
+        let mut words = self.words.iter().flat_map(|words| &words.distinct);
+        let numerals = self.numerals.as_ref();
+        let has_binary_numbers = match self.reading {
+            Reading::Either => numerals.is_some_and(|all| all.iter().all(|text| is_label(text))),
+            _ => self.numbers == 0 || self.greatest == 1.0 && [0.0, 1.0].contains(&self.least),
+        };
+        self.cells > self.missing && has_binary_numbers && words.all(|text| is_label(text))
+    }
+
+    /// The role of a column that may be a feature, in a file of so many rows.
+    pub fn decide(
+        &mut self,
+        header: &Header,
+        column: usize,
+        asked: Option<Asked>,
+        rows: usize,
+    ) -> Result<Role, ReadError> {
+        let field = &header.fields[column];
+        if self.cells < rows {
+            (self.least, self.greatest) = (self.least.min(0.0), self.greatest.max(0.0));
+        }
+        let omission = match (asked, &field.kind) {
+            _ if self.missing == rows => Some(Omission::Empty),
+            (Some(_), _) => None,
+            (None, Kind::Date) => Some(Omission::Date),
+            (None, Kind::Unnamed) if column == 0 => Some(Omission::Identifier),
+            (None, _) if self.numbers == rows => self.sequence_omission(),
+            (None, _) => None,
+        };
+        if let Some(omission) = omission {
+            return Ok(Role::LeftOut(omission));
+        }
+        let is_binary = self.is_binary() && self.least >= 0.0;
+        let Some(words) = self.words.take() else {
+            let is_flag = field.kind == Kind::Flag;
+            return Ok(Role::Feature(if is_flag {
+                Encoding::Flag
+            } else {
+                Encoding::Number
+            }));
+        };
+        if asked == Some(Asked::Categories) {
+            if words.distinct.len() > limits::CATEGORIES {
+                let fault = Fault::TooMany("categories", limits::CATEGORIES);
+                return Err(header.place.in_column(&field.name).fault(fault));
+            }
+            return Ok(self.categories(*words));
+        }
+        if is_binary && words.distinct.iter().all(|text| word::flag(text).is_some()) {
+            return Ok(Role::Feature(Encoding::Flag));
+        }
+        self.decide_text(*words)
+    }
+
+    fn decide_text(&mut self, words: Words) -> Result<Role, ReadError> {
+        let distinct = words.distinct.len();
+        if words.dates * 2 > words.count + self.numbers {
+            return Ok(Role::LeftOut(Omission::Date));
+        }
+        let are_measures = words.dressed_numbers * 2 > words.count
+            && (distinct > FEW || words.distinct.iter().any(|text| text.contains(['.', ','])));
+        if self.reading == Reading::Either && (self.numbers >= words.count || are_measures) {
+            return Err(words.first);
+        }
+        let never_repeats = distinct == words.count && distinct > 4;
+        let seldom_repeats = distinct > FEW && distinct * 2 > words.count;
+        if never_repeats || seldom_repeats || distinct > limits::CATEGORIES {
+            return Ok(Role::LeftOut(Omission::Identifier));
+        }
+        // A sensor that mostly says `ERR` is still a sensor.
+        let numerals = self.numerals.as_ref().map(Vec::len);
+        if self.numbers > 0 && numerals.is_none_or(|numerals| numerals > distinct) {
+            return Err(words.first);
+        }
+        Ok(self.categories(words))
+    }
+
+    fn categories(&mut self, words: Words) -> Role {
+        self.set = words.count + self.numbers;
+        let mut all = words.distinct;
+        all.extend(self.numerals.take().into_iter().flatten().map(String::from));
+        Role::Feature(Encoding::Categories(all.into_iter().collect()))
+    }
+
+    fn sequence_omission(&self) -> Option<Omission> {
+        let sequence = self.sequence.as_ref().filter(|_| self.numbers > 4)?;
+        let is_serial = sequence.whole && sequence.serials.is_some();
+        let span = self.greatest - self.least + 1.0;
+        let is_identifier = match sequence.hint {
+            Some(NameHint::Clock) if sequence.rises != sequence.falls && self.numerals_vary() => {
+                return Some(Omission::Date);
+            }
+            Some(NameHint::Identifier) => sequence.whole && span > 2.0,
+            Some(NameHint::Index) => is_serial,
+            _ => is_serial && span == self.numbers as f64 && self.numbers > FEW,
+        };
+        is_identifier.then_some(Omission::Identifier)
+    }
+
+    /// A sorted file makes any column of a few settings look like a clock.
+    fn numerals_vary(&self) -> bool {
+        (self.numerals.as_ref()).is_none_or(|numerals| numerals.len() == self.numbers)
+    }
+}
+
+impl Sequence {
+    fn add(&mut self, number: f64) {
+        if let Some(last) = self.last.replace(number) {
+            self.rises |= number > last;
+            self.falls |= number < last;
+        }
+        self.whole &= number.fract() == 0.0;
+        if let Some(serials) = &mut self.serials
+            && serials.len() < SERIALS
+            && !(self.whole && serials.insert(number as i64))
+        {
+            self.serials = None;
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! The words that have a meaning in a cell.
+
+fn is_one_of(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+/// The ways in which people, C's `printf`, R, databases and spreadsheets say that there is no value.
+pub(super) fn is_missing(text: &str) -> bool {
+    let words = ["", "?", "na", "n/a", "nan", "-nan", "null", "#n/a", "<na>"];
+    is_one_of(text, &words)
+}
+
+/// Yes or no, in words that can mean nothing else.
+pub(super) fn flag(text: &str) -> Option<bool> {
+    if is_one_of(text, &["no", "false"]) {
+        return Some(false);
+    }
+    is_one_of(text, &["yes", "true"]).then_some(true)
+}
+
+/// Yes or no in a column that is known to be a label, where `F` or `N` is no category.
+pub(super) fn label(text: &str) -> Option<bool> {
+    if is_one_of(text, &["n", "f", "off"]) {
+        return Some(false);
+    }
+    flag(text).or(is_one_of(text, &["y", "t", "on"]).then_some(true))
+}
+
+/// The words of a column's name, in lower case and without its unit.
+fn of_name(name: &str) -> Vec<String> {
+    let bare = name.split(['[', '(']).next().unwrap_or(name);
+    let snake = heck::AsSnakeCase(bare).to_string();
+    snake.split('_').map(String::from).collect()
+}
+
+/// What a column's name says about its values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum NameHint {
+    /// It identifies something, such as `machine_id`.
+    Identifier,
+    /// It may number the rows, such as `index`. `Id` is also a motor's current.
+    Index,
+    Clock,
+}
+
+pub(super) fn hint(name: &str) -> Option<NameHint> {
+    let words = of_name(name);
+    let words: Vec<_> = words.iter().map(String::as_str).collect();
+    match words[..] {
+        [_, .., "id"] | ["serial", "no" | "number"] => Some(NameHint::Identifier),
+        ["" | "id" | "idx" | "index" | "no" | "nr" | "row" | "serial" | "udi" | "uid"] => {
+            Some(NameHint::Index)
+        }
+        ["t" | "ts" | "time" | "date" | "datetime" | "epoch" | "millis"]
+        | ["t" | "time", "s" | "ms" | "us" | "ns" | "stamp"]
+        | ["timestamp", ..]
+        | [.., "timestamp"] => Some(NameHint::Clock),
+        _ => None,
+    }
+}
