@@ -9,6 +9,7 @@ pub mod export;
 mod feedback;
 pub mod file;
 pub mod folds;
+mod interrupt;
 mod learn;
 pub mod measure;
 mod method;
@@ -20,4 +21,5 @@ mod solve;
 pub mod window;
 
 pub use feedback::{Notice, Progress};
+pub use interrupt::clean_up_on_interrupt;
 pub use method::{Method, UnknownMethod};

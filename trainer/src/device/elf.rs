@@ -2,9 +2,9 @@
 
 use object::elf::PT_LOAD;
 use object::read::elf::{ElfFile32, ProgramHeader};
-use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
+use object::{Architecture, LittleEndian, Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
 
-use super::DeviceError;
+use super::{Board, DeviceError};
 
 /// A linked 32-bit program.
 #[derive(Clone, Debug)]
@@ -77,6 +77,22 @@ impl Elf {
     pub fn symbol(&self, name: &str) -> Option<Symbol<'_>> {
         let mut symbols = self.symbols().into_iter();
         symbols.find(|symbol| symbol.name == name)
+    }
+
+    /// Checks that the program starts where `board` does, as QEMU would just run into nothing.
+    pub(crate) fn check_board(&self, board: Board) -> Result<(), DeviceError> {
+        let (file, flash) = (self.file(), board.memory().flash);
+        let is_riscv = file.architecture() == Architecture::Riscv32;
+        let starts = |&(address, _): &(u32, _)| address == flash.origin;
+        if is_riscv == (board == Board::Virt) && self.segments().iter().any(starts) {
+            return Ok(());
+        }
+        Err(DeviceError::Elf(format!(
+            "it is not for {board}, which runs code for {} from address {:#x}; \
+             check the target and the memory map",
+            board.target(),
+            flash.origin
+        )))
     }
 
     /// The address and the contents of each part that is loaded.

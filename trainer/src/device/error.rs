@@ -65,8 +65,15 @@ pub enum DeviceError {
         /// What the firmware or QEMU said.
         reason: String,
     },
+    /// The firmware's log cannot be decoded.
+    #[error(
+        "the firmware's log cannot be read: {0}. This aid decodes defmt's wire formats {formats}; \
+         rebuild the firmware with defmt 1 and `-Tdefmt.x`, or update aid",
+        formats = defmt_decoder::DEFMT_VERSIONS.join(" and ")
+    )]
+    Log(String),
     /// QEMU ran past its deadline.
-    #[error("QEMU had not finished after {0:?} and was stopped; --timeout allows it more")]
+    #[error("QEMU was stopped after waiting {0:?} for it; if it is only slow, raise --timeout")]
     Deadline(Duration),
 }
 

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use super::{DeviceError, child};
+use super::{Board, DeviceError, child};
 
 /// A Debian package, and a program by which to tell that it is there.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +24,12 @@ pub const QEMU: [Package; 2] = [
         program: "qemu-system-riscv32",
     },
 ];
+
+/// The package that emulates `board`.
+pub(crate) fn emulator(board: Board) -> Package {
+    let [arm, riscv] = QEMU;
+    if board == Board::Virt { riscv } else { arm }
+}
 
 /// The recommended packages are large, and clash with a backported `qemu-utils`.
 const INSTALL: [&str; 3] = ["install", "--yes", "--no-install-recommends"];

@@ -7,6 +7,7 @@ mod elf;
 mod error;
 mod harness;
 mod install;
+mod log;
 mod project;
 mod qemu;
 mod sysroot;
@@ -22,6 +23,7 @@ pub mod unstable {
     pub use super::elf::{Elf, Symbol};
     pub use super::harness::Harness;
     pub use super::install::{Package, QEMU, install};
+    pub use super::log::show_log;
     pub use super::project::Project;
     pub use super::qemu::Qemu;
     pub use super::toolchain::Toolchain;

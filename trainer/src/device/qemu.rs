@@ -1,23 +1,31 @@
 //! Runs firmware in QEMU.
 
-use std::fs;
-use std::process::{ChildStderr, ChildStdout, Command};
+use std::path::Path;
+use std::process::Command;
 use std::time::Duration;
+use std::{env, fs};
 
-use super::child::{self, Child};
-use super::count::{self, Span};
+use super::child::{self, Child, Deadline, Ended, Pipe};
+use super::count::{Counter, Span};
 use super::elf::Elf;
-use super::install::{self, QEMU};
+use super::install;
 use super::{Board, DeviceError};
+use crate::interrupt::Scratch;
 
 /// One run of a firmware, which must end through semihosting.
 #[derive(Clone, Debug)]
 pub struct Qemu<'a> {
     board: Board,
     elf: &'a Elf,
-    input: &'a [u8],
-    deadline: Duration,
+    input: Input<'a>,
+    deadline: Deadline,
     args: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Input<'a> {
+    Bytes(&'a [u8]),
+    File(&'a Path),
 }
 
 impl<'a> Qemu<'a> {
@@ -26,19 +34,33 @@ impl<'a> Qemu<'a> {
         Self {
             board,
             elf,
-            input: &[],
-            deadline: Duration::from_secs(120),
+            input: Input::Bytes(&[]),
+            deadline: Deadline::Total(Duration::from_secs(120)),
             args: Vec::new(),
         }
     }
 
     /// Sets the contents of the file beside the firmware that `harness::host::Input` reads.
-    pub fn input(self, input: &'a [u8]) -> Self {
+    pub fn input(self, bytes: &'a [u8]) -> Self {
+        let input = Input::Bytes(bytes);
+        Self { input, ..self }
+    }
+
+    /// Takes those contents from a file.
+    pub(crate) fn input_file(self, path: &'a Path) -> Self {
+        let input = Input::File(path);
         Self { input, ..self }
     }
 
     /// Sets how long QEMU may take.
-    pub fn deadline(self, deadline: Duration) -> Self {
+    pub fn deadline(self, limit: Duration) -> Self {
+        let deadline = Deadline::Total(limit);
+        Self { deadline, ..self }
+    }
+
+    /// Lets QEMU take any time, as long as it is never silent for longer than this.
+    pub(crate) fn silence(self, limit: Duration) -> Self {
+        let deadline = Deadline::Silence(limit);
         Self { deadline, ..self }
     }
 
@@ -50,46 +72,60 @@ impl<'a> Qemu<'a> {
 
     /// Runs at full speed, and gives what the firmware wrote to standard output.
     pub fn run(&self) -> Result<Vec<u8>, DeviceError> {
-        let (output, ()) = self.follow(child::bytes, |err| (child::text(err), ()))?;
-        Ok(output)
+        self.run_with(child::bytes)
+    }
+
+    /// Runs at full speed while `out` reads what the firmware writes.
+    pub(crate) fn run_with<O: Send>(
+        &self,
+        out: impl FnOnce(Pipe<'_>) -> O + Send,
+    ) -> Result<O, DeviceError> {
+        Ok(self.follow(out, |err| (child::text(err), ()))?.0)
     }
 
     /// Runs one instruction at a time, and gives the cost from each call of the function `mark` to
     /// the next, with what the firmware wrote.
     pub fn count(&self) -> Result<(Vec<Span>, Vec<u8>), DeviceError> {
-        let counter = count::Counter::new(self.board, self.elf)?;
+        self.count_until(|_| false)
+    }
+
+    /// Counts up to the first span for which `enough` holds.
+    pub(crate) fn count_until(
+        &self,
+        enough: impl FnMut(&Span) -> bool + Send,
+    ) -> Result<(Vec<Span>, Vec<u8>), DeviceError> {
+        let counter = Counter::new(self.board, self.elf)?;
         let traced = self.clone().args(self.single_step()?);
         let traced = traced.args(&["-d", "exec,nochain"]);
-        let (output, spans) = traced.follow(child::bytes, |log| counter.read(log))?;
+        let (output, spans) = traced.follow(child::bytes, |log| counter.read(log, enough))?;
         Ok((spans, output))
     }
 
-    /// Runs while `out` reads the firmware's output and `err` QEMU's own, from which it picks the
-    /// text that would explain a failure.
-    pub(crate) fn follow<O: Send, E: Send>(
+    /// `out` reads the firmware's output and `err` QEMU's own, from which it picks the text that
+    /// would explain a failure.
+    fn follow<O: Send, E: Send>(
         &self,
-        out: impl FnOnce(ChildStdout) -> O + Send,
-        err: impl FnOnce(ChildStderr) -> (String, E) + Send,
+        out: impl FnOnce(Pipe<'_>) -> O + Send,
+        err: impl FnOnce(Pipe<'_>) -> (String, E) + Send,
     ) -> Result<(O, E), DeviceError> {
         let mut command = self.command()?;
-        let folder = tempfile::tempdir().map_err(DeviceError::at(&std::env::temp_dir()))?;
-        for (name, contents) in [("firmware", self.elf.bytes()), ("firmware.in", self.input)] {
-            let path = folder.path().join(name);
-            fs::write(&path, contents).map_err(DeviceError::at(&path))?;
-        }
+        let folder = self.stage().map_err(DeviceError::at(&env::temp_dir()))?;
         command.current_dir(folder.path());
         command.args(["-machine", self.board.name(), "-kernel", "firmware"]);
         command.args(["-display", "none", "-monitor", "none", "-serial", "null"]);
         command.args(["-semihosting-config", "enable=on,target=native"]);
+        // The MPS2 boards would otherwise get a way into the network.
+        command.args(["-nic", "none"]);
         if self.board == Board::Virt {
             // This core has just I, M, A and C, so any other instruction faults.
             command.args(["-cpu", "sifive-e31", "-bios", "none"]);
         }
         let child = Child::spawn(command.args(&self.args))?;
-        let (status, out, (said, err)) = child.follow(Some(self.deadline), out, err)?;
-        if status.success() {
+        let Ended { status, out, err } = child.follow(self.deadline, out, err)?;
+        let (said, err) = err;
+        let Some(status) = status.filter(|status| !status.success()) else {
             return Ok((out, err));
-        }
+        };
         let mut lines = said.lines().filter(|line| !line.contains("warning:"));
         Err(DeviceError::Firmware {
             board: self.board,
@@ -97,13 +133,22 @@ impl<'a> Qemu<'a> {
         })
     }
 
+    /// A folder of its own with the firmware and its input, so that runs never meet.
+    fn stage(&self) -> std::io::Result<Scratch> {
+        let folder = Scratch::new()?;
+        fs::write(folder.path().join("firmware"), self.elf.bytes())?;
+        let input = folder.path().join("firmware.in");
+        match self.input {
+            Input::Bytes(bytes) => fs::write(input, bytes)?,
+            Input::File(path) => {
+                fs::hard_link(path, &input).or_else(|_| fs::copy(path, &input).map(drop))?;
+            }
+        }
+        Ok(folder)
+    }
+
     fn command(&self) -> Result<Command, DeviceError> {
-        let [arm, riscv] = QEMU;
-        let package = if self.board == Board::Virt {
-            riscv
-        } else {
-            arm
-        };
+        let package = install::emulator(self.board);
         install::require(&[package])?;
         Ok(Command::new(package.program))
     }
@@ -111,7 +156,7 @@ impl<'a> Qemu<'a> {
     /// QEMU 8.1 renamed the option, and 9.0 dropped the old name.
     fn single_step(&self) -> Result<&'static [&'static str], DeviceError> {
         let help = Child::spawn(self.command()?.arg("-help"))?;
-        let (_, help, _) = help.follow(Some(self.deadline), child::text, child::text)?;
+        let help = help.follow(self.deadline, child::text, child::text)?.out;
         Ok(if help.contains("one-insn-per-tb") {
             &["-accel", "tcg,one-insn-per-tb=on"]
         } else {

@@ -39,6 +39,9 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    if let Err(error) = aid_trainer::clean_up_on_interrupt() {
+        return report(error.into());
+    }
     let outcome = match Cli::parse().command {
         Command::Inspect(args) => inspect::run(args),
         Command::Train(args) => train::run(args),

@@ -41,8 +41,12 @@ impl<'a> Counter<'a> {
     }
 
     /// Reads the log of `-d exec,nochain`, with one instruction to a block, as it comes. Gives the
-    /// lines that are no part of the trace, and the spans.
-    pub(crate) fn read(mut self, log: impl Read) -> (String, Vec<Span>) {
+    /// lines that are no part of the trace, and the spans up to the first for which `enough` holds.
+    pub(crate) fn read(
+        mut self,
+        log: impl Read,
+        mut enough: impl FnMut(&Span) -> bool,
+    ) -> (String, Vec<Span>) {
         let mut log = BufReader::with_capacity(1 << 16, log);
         let (mut line, mut said) = (Vec::new(), String::new());
         let mut pending = None;
@@ -50,6 +54,9 @@ impl<'a> Counter<'a> {
             if let Some(address) = traced_address(&line) {
                 // Only the next address tells whether an instruction has jumped.
                 if let Some(done) = pending.replace(address) {
+                    if done == self.marker && self.spans.last().is_some_and(&mut enough) {
+                        return (said, self.spans);
+                    }
                     self.step(done, address);
                 }
             } else if line.starts_with(b"Stopped execution") {
