@@ -21,7 +21,11 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // `tempfile`'s own way to create a file would let no one else read it.
     let create = |draft: &Path| File::create_new(draft);
     let (_guard, mut draft) = Guard::create(
-        || tempfile::Builder::new().prefix(".aid-").make_in(folder, create),
+        || {
+            tempfile::Builder::new()
+                .prefix(".aid-")
+                .make_in(folder, create)
+        },
         |draft| Leftover::File(draft.path().to_owned()),
     )?;
     draft.as_file_mut().write_all(bytes)?;
@@ -29,7 +33,10 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
         draft.as_file().set_permissions(old.permissions())?;
     }
     draft.as_file().sync_all()?;
-    draft.persist(&path).map(drop).map_err(|failure| failure.error)
+    draft
+        .persist(&path)
+        .map(drop)
+        .map_err(|failure| failure.error)
 }
 
 #[cfg(all(test, unix))]

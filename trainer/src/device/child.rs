@@ -42,8 +42,9 @@ impl Child {
         let program = command.get_program().to_string_lossy().into_owned();
         command.stdin(Stdio::null());
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
-        let (_guard, process) = Guard::create(|| command.spawn(), |new| Leftover::Process(new.id()))
-            .map_err(|error| failure(&program, error))?;
+        let (_guard, process) =
+            Guard::create(|| command.spawn(), |new| Leftover::Process(new.id()))
+                .map_err(|error| failure(&program, error))?;
         Ok(Self {
             process,
             program,

@@ -24,7 +24,9 @@ pub fn show_log(
     let qemu = Qemu::new(board, elf).deadline(deadline);
     let messages = qemu.run_with(|log| decode(&table, log, out))??;
     Ok((messages == 0).then(|| {
-        Notice::new("the firmware logged nothing; build it with DEFMT_LOG=info to keep its messages")
+        Notice::new(
+            "the firmware logged nothing; build it with DEFMT_LOG=info to keep its messages",
+        )
     }))
 }
 

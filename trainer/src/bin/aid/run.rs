@@ -35,7 +35,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let bytes = fs::read(&args.firmware);
-    let elf = Elf::parse(bytes.with_context(|| format!("cannot read {}", args.firmware.display()))?)?;
+    let elf =
+        Elf::parse(bytes.with_context(|| format!("cannot read {}", args.firmware.display()))?)?;
     let deadline = Duration::from_secs(args.timeout);
     let notice = show_log(args.board.get(), &elf, deadline, &mut io::stdout())?;
     console::warn(&notice);

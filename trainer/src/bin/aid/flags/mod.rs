@@ -1,5 +1,6 @@
 //! Flags that several commands share.
 
+pub mod board;
 pub mod data;
 pub mod rivals;
 pub mod training;
