@@ -1,1 +1,127 @@
 //! The flags that say how to cut a log into windows.
+
+use std::path::PathBuf;
+
+use aid_trainer::dataset::{DataError, DataOptions, Dataset};
+use aid_trainer::read::ReadOptions;
+use aid_trainer::window::{Bands, Feature, Labelling, WindowError, WindowOptions};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::value_parser;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Windows over a sensor log", about = None, long_about = None)]
+pub struct WindowFlags {
+    /// Rows are samples, and an example is N of them
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..))]
+    window: Option<u16>,
+
+    /// Start a window every N samples [default: the window]
+    #[arg(long, value_name = "N", requires = "window", value_parser = value_parser!(u32).range(1..))]
+    stride: Option<u32>,
+
+    /// Which rows must have a label for their window to have it; `steady` leaves out windows
+    /// whose labels change [default: majority]
+    #[arg(long, value_name = "RULE", requires = "window", value_parser = one_of(Labelling::ALL, Labelling::name))]
+    window_labels: Option<Labelling>,
+
+    /// The features of each channel [default: mean,deviation,min,max,slope,segments, and bands
+    /// from a window of 64]
+    #[arg(long, value_name = "A,B", requires = "window", value_delimiter = ',', value_parser = one_of(Feature::ALL, Feature::name))]
+    features: Option<Vec<Feature>>,
+
+    /// The number of segment means [default: 6]
+    #[arg(long, value_name = "N", requires = "window")]
+    segments: Option<u8>,
+
+    /// The number of frequency bands of equal width [default: up to 16]
+    #[arg(long, value_name = "N", requires = "window")]
+    bands: Option<u8>,
+
+    /// Bands between these frequencies, such as 10,50,200,1000
+    #[arg(
+        long,
+        value_name = "HZ,HZ",
+        requires = "window",
+        conflicts_with = "bands",
+        value_delimiter = ','
+    )]
+    band_edges: Option<Vec<f32>>,
+
+    /// Count crossings of this level, such as an ADC's midpoint; one value, or one a channel
+    /// [default: 0]
+    #[arg(
+        long,
+        value_name = "LEVEL",
+        requires = "window",
+        value_delimiter = ',',
+        allow_hyphen_values = true
+    )]
+    zero_level: Vec<f32>,
+
+    /// Samples a second [default: from --time, read as seconds]
+    #[arg(long, value_name = "HZ", requires = "window", value_parser = above_zero)]
+    rate: Option<f32>,
+
+    /// The longest step of --time that is no gap, in its own unit [default: 1.5 usual steps]
+    #[arg(long, value_name = "STEP", requires = "window", value_parser = above_zero)]
+    max_step: Option<f32>,
+
+    /// Turn a label on after ON windows in a row that have it, and off after OFF that lack it
+    #[arg(long, value_name = "ON[,OFF]", requires = "window", value_parser = debounce)]
+    debounce: Option<(u8, u8)>,
+}
+
+impl WindowFlags {
+    /// Reads the examples. Flags that do not fit each other are bad usage, not bad data.
+    pub fn read(&self, paths: &[PathBuf], read: ReadOptions) -> anyhow::Result<Dataset> {
+        let mut options = DataOptions::default();
+        (options.read, options.window) = (read, self.options());
+        Dataset::read(paths, &options).map_err(|error| match error {
+            DataError::Window(WindowError::Options(message)) => {
+                clap::Error::raw(clap::error::ErrorKind::ValueValidation, message + "\n").into()
+            }
+            other => other.into(),
+        })
+    }
+
+    /// `None` without `--window`.
+    pub fn options(&self) -> Option<WindowOptions> {
+        let mut options = WindowOptions::new(self.window?.into());
+        options.stride = self.stride.map(|stride| stride as usize);
+        options.labelling = self.window_labels.unwrap_or_default();
+        options.features = self.features.clone();
+        options.segments = self.segments;
+        options.bands = (self.band_edges.clone().map(Bands::Edges)).or(self.bands.map(Bands::Even));
+        options.zero_levels = self.zero_level.clone();
+        options.rate = self.rate;
+        options.max_step = self.max_step;
+        options.debounce = self.debounce.unwrap_or(options.debounce);
+        Some(options)
+    }
+}
+
+fn one_of<T: Copy + Send + Sync>(
+    all: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(all.iter().map(|&choice| name(choice))).map(move |given| {
+        let found = all.iter().find(|&&choice| name(choice) == given);
+        *found.expect("clap admits only these names")
+    })
+}
+
+pub fn above_zero(text: &str) -> Result<f32, &'static str> {
+    let number = text
+        .parse()
+        .ok()
+        .filter(|n: &f32| n.is_normal() && *n > 0.0);
+    number.ok_or("expected a number above zero")
+}
+
+fn debounce(text: &str) -> Result<(u8, u8), &'static str> {
+    let (on, off) = text.split_once(',').unwrap_or((text, text));
+    match (on.trim().parse(), off.trim().parse()) {
+        (Ok(on @ 1..), Ok(off @ 1..)) => Ok((on, off)),
+        _ => Err("expected one or two counts from 1 to 255, such as 2,3"),
+    }
+}

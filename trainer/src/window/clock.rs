@@ -1,0 +1,172 @@
+//! Reads a log's time column: its rate, and where it breaks.
+
+use aid_runtime::stream::layout::Header;
+
+use super::{WindowError, WindowOptions};
+
+/// How far a measured rate may be from the model's. Cheap oscillators are good to a few percent.
+const TOLERANCE: f64 = 0.05;
+
+/// A step this many times the usual one has lost a sample.
+const GAP: f64 = 1.5;
+
+/// The rate is checked at least once in so many steps.
+const BLOCK: usize = 1024;
+
+/// How a sample follows the one before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Seam {
+    /// Directly.
+    None,
+    /// After a gap or a step backward in time.
+    Gap,
+    /// It starts a group or a file.
+    Recording,
+}
+
+/// The part of a plan that is about time. Zero stands for unknown.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Timing {
+    pub rate: f32,
+    pub step: f32,
+    pub max_step: f32,
+}
+
+/// Some steps of a clock, without those that are gaps by their own measure.
+struct Pace {
+    /// The median step forward. A clock coarser than the samples also has steps of zero.
+    tick: f64,
+    elapsed: f64,
+    count: f64,
+}
+
+impl Pace {
+    fn of(steps: &[f64], max_step: f64) -> Option<Self> {
+        let mut forward: Vec<_> = steps.iter().copied().filter(|&step| step > 0.0).collect();
+        let middle = forward.len().checked_sub(1)? / 2;
+        let tick = *forward.select_nth_unstable_by(middle, f64::total_cmp).1;
+        let regular = 0.0..=max_step.max(GAP * tick);
+        let kept = steps.iter().filter(|step| regular.contains(step));
+        let (elapsed, count) = kept.fold((0.0, 0.0), |(sum, n), step| (sum + step, n + 1.0));
+        Some(Self {
+            tick,
+            elapsed,
+            count,
+        })
+    }
+
+    fn step(&self) -> f64 {
+        self.elapsed / self.count
+    }
+}
+
+/// A whole rate as it is, and any other to three digits, so that jitter does not give each
+/// training of one sensor another schema.
+fn tidy(rate: f64) -> f32 {
+    if (rate - rate.round()).abs() <= rate * 1e-6 {
+        return rate.round() as f32;
+    }
+    format!("{rate:.2e}").parse().unwrap_or(rate as f32)
+}
+
+/// Whether two rates or two steps count as the same.
+pub(crate) fn agree(a: f64, b: f64) -> bool {
+    (a - b).abs() <= TOLERANCE * b
+}
+
+impl Timing {
+    /// Settles the timing from the options and, if the log has a clock, all of its steps.
+    pub fn measure(steps: Option<&[f64]>, options: &WindowOptions) -> Result<Self, WindowError> {
+        let Some(steps) = steps.filter(|steps| !steps.is_empty()) else {
+            let rate = options.rate.unwrap_or(0.0);
+            return Ok(Self {
+                rate,
+                ..Self::default()
+            });
+        };
+        let allowed = options.max_step.map_or(0.0, f64::from);
+        let pace = Pace::of(steps, allowed).ok_or(WindowError::StoppedClock)?;
+        let measured = tidy(1.0 / pace.step());
+        if let Some(stated) = options.rate {
+            let fits = |unit: &f64| agree(unit / pace.step(), stated.into());
+            if ![1.0, 1e3, 1e6, 1e9].iter().any(fits) {
+                return Err(WindowError::RateConflict { stated, measured });
+            }
+        }
+        Ok(Self {
+            rate: options.rate.unwrap_or(measured),
+            step: pace.step() as f32,
+            max_step: options.max_step.unwrap_or((GAP * pace.tick) as f32),
+        })
+    }
+}
+
+/// Follows a log row by row, in constant memory.
+pub(crate) struct Clock {
+    timing: Timing,
+    latest: Option<f64>,
+    /// The steps since the rate was last checked.
+    steps: Vec<f64>,
+}
+
+impl Clock {
+    pub fn new(header: &Header) -> Self {
+        // A model that was told its rate and saw no clock takes a clock for seconds.
+        let (step, max_step) = if header.step == 0.0 && header.rate > 0.0 {
+            (1.0 / header.rate, GAP as f32 / header.rate)
+        } else {
+            (header.step, header.max_step)
+        };
+        Self {
+            timing: Timing {
+                rate: header.rate,
+                step,
+                max_step,
+            },
+            latest: None,
+            steps: Vec::new(),
+        }
+    }
+
+    /// Notes the time of the next row of a recording. An error holds the rate that was found.
+    pub fn advance(&mut self, time: Option<f64>) -> Result<Seam, f32> {
+        let (Some(before), Some(now)) = (std::mem::replace(&mut self.latest, time), time) else {
+            return Ok(Seam::None);
+        };
+        let step = now - before;
+        self.steps.push(step);
+        if self.steps.len() == BLOCK {
+            self.check()?;
+            self.steps.clear();
+        }
+        let too_long = self.timing.step > 0.0 && step as f32 > self.timing.max_step;
+        Ok(if step < 0.0 || too_long {
+            Seam::Gap
+        } else {
+            Seam::None
+        })
+    }
+
+    /// Ends a recording. An error holds the rate that was found.
+    pub fn end_recording(&mut self) -> Result<(), f32> {
+        self.check()?;
+        self.steps.clear();
+        self.latest = None;
+        Ok(())
+    }
+
+    /// Compares the recent steps with the plan's. An error holds the rate that was found.
+    pub fn check(&self) -> Result<(), f32> {
+        let expected = f64::from(self.timing.step);
+        let pace = Pace::of(&self.steps, self.timing.max_step.into());
+        let Some(pace) = pace.filter(|_| expected > 0.0) else {
+            return Ok(());
+        };
+        // Either end of the span may be off by a tick, so a few steps prove nothing.
+        let slack = TOLERANCE * pace.count * expected + 2.0 * pace.tick.max(expected);
+        if (pace.elapsed - pace.count * expected).abs() <= slack {
+            return Ok(());
+        }
+        Err(tidy(f64::from(self.timing.rate) * expected / pace.step()))
+    }
+}

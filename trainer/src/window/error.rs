@@ -1,0 +1,72 @@
+//! Why a log cannot be cut into windows.
+
+/// Why a log cannot be cut into windows.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum WindowError {
+    /// An option has a value that no log could make sense of.
+    #[error("{0}")]
+    Options(String),
+    /// The time column never moves forward.
+    #[error("the time column never moves forward; sort the log by time, or leave out --time")]
+    StoppedClock,
+    /// The time column contradicts the stated rate.
+    #[error(
+        "--rate says {stated} Hz, but the time column has {measured} samples to its unit, \
+         which is not that rate in seconds, milliseconds, microseconds or nanoseconds"
+    )]
+    #[non_exhaustive]
+    RateConflict {
+        /// The rate from the options.
+        stated: f32,
+        /// The rate from the time column.
+        measured: f32,
+    },
+    /// Two parts of one log have different rates.
+    #[error(
+        "{place}: the log is sampled at {found} Hz here and at {usual} Hz elsewhere; \
+         resample it to one rate"
+    )]
+    #[non_exhaustive]
+    MixedRates {
+        /// Where the other rate was seen.
+        place: String,
+        /// The rate there.
+        found: f32,
+        /// The rate of most of the log.
+        usual: f32,
+    },
+    /// The log's rate is not the model's.
+    #[error(
+        "{place}: the log is sampled at {found} Hz, but the model was trained at {expected} Hz; \
+         resample the log, or train a model at its rate"
+    )]
+    #[non_exhaustive]
+    OtherRate {
+        /// Where the other rate was seen.
+        place: String,
+        /// The log's rate.
+        found: f32,
+        /// The model's rate.
+        expected: f32,
+    },
+    /// No unbroken stretch of the log is as long as a window.
+    #[error(
+        "no window of {window} rows fits: the longest unbroken stretch has {longest}. {advice}"
+    )]
+    #[non_exhaustive]
+    TooShort {
+        /// The rows in a window.
+        window: usize,
+        /// The rows in the longest stretch.
+        longest: usize,
+        /// What broke the log up, and what to do.
+        advice: &'static str,
+    },
+    /// A channel has values too large for f32 to hold their squares.
+    #[error("the channel {0} has values beyond ±1e15; rescale it, or leave it out with --ignore")]
+    Oversized(String),
+    /// There were windows, but none can be used.
+    #[error("no window is left to use: {0}")]
+    AllLeftOut(String),
+}

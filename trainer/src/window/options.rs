@@ -1,0 +1,166 @@
+//! What a user can choose about windows.
+
+use std::fmt;
+
+/// How to cut a log into windows, and what to compute from each.
+///
+/// ```
+/// use aid_trainer::window::{Feature, WindowOptions};
+///
+/// let mut options = WindowOptions::new(256);
+/// options.stride = Some(64);
+/// options.features = Some(vec![Feature::Rms, Feature::Bands]);
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WindowOptions {
+    /// The samples in a window, at most 65,535.
+    pub length: usize,
+    /// The samples from one window's start to the next. By default it is the length.
+    pub stride: Option<usize>,
+    /// How a window gets its labels when they change inside it.
+    pub labelling: Labelling,
+    /// The features of each channel. By default they are the mean, deviation, minimum, maximum,
+    /// slope and segment means, and for windows of 64 samples or more the bands.
+    pub features: Option<Vec<Feature>>,
+    /// The number of segment means, whatever `features` says. By default it is 6.
+    pub segments: Option<u8>,
+    /// The frequency bands, whatever `features` says. By default there is one for each 8 samples
+    /// of the window, up to 16.
+    pub bands: Option<Bands>,
+    /// The level at which crossings are counted: none for zero, one for all channels, or one each.
+    pub zero_levels: Vec<f32>,
+    /// Samples a second. By default it comes from the time column, read as seconds.
+    pub rate: Option<f32>,
+    /// The longest step of the time column that is no gap. By default it is 1.5 usual steps.
+    pub max_step: Option<f32>,
+    /// How many windows in a row turn a label on, and how many turn it off.
+    pub debounce: (u8, u8),
+}
+
+impl WindowOptions {
+    /// Windows of `length` samples that do not overlap, with the default features.
+    pub fn new(length: usize) -> Self {
+        Self {
+            length,
+            stride: None,
+            labelling: Labelling::default(),
+            features: None,
+            segments: None,
+            bands: None,
+            zero_levels: Vec::new(),
+            rate: None,
+            max_step: None,
+            debounce: (1, 1),
+        }
+    }
+}
+
+/// Where the frequency bands lie.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Bands {
+    /// This many of equal width, up to half the sample rate.
+    Even(u8),
+    /// One between each two of these rising frequencies, in Hz.
+    Edges(Vec<f32>),
+}
+
+/// A kind of feature that is computed for each channel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Feature {
+    /// The mean.
+    Mean,
+    /// The standard deviation.
+    Deviation,
+    /// The least value.
+    Minimum,
+    /// The greatest value.
+    Maximum,
+    /// The root of the mean square.
+    Rms,
+    /// How far the least-squares line rises over one window.
+    Slope,
+    /// How often the signal crosses its zero level.
+    Crossings,
+    /// The mean of each of several equal parts of the window.
+    Segments,
+    /// The root of the energy in each of several frequency bands.
+    Bands,
+}
+
+impl Feature {
+    /// Every kind, in the order of a model's inputs.
+    pub const ALL: &[Self] = &[
+        Self::Mean,
+        Self::Deviation,
+        Self::Minimum,
+        Self::Maximum,
+        Self::Rms,
+        Self::Slope,
+        Self::Crossings,
+        Self::Segments,
+        Self::Bands,
+    ];
+
+    /// The name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Mean => "mean",
+            Self::Deviation => "deviation",
+            Self::Minimum => "min",
+            Self::Maximum => "max",
+            Self::Rms => "rms",
+            Self::Slope => "slope",
+            Self::Crossings => "crossings",
+            Self::Segments => "segments",
+            Self::Bands => "bands",
+        }
+    }
+}
+
+/// How a window gets a label from those of its rows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Labelling {
+    /// Most rows have the label. The last row settles a tie.
+    #[default]
+    Majority,
+    /// The last row has it. The other rows need no labels.
+    Last,
+    /// Any row has it.
+    Any,
+    /// Every row has it.
+    All,
+    /// Every row has it, and a window in which any label changes is left out.
+    Steady,
+}
+
+impl Labelling {
+    /// Every rule. A model stores a rule as its place here.
+    pub const ALL: &[Self] = &[
+        Self::Majority,
+        Self::Last,
+        Self::Any,
+        Self::All,
+        Self::Steady,
+    ];
+
+    /// The name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Majority => "majority",
+            Self::Last => "last",
+            Self::Any => "any",
+            Self::All => "all",
+            Self::Steady => "steady",
+        }
+    }
+}
+
+impl fmt::Display for Labelling {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
