@@ -1,0 +1,69 @@
+//! Rows of text in aligned columns.
+
+use std::io::{self, Write};
+
+use aid_trainer::escape;
+use unicode_width::UnicodeWidthStr;
+
+/// A column is not padded further for the sake of one long name.
+const WIDEST: usize = 40;
+
+/// Writes the rows, each cell escaped.
+pub fn write<const N: usize>(out: &mut impl Write, rows: &[[String; N]]) -> io::Result<()> {
+    let mut widths = [0; N];
+    for row in rows {
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = escape::terminal(cell).width().clamp(*width, WIDEST);
+        }
+    }
+    for row in rows {
+        let mut line = String::new();
+        for (cell, width) in row.iter().zip(widths) {
+            let cell = escape::terminal(cell);
+            line += &cell;
+            line += &" ".repeat(width.saturating_sub(cell.width()) + 2);
+        }
+        writeln!(out, "{}", line.trim_end())?;
+    }
+    Ok(())
+}
+
+/// How much of a long list is shown.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Length {
+    Short,
+    Full,
+}
+
+/// Whether a row is like the many around it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Interest {
+    Routine,
+    Notable,
+}
+
+/// Writes a heading and the rows under it. A long list shows only the first of its routine rows.
+pub fn write_list<const N: usize>(
+    out: &mut impl Write,
+    heading: [&str; N],
+    rows: impl Iterator<Item = (Interest, [String; N])>,
+    length: Length,
+) -> io::Result<()> {
+    const ROUTINE_ROWS: usize = 40;
+    let (mut shown, mut routine) = (vec![heading.map(String::from)], 0_usize);
+    for (interest, row) in rows {
+        routine += usize::from(interest == Interest::Routine);
+        if length == Length::Full || interest == Interest::Notable || routine <= ROUTINE_ROWS {
+            shown.push(row);
+        }
+    }
+    if shown.len() == 1 {
+        return Ok(());
+    }
+    writeln!(out)?;
+    write(out, &shown)?;
+    match routine.saturating_sub(ROUTINE_ROWS) {
+        more @ 1.. if length == Length::Short => writeln!(out, "and {more} more; --all lists them"),
+        _ => Ok(()),
+    }
+}
