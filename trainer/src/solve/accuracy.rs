@@ -9,19 +9,14 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use super::batch::{Batch, Criterion};
-use super::descent::{Descent, Tolerance};
+use super::descent::Descent;
 use super::lanes::LANES;
 use super::matrix::Matrix;
+use super::stopping::Tolerance;
 use super::{Choice, GRID, Problem};
 use crate::folds::Split;
 
 const REPEATS: usize = 5;
-
-/// LIBLINEAR's default.
-const TOLERANCE: Tolerance = Tolerance {
-    gradient: Some(0.01),
-    gap: None,
-};
 
 /// The splits that C is judged on.
 pub(super) enum Splits<'a> {
@@ -94,7 +89,7 @@ pub(super) fn choose<S: Simd>(
         .collect();
     // A batch holds whole splits, so that it reads no more rows than it must.
     let batch_size = LANES / problems.len() * problems.len();
-    let paths: Vec<Path> = (jobs.par_chunks(batch_size).with_max_len(1))
+    let paths: Vec<Path> = (matrix.schedule(jobs.par_chunks(batch_size)))
         .flat_map_iter(|jobs| {
             let mut batch = Batch::new(matrix);
             for &(split, problem) in jobs {
@@ -129,7 +124,7 @@ fn follow_path<S: Simd>(simd: S, batch: &Batch) -> [Path; LANES] {
     for (step, c) in GRID.into_iter().enumerate() {
         // Training on one class gives the same constant answer for every C.
         let c = array::from_fn(|lane| batch.has_both_classes(lane).then_some(c));
-        let failed = descent.solve(c, TOLERANCE);
+        let failed = descent.solve(c, Tolerance::Liblinear);
         let errors = batch.judge(descent.weights(), Criterion::Errors);
         for (lane, path) in paths.iter_mut().enumerate() {
             path.errors[step] = errors[lane] as u64;

@@ -5,6 +5,7 @@
 
 use std::array;
 use std::mem;
+use std::ops::RangeInclusive;
 
 use pulp::Simd;
 
@@ -12,23 +13,24 @@ use super::batch::Batch;
 use super::history::History;
 use super::lanes::{LANES, Lanes, add_scaled, dot, vectorised};
 use super::loss::{Derivatives, Loss};
+use super::matrix::Matrix;
 use super::precondition::Preconditioner;
+use super::stopping::{Standing, Tolerance};
 
 const MAX_ITERATIONS: usize = 2000;
 const MAX_TRIALS: usize = 30;
 
-/// When a problem counts as solved. Both bounds must hold.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Tolerance {
-    /// LIBLINEAR's ε in ‖g‖ ≤ ε · max(min(positives, negatives), 1) / n · ‖g at w = 0‖.
-    pub(super) gradient: Option<f32>,
-    /// The estimated distance to the minimum, ½ gᵀH⁻¹g, as a share of the objective.
-    pub(super) gap: Option<f32>,
-}
+/// The preconditioner is refreshed after this many iterations, and then at doubling intervals.
+const REFRESH: usize = 12;
+
+/// The share of the first slope that may be left where a line search ends. Overshooting is held
+/// tighter, because only before the minimum is a fall of the objective certain.
+const SLOPE_LEFT: RangeInclusive<f32> = -0.1..=0.3;
 
 /// A batch's weights on their way to the minimum. Each solve starts where the last one ended.
 pub(super) struct Descent<'a, S> {
     simd: S,
+    matrix: &'a Matrix<'a>,
     loss: Loss<'a, S>,
     preconditioner: Preconditioner<S>,
     history: History<S>,
@@ -38,11 +40,12 @@ pub(super) struct Descent<'a, S> {
     /// The gradient and the size of the loss alone, which outlive a change of C.
     loss_gradient: Vec<Lanes<S>>,
     loss_size: Lanes<S>,
+    /// The weights and the loss's gradient when the last solve began.
+    origin: Option<[Vec<Lanes<S>>; 2]>,
     gradient: Vec<Lanes<S>>,
     last_gradient: Vec<Lanes<S>>,
     direction: Vec<Lanes<S>>,
-    /// What LIBLINEAR's rule multiplies ε with.
-    gradient_unit: [f32; LANES],
+    standings: [Standing; LANES],
 }
 
 impl<'a, S: Simd> Descent<'a, S> {
@@ -52,9 +55,10 @@ impl<'a, S: Simd> Descent<'a, S> {
         let zeros = vec![Lanes::zero(simd); used.len()];
         // A remembered step costs four passes over the weights in every iteration.
         let matrix = batch.matrix();
-        let memory = (matrix.stored() / (32 * matrix.shared_width())).clamp(2, 16);
+        let memory = (matrix.stored() / (16 * matrix.shared_width())).clamp(2, 16);
         let mut descent = Self {
             simd,
+            matrix,
             loss: Loss::new(simd, matrix, batch.training(), used.len()),
             preconditioner: Preconditioner::new(simd, used.len()),
             history: History::new(simd, memory),
@@ -62,15 +66,17 @@ impl<'a, S: Simd> Descent<'a, S> {
             weights: zeros.clone(),
             loss_gradient: zeros.clone(),
             loss_size: Lanes::zero(simd),
+            origin: None,
             gradient: zeros.clone(),
             last_gradient: zeros.clone(),
             direction: zeros,
-            gradient_unit: [0.0; LANES],
+            standings: [Standing::default(); LANES],
         };
         descent.take_step(Lanes::zero(simd));
-        let squared = descent.update_gradient(Lanes::zero(simd));
-        descent.gradient_unit =
-            array::from_fn(|lane| batch.minority_share(lane) * squared[lane].sqrt());
+        descent.update_gradient(Lanes::zero(simd));
+        for (lane, standing) in descent.standings.iter_mut().enumerate() {
+            standing.gradient_unit = batch.minority_share(lane) * standing.gradient;
+        }
         descent
     }
 
@@ -81,6 +87,7 @@ impl<'a, S: Simd> Descent<'a, S> {
     /// Starts afresh from the weights as `change` leaves them.
     pub(super) fn restart(&mut self, change: impl FnOnce(&mut [Lanes<S>])) {
         change(&mut self.weights);
+        self.origin = None;
         self.loss.move_to(&self.weights);
         self.take_step(Lanes::zero(self.simd));
     }
@@ -94,62 +101,99 @@ impl<'a, S: Simd> Descent<'a, S> {
         });
         let mut running = c.map(|c| c.is_some());
         let mut failed = [false; LANES];
-        let mut squared_norm = self.update_gradient(penalty);
-        self.history.clear();
+        self.update_gradient(penalty);
+        self.recall_last_solve(penalty);
+        // The gap is estimated through the preconditioner, and would look too small along the
+        // directions in which correlated features cancel. The gradient's norm hardly sees those.
+        let correlations = (tolerance.needs_gap())
+            .then(|| self.matrix.correlations())
+            .flatten();
         let mut next_refresh = 0;
         for iteration in 0..MAX_ITERATIONS {
-            let flat: [bool; LANES] = array::from_fn(|lane| {
-                let (norm, unit) = (squared_norm[lane].sqrt(), self.gradient_unit[lane]);
-                (tolerance.gradient)
-                    .is_none_or(|epsilon| norm.is_finite() && norm <= epsilon * unit)
-            });
-            if tolerance.gap.is_none() && (0..LANES).all(|lane| flat[lane] || !running[lane]) {
+            if !tolerance.needs_gap() && self.retire(&mut running, tolerance) {
                 return failed;
             }
             if iteration == next_refresh {
-                self.preconditioner
-                    .refresh(&mut self.loss, penalty, &self.used);
-                next_refresh = 2 * iteration + 6;
+                (self.preconditioner).refresh(&mut self.loss, penalty, &self.used, correlations);
+                next_refresh = 2 * iteration + REFRESH;
             }
-            (self.history).direction(&self.preconditioner, &self.gradient, &mut self.direction);
+            (self.history).direction(
+                &mut self.preconditioner,
+                &self.gradient,
+                &mut self.direction,
+            );
             let slope = dot(simd, &self.gradient, &self.direction);
-            let squared_weights = dot(simd, &self.weights, &self.weights);
-            for lane in 0..LANES {
-                let objective = self.loss_size[lane] + 0.5 * penalty[lane] * squared_weights[lane];
-                let near =
-                    (tolerance.gap).is_none_or(|gap| 0.5 * slope[lane].abs() <= gap * objective);
-                running[lane] &= !(flat[lane] && near);
-                // Rounding or overflow has left no way down.
-                let stuck = running[lane] && !(slope[lane] < 0.0 && slope[lane].is_finite());
-                failed[lane] |= stuck;
-                running[lane] &= !stuck;
+            for (lane, standing) in self.standings.iter_mut().enumerate() {
+                standing.gap = 0.5 * slope[lane].abs();
+                if iteration == 0 {
+                    standing.first_gap = standing.gap;
+                }
+                // Rounding or overflow can leave no way down.
+                if running[lane] && !(slope[lane] < 0.0 && slope[lane].is_finite()) {
+                    (running[lane], failed[lane]) = (false, !tolerance.is_met(standing));
+                }
             }
-            if !running.contains(&true) {
+            if self.retire(&mut running, tolerance) {
                 return failed;
             }
             let length = self.search_line(penalty, slope, running);
             add_scaled(&mut self.weights, length, &self.direction);
             self.take_step(length);
             mem::swap(&mut self.gradient, &mut self.last_gradient);
-            squared_norm = self.update_gradient(penalty);
+            self.update_gradient(penalty);
             (self.history).push(length, &self.direction, &self.last_gradient, &self.gradient);
         }
         array::from_fn(|lane| failed[lane] || running[lane])
+    }
+
+    /// Stops the lanes that meet the tolerance, and says whether all have stopped.
+    fn retire(&self, running: &mut [bool; LANES], tolerance: Tolerance) -> bool {
+        for (running, standing) in running.iter_mut().zip(&self.standings) {
+            *running &= !tolerance.is_met(standing);
+        }
+        !running.contains(&true)
+    }
+
+    /// Replaces the history by the whole move of the last solve, as one step. Along a path of C the
+    /// next move is much like it.
+    fn recall_last_solve(&mut self, penalty: Lanes<S>) {
+        self.history.clear();
+        let here = [self.weights.clone(), self.loss_gradient.clone()];
+        let Some([mut step, mut gradient]) = self.origin.replace(here) else {
+            return;
+        };
+        vectorised!(self.simd, {
+            for k in 0..step.len() {
+                gradient[k] = step[k].mul_add(penalty, gradient[k]) * self.used[k];
+                step[k] = self.weights[k] - step[k];
+            }
+        });
+        (self.history).push(
+            Lanes::splat(self.simd, 1.0),
+            &step,
+            &gradient,
+            &self.gradient,
+        );
     }
 
     fn take_step(&mut self, length: Lanes<S>) {
         self.loss_size = self.loss.take_step(length, &mut self.loss_gradient);
     }
 
-    /// Adds the penalty's gradient to the loss's, and returns the squared norm.
-    fn update_gradient(&mut self, penalty: Lanes<S>) -> Lanes<S> {
+    /// Adds the penalty's gradient to the loss's.
+    fn update_gradient(&mut self, penalty: Lanes<S>) {
         vectorised!(self.simd, {
             let parts = self.weights.iter().zip(&self.loss_gradient).zip(&self.used);
             for (gradient, ((&weight, &loss), &used)) in self.gradient.iter_mut().zip(parts) {
                 *gradient = weight.mul_add(penalty, loss) * used;
             }
         });
-        dot(self.simd, &self.gradient, &self.gradient)
+        let squared_gradient = dot(self.simd, &self.gradient, &self.gradient);
+        let squared_weights = dot(self.simd, &self.weights, &self.weights);
+        for (lane, standing) in self.standings.iter_mut().enumerate() {
+            standing.gradient = squared_gradient[lane].sqrt();
+            standing.objective = self.loss_size[lane] + 0.5 * penalty[lane] * squared_weights[lane];
+        }
     }
 
     /// Finds a step along the direction at which most of the slope is gone, by Newton's method
@@ -169,7 +213,6 @@ impl<'a, S: Simd> Descent<'a, S> {
             |lane| if searching[lane] { newton[lane] } else { 0.0 },
         );
         let mut brackets = [(0.0, f32::INFINITY); LANES];
-        let (lo, hi) = (0.3, 0.1);
         for trial in 1.. {
             let Derivatives {
                 slope: loss_slope,
@@ -179,7 +222,7 @@ impl<'a, S: Simd> Descent<'a, S> {
                 let at = length[lane];
                 let left = loss_slope[lane] + penalty_slope[lane] + at * penalty_curvature[lane];
                 searching[lane] &=
-                    trial < MAX_TRIALS && !(-hi..=lo).contains(&(left / slope[lane]));
+                    trial < MAX_TRIALS && !SLOPE_LEFT.contains(&(left / slope[lane]));
                 if searching[lane] {
                     *(if left < 0.0 { &mut *short } else { &mut *long }) = at;
                     let next =

@@ -71,7 +71,7 @@ impl<S: Simd> History<S> {
     /// Writes −H⁻¹ gradient, by the two-loop recursion.
     pub(super) fn direction(
         &self,
-        preconditioner: &Preconditioner<S>,
+        preconditioner: &mut Preconditioner<S>,
         gradient: &[Lanes<S>],
         out: &mut [Lanes<S>],
     ) {

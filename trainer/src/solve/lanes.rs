@@ -90,6 +90,12 @@ impl<S: Simd> Lanes<S> {
     }
 
     #[inline(always)]
+    pub(super) fn sqrt(self) -> Self {
+        let a = self;
+        by_register!(simd, |a| simd.sqrt_f32s(a))
+    }
+
+    #[inline(always)]
     pub(super) fn max(self, b: Self) -> Self {
         let a = self;
         by_register!(simd, |a, b| simd.max_f32s(a, b))
@@ -194,6 +200,7 @@ impl<S> IndexMut<usize> for Lanes<S> {
 }
 
 /// Σ aₖ bₖ in each lane.
+#[inline(always)]
 pub(super) fn dot<S: Simd>(simd: S, a: &[Lanes<S>], b: &[Lanes<S>]) -> Lanes<S> {
     vectorised!(simd, {
         // Four sums hide the latency of a multiply-add.
@@ -214,6 +221,7 @@ pub(super) fn dot<S: Simd>(simd: S, a: &[Lanes<S>], b: &[Lanes<S>]) -> Lanes<S> 
 }
 
 /// `to += scale * from`.
+#[inline(always)]
 pub(super) fn add_scaled<S: Simd>(to: &mut [Lanes<S>], scale: Lanes<S>, from: &[Lanes<S>]) {
     vectorised!(scale.simd, {
         for (to, &from) in to.iter_mut().zip(from) {

@@ -6,9 +6,10 @@ use pulp::Simd;
 use rayon::prelude::*;
 
 use super::batch::{Batch, Criterion};
-use super::descent::{Descent, Tolerance};
+use super::descent::Descent;
 use super::lanes::{LANES, Lanes};
 use super::matrix::Matrix;
+use super::stopping::Tolerance;
 use super::{Choice, Problem, weights_of};
 use crate::folds::Split;
 
@@ -27,7 +28,7 @@ pub(super) fn choose<S: Simd>(
         (1..=LANES).contains(&splits.len()),
         "a problem's splits fit one batch"
     );
-    (problems.par_chunks(LANES / splits.len()).with_max_len(1))
+    (matrix.schedule(problems.par_chunks(LANES / splits.len())))
         .flat_map_iter(|problems| choose_in_batch(simd, matrix, problems, splits, grid))
         .collect()
 }
@@ -39,14 +40,6 @@ fn choose_in_batch<S: Simd>(
     splits: &[Split],
     grid: &[f64],
 ) -> Vec<Choice> {
-    let path_tolerance = Tolerance {
-        gradient: None,
-        gap: Some(1e-3),
-    };
-    let inner_tolerance = Tolerance {
-        gradient: None,
-        gap: Some(1e-5),
-    };
     let mut batch = Batch::new(matrix);
     for problem in problems {
         for Split { train, test } in splits {
@@ -73,7 +66,7 @@ fn choose_in_batch<S: Simd>(
         if c.iter().all(Option::is_none) {
             break;
         }
-        solve(&mut descent, &c, path_tolerance);
+        solve(&mut descent, &c, Tolerance::Path);
         let losses = batch.judge(descent.weights(), Criterion::LogLoss);
         for (problem, curve) in curves.iter_mut().enumerate() {
             curve
@@ -103,7 +96,7 @@ fn choose_in_batch<S: Simd>(
         .iter()
         .map(|&position| Some(c_at(position)))
         .collect();
-    solve(&mut descent, &c, inner_tolerance);
+    solve(&mut descent, &c, Tolerance::Scores);
 
     let choice = |(problem, &position): (usize, &f64)| Choice {
         c: c_at(position),

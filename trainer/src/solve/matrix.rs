@@ -1,17 +1,26 @@
 //! The matrix that all problems share: the features, the extra columns, and a column of ones.
 
-use pulp::Simd;
+use std::sync::OnceLock;
 
+use ndarray::Array2;
+use pulp::Simd;
+use rayon::prelude::*;
+
+use super::correlation::correlations;
 use super::kernels::{Products, Term};
 use super::lanes::{Lanes, vectorised};
 use super::{Design, Linear, Problem};
 use crate::data::{Features, SparseRows};
+
+/// From this many rows on, a batch takes 20 MB, and its stripes alone keep the threads busy.
+const TALL: usize = 100_000;
 
 /// A [`Design`] made ready for products. A vector of weights holds the bias first, then the
 /// features, then the extra columns; it may end before those when no problem of a batch has any.
 pub(super) struct Matrix<'a> {
     features: &'a Features,
     extra: SparseRows,
+    correlations: OnceLock<Option<Array2<f32>>>,
 }
 
 impl<'a> Matrix<'a> {
@@ -26,6 +35,7 @@ impl<'a> Matrix<'a> {
         }
         Self {
             features: design.features,
+            correlations: OnceLock::new(),
             extra: SparseRows::new(design.extra.dim(), starts, indices, values),
         }
     }
@@ -49,6 +59,24 @@ impl<'a> Matrix<'a> {
             Features::Dense(x) => x.len(),
             Features::Sparse(x) => x.nnz(),
         }
+    }
+
+    /// Makes each of `batches` a task of its own, or runs them in turn where the matrix is tall, so
+    /// that memory does not grow with the number of threads.
+    pub(super) fn schedule<I: IndexedParallelIterator>(
+        &self,
+        batches: I,
+    ) -> impl ParallelIterator<Item = I::Item> + use<I> {
+        let in_turn = if self.rows() < TALL { 1 } else { usize::MAX };
+        batches.with_max_len(1).with_min_len(in_turn)
+    }
+
+    /// The correlations between the features, where they are worth preconditioning with.
+    pub(super) fn correlations(&self) -> Option<&Array2<f32>> {
+        (self
+            .correlations
+            .get_or_init(|| correlations(self.features)))
+        .as_ref()
     }
 
     /// out = X v, over the given rows.

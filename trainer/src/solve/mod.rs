@@ -9,6 +9,7 @@
 
 mod accuracy;
 mod batch;
+mod correlation;
 mod descent;
 mod history;
 mod kernels;
@@ -16,8 +17,8 @@ mod lanes;
 mod log_loss;
 mod loss;
 mod matrix;
-mod newton;
 mod precondition;
+mod stopping;
 
 use std::array;
 
@@ -27,10 +28,10 @@ use rayon::prelude::*;
 
 use self::accuracy::Splits;
 use self::batch::Batch;
-use self::descent::{Descent, Tolerance};
+use self::descent::Descent;
 use self::lanes::{LANES, Lanes};
 use self::matrix::Matrix;
-pub(crate) use self::newton::{Objective, minimise};
+use self::stopping::Tolerance;
 use crate::Progress;
 use crate::data::Features;
 use crate::folds::Split;
@@ -172,8 +173,8 @@ impl WithSimd for Work<'_, '_> {
         };
         // The scope enters the thread pool once, and spares each small parallel loop the trip.
         rayon::scope(|_| {
-            open.par_chunks_mut(group_size)
-                .with_max_len(1)
+            matrix
+                .schedule(open.par_chunks_mut(group_size))
                 .for_each(|group| {
                     let problems: Vec<&Problem> =
                         group.iter().map(|(problem, _)| *problem).collect();
@@ -243,10 +244,6 @@ fn finish<S: Simd>(
     problems: &[&Problem],
     choices: &[Choice],
 ) -> Vec<Fit> {
-    let tolerance = Tolerance {
-        gradient: Some(0.01),
-        gap: Some(1e-8),
-    };
     let mut batch = Batch::new(matrix);
     for problem in problems {
         batch.push(problem, 0..matrix.rows(), []);
@@ -264,7 +261,10 @@ fn finish<S: Simd>(
             }
         });
     }
-    let failed = descent.solve(array::from_fn(|lane| Some(choices.get(lane)?.c)), tolerance);
+    let failed = descent.solve(
+        array::from_fn(|lane| Some(choices.get(lane)?.c)),
+        Tolerance::Tight,
+    );
     let fit = |(lane, (problem, choice)): (usize, (&&Problem, &Choice))| Fit {
         model: matrix.linear(problem, &weights_of(descent.weights(), lane)),
         c: choice.c,

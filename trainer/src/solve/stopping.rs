@@ -1,0 +1,58 @@
+//! When a problem counts as solved.
+
+/// LIBLINEAR's default ε in ‖g‖ ≤ ε · max(min(positives, negatives), 1) / n · ‖g at w = 0‖.
+const EPSILON: f32 = 0.01;
+
+/// How exact a solution must be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Tolerance {
+    /// LIBLINEAR's default rule.
+    Liblinear,
+    /// Enough to compare the held-out losses of two values of C.
+    Path,
+    /// Enough to tune thresholds on the held-out scores.
+    Scores,
+    /// About as exact as `f32` allows, and LIBLINEAR's rule as well.
+    Tight,
+}
+
+/// How far one problem's solve has come.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Standing {
+    /// The gradient's norm.
+    pub(super) gradient: f32,
+    /// What LIBLINEAR's rule multiplies ε with.
+    pub(super) gradient_unit: f32,
+    pub(super) objective: f32,
+    /// The estimated height above the minimum, ½ gᵀH⁻¹g.
+    pub(super) gap: f32,
+    /// The gap when the solve began.
+    pub(super) first_gap: f32,
+}
+
+impl Tolerance {
+    /// Whether [`Self::is_met`] looks at more than the gradient.
+    pub(super) fn needs_gap(self) -> bool {
+        self != Self::Liblinear
+    }
+
+    pub(super) fn is_met(self, standing: &Standing) -> bool {
+        let Standing {
+            gradient,
+            gradient_unit,
+            objective,
+            gap,
+            first_gap,
+        } = *standing;
+        let flat = gradient.is_finite() && gradient <= EPSILON * gradient_unit;
+        let within = |share: f32| gap.is_finite() && gap <= share * objective;
+        match self {
+            Self::Liblinear => flat,
+            // Where most of the loss cannot be fitted away, a warm start is within any loose share
+            // of it at once. Were it left there, larger C would seem to do no harm.
+            Self::Path => within(1e-3) && (gap <= 0.03 * first_gap || within(1e-6)),
+            Self::Scores => within(1e-5),
+            Self::Tight => flat && within(1e-8),
+        }
+    }
+}
