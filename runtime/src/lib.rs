@@ -1,10 +1,67 @@
-//! Multi-label tagging on microcontrollers.
+//! Multi-label tagging on microcontrollers: no allocator, no panic, and the same bits on every
+//! target.
+//!
+//! A model that `aid train` wrote stays in flash and is read in place:
+//!
+//! ```
+//! use aid_runtime::{Model, include_model};
+//!
+//! static MODEL: Model<3, 2> = include_model!("../tests/models/pump.aid");
+//!
+//! let prediction = MODEL.predict(&[90.0, 2.0, 0.1])?;
+//! assert_eq!(prediction.tags(), [true, false]);
+//! # Ok::<(), aid_runtime::PredictError>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | build a model into firmware | [`include_model!`] and [`Model`] |
+//! | run a model received in the field | [`Model::from_bytes`] or [`Model::with_parts`] |
+//! | run a model of any size | [`ModelView`] |
+//! | read a model's sizes and names | [`ModelFile`] |
+//! | tag a stream of raw samples | [`stream`] |
 
 #![cfg_attr(not(test), no_std)]
+#![deny(unsafe_code)]
 
+#[cfg(target_endian = "big")]
+compile_error!("weights are read in place, which takes a little-endian target");
+
+mod error;
+mod format;
+mod include;
+#[allow(unsafe_code)]
+mod kernel;
+mod model;
+mod parts;
+mod predict;
+mod prediction;
 pub mod stream;
 #[cfg(feature = "update")]
 pub mod update;
+mod view;
+mod weight;
+
+pub use error::{LoadError, PredictError};
+pub use format::{ModelFile, Names};
+pub use model::Model;
+pub use parts::{Part, Parts};
+pub use predict::MISSING;
+pub use prediction::{Prediction, PredictionView, Source, Tag};
+pub use view::ModelView;
+pub use weight::{IntegerWeight, Weight, WeightType};
+
+/// What the trainer and `include_model!` share with the runtime. Unstable.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::format::*;
+    pub use crate::include::*;
+    pub use crate::kernel::plain::{level, rescale, scale};
+    pub use crate::predict::basis::radial;
+    pub use crate::predict::decision::{first_largest, set_score};
+    pub use crate::predict::integer::{Feature, Packed, fixed_point};
+    pub use crate::prediction::sigmoid;
+}
 
 /// This crate's manifest and source, which the `aid` command builds firmware from. Unstable.
 #[cfg(feature = "__sources")]

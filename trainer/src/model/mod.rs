@@ -1,5 +1,169 @@
 //! A trained model: encoded, saved, and run through the runtime.
 
+mod description;
+mod encode;
+mod envelope;
+mod error;
 mod parameters;
+mod predictor;
+mod quantise;
+mod ranges;
+mod weights;
 
+use std::path::Path;
+use std::{fmt, fs};
+
+use aid_runtime::internal::{Layout, MAGIC, NO_FILL, reopen};
+use aid_runtime::{LoadError, ModelFile};
+
+pub use aid_runtime::{Part, PredictionView as Prediction, Source, Tag};
+pub use error::ModelError;
 pub(crate) use parameters::*;
+pub(crate) use predictor::Predictions;
+pub use predictor::Predictor;
+pub use weights::{UnknownWeights, Weights};
+
+use crate::Method;
+use crate::data::Schema;
+use crate::file::write_atomically;
+use predictor::View;
+
+/// A trained model: the very bytes that go into flash.
+///
+/// ```
+/// use aid_trainer::model::Model;
+///
+/// let model = Model::open("../runtime/tests/models/pump.aid")?;
+/// assert_eq!(model.schema().labels, ["hot", "worn"]);
+///
+/// let mut predictor = model.predictor();
+/// assert!(predictor.predict(&[90.0, 2.0, 0.1])?.tags().eq([true, false]));
+/// # Ok::<(), aid_trainer::model::ModelError>(())
+/// ```
+#[derive(Clone, PartialEq)]
+pub struct Model {
+    /// Words and not bytes, for the alignment that the runtime asks for.
+    words: Vec<u32>,
+    schema: Schema,
+    method: Method,
+}
+
+impl Model {
+    /// Reads and checks a model file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, ModelError> {
+        let path = path.as_ref().to_owned();
+        match fs::read(&path) {
+            Ok(bytes) => Self::load(&bytes).map_err(|reason| ModelError::File { path, reason }),
+            Err(source) => Err(ModelError::Read { path, source }),
+        }
+    }
+
+    /// Checks and copies the bytes of a model file, which may be at any address.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, ModelError> {
+        Self::load(bytes).map_err(ModelError::Bytes)
+    }
+
+    /// Whether a file that starts with these bytes claims to be a model.
+    pub fn is_model(start: &[u8]) -> bool {
+        start.starts_with(&MAGIC)
+    }
+
+    fn load(bytes: &[u8]) -> Result<Self, LoadError> {
+        let mut words = vec![0; bytes.len().div_ceil(4)];
+        let aligned = &mut bytemuck::cast_slice_mut(&mut words)[..bytes.len()];
+        aligned.copy_from_slice(bytes);
+        let file = ModelFile::from_bytes(aligned)?;
+        View::new(file)?;
+        let (schema, method) = description::read(file).ok_or(LoadError::Malformed)?;
+        Ok(Self {
+            words,
+            schema,
+            method,
+        })
+    }
+
+    /// Writes the model whole or not at all: a failure leaves an older file as it was.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), ModelError> {
+        let path = path.as_ref().to_owned();
+        write_atomically(&path, self.bytes()).map_err(|source| ModelError::Write { path, source })
+    }
+
+    /// The model file, at an address that the runtime accepts.
+    pub fn bytes(&self) -> &[u8] {
+        self.file().bytes()
+    }
+
+    /// The columns that the model reads and the labels that it gives.
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    /// The hash by which a device tells whether a new model has the same inputs and labels.
+    pub fn schema_hash(&self) -> u32 {
+        self.file().schema_hash()
+    }
+
+    /// The method that trained it.
+    pub fn method(&self) -> Method {
+        self.method
+    }
+
+    /// The type of its weights.
+    pub fn weights(&self) -> Weights {
+        Weights::of(self.file())
+    }
+
+    /// The number of features in an example. For a log, these are the features of a window.
+    pub fn features(&self) -> usize {
+        self.file().features()
+    }
+
+    /// The parts of the runtime that firmware needs for it.
+    pub fn parts(&self) -> Vec<Part> {
+        self.view().parts()
+    }
+
+    /// The number of prototypes in its radial basis; 0 without one.
+    pub fn prototypes(&self) -> usize {
+        self.layout().basis.len().saturating_sub(1) / self.features().max(1)
+    }
+
+    /// Something to tag examples with, one at a time.
+    pub fn predictor(&self) -> Predictor<'_> {
+        Predictor::new(self)
+    }
+
+    /// The window plan, if the model reads a log.
+    pub(crate) fn window_section(&self) -> Option<&[u8]> {
+        self.file().window_section()
+    }
+
+    /// For each feature, whether the model fills it when it is missing.
+    pub fn fills(&self) -> Vec<bool> {
+        let fills = self.layout().fills;
+        let is_filled = |feature| fills.get(feature).is_some_and(|&fill| fill != NO_FILL);
+        (0..self.features()).map(is_filled).collect()
+    }
+
+    fn file(&self) -> ModelFile<'_> {
+        reopen(&self.words)
+    }
+
+    fn view(&self) -> View<'_> {
+        View::new(self.file()).expect("the model was checked when it was made")
+    }
+
+    fn layout(&self) -> Layout<'_> {
+        Layout::new(self.file(), self.file().weights())
+            .expect("the model was checked when it was made")
+    }
+}
+
+impl fmt::Debug for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Model")
+            .field("method", &self.method)
+            .field("file", &self.file())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,8 +1,11 @@
 //! Everything that training learns, before it is encoded.
 
-use ndarray::Array2;
+use aid_runtime::internal as runtime;
+use ndarray::{Array2, ArrayView2};
 
 use crate::Method;
+
+pub(crate) use runtime::{Aggregation, Feed};
 
 /// A trained member of the AID family, with m labels, d features and k inputs to the dot products.
 #[derive(Clone, Debug)]
@@ -51,18 +54,6 @@ pub(crate) struct Dependent {
     pub feed: Feed,
 }
 
-/// What h² is given in place of the true labels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Feed {
-    /// 1 where h¹'s sum is above zero, whatever the thresholds of the decision.
-    Answers,
-    /// The sigmoid of h¹'s sum.
-    Probabilities,
-    /// As `Answers`; then each label that h² puts above zero joins them and h² runs again, until
-    /// it adds none.
-    Repeated,
-}
-
 /// How the sums of h¹ and h² become a label set.
 #[derive(Clone, Debug)]
 pub(crate) struct Decision {
@@ -71,21 +62,6 @@ pub(crate) struct Decision {
     /// margin is how far its aggregated sum is above its threshold.
     pub thresholds: Vec<[f32; 2]>,
     pub label_set: LabelSetRule,
-}
-
-/// How a label's margin follows from a = h¹ − t¹ and b = h² − t².
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Aggregation {
-    /// max(a, b).
-    Or,
-    /// min(a, b).
-    And,
-    /// a.
-    Independent,
-    /// b.
-    Dependent,
-    /// (1 − w) · a + w · b, for a w between 0 and 1. The thresholds are finite.
-    Blend(f32),
 }
 
 /// How the margins become a label set.
@@ -105,4 +81,75 @@ pub(crate) struct KnownSet {
     /// In rising order.
     pub labels: Vec<usize>,
     pub prior: f32,
+}
+
+impl Scaler {
+    /// The scaled value of a feature, with the bits that the runtime gives it.
+    #[inline]
+    pub(crate) fn apply(&self, feature: usize, x: f32) -> f32 {
+        let x = if x.is_nan() {
+            self.fill[feature].unwrap_or(x)
+        } else {
+            x
+        };
+        runtime::scale(x, self.offset[feature], self.scale[feature])
+    }
+}
+
+impl Basis {
+    /// Writes the kernel value of each prototype, with the bits that the runtime gives it.
+    pub(crate) fn apply(&self, z: &[f32], out: &mut [f32]) {
+        for (value, prototype) in out.iter_mut().zip(self.prototypes.rows()) {
+            let prototype = prototype.as_standard_layout();
+            let prototype = prototype.as_slice().expect("the layout is standard");
+            *value = runtime::radial(z, prototype, self.gamma);
+        }
+    }
+}
+
+impl Decision {
+    /// The tags that the runtime gives for these sums of h¹ and h², examples × labels.
+    pub(crate) fn apply(
+        &self,
+        independent: ArrayView2<f32>,
+        dependent: ArrayView2<f32>,
+    ) -> Array2<bool> {
+        let mut tags = Array2::default(independent.dim());
+        let mut margins = Vec::new();
+        for (example, mut tags) in tags.rows_mut().into_iter().enumerate() {
+            margins.clear();
+            margins.extend(self.thresholds.iter().enumerate().map(|(label, [t1, t2])| {
+                let at = [example, label];
+                self.aggregation
+                    .margin(independent[at] - t1, dependent[at] - t2)
+            }));
+            if let LabelSetRule::BestKnown(sets) = &self.label_set {
+                let totals = sets.iter().map(|set| {
+                    runtime::set_score(set.prior, set.labels.iter().map(|&label| margins[label]))
+                });
+                let best = runtime::first_largest(totals).map(|best| &sets[best].labels);
+                best.into_iter()
+                    .flatten()
+                    .for_each(|&label| tags[label] = true);
+                continue;
+            }
+            tags.iter_mut()
+                .zip(&margins)
+                .for_each(|(tag, &margin)| *tag = margin > 0.0);
+            if let LabelSetRule::AtLeastOne = self.label_set
+                && let Some(best) = runtime::first_largest(margins.iter().copied())
+            {
+                tags[best] = true;
+            }
+        }
+        tags
+    }
+}
+
+impl Parameters {
+    /// The layers in the order of their rows in the file: h¹, then any h².
+    pub(super) fn layers(&self) -> impl Iterator<Item = &Layer> {
+        let dependent = self.dependent.iter().map(|dependent| &dependent.layer);
+        [&self.independent].into_iter().chain(dependent)
+    }
 }

@@ -1,0 +1,125 @@
+//! The kernels in plain Rust. They define the bits that a tuned kernel must give.
+
+use core::array;
+
+use bytemuck::{must_cast, must_cast_slice, must_cast_slice_mut};
+
+use super::Scratch;
+use crate::format::PANEL;
+
+/// A feature as the dot products of an `f32` model see it.
+#[inline]
+pub fn scale(x: f32, offset: f32, scale: f32) -> f32 {
+    (x - offset) * scale
+}
+
+/// Scales each feature by its offset and scale.
+#[inline]
+pub fn scale_all<'s>(scaler: &[u32], features: &[f32], scratch: Scratch<'s>) -> &'s mut [f32] {
+    let (scaler, _) = must_cast_slice(scaler).as_chunks();
+    let scaled = features.iter().zip(scaler);
+    let words = scaled.map(|(&x, &[offset, factor])| scale(x, offset, factor).to_bits());
+    must_cast_slice_mut(scratch.collect(words))
+}
+
+/// Adds one input's term to each sum of a panel.
+#[inline]
+pub fn add_terms(sums: &mut [f32; PANEL], weights: &[f32; PANEL], z: f32) {
+    *sums = array::from_fn(|row| sums[row] + weights[row] * z);
+}
+
+/// For each whole panel that `sums` has room for, each row's bias plus its terms in order.
+pub fn product_f32(weights: &[u32], scaled: &[f32], sums: &mut [u32]) {
+    let (mut rest, _) = must_cast_slice(weights).as_chunks();
+    for sums in sums.as_chunks_mut::<PANEL>().0 {
+        let Some([biases, panel @ ..]) = rest.split_off(..scaled.len() + 1) else {
+            return;
+        };
+        let mut running = *biases;
+        for (weights, &z) in panel.iter().zip(scaled) {
+            add_terms(&mut running, weights, z);
+        }
+        *sums = must_cast(running);
+    }
+}
+
+/// Where a fixed-point feature lies in its range. Outside, it counts as the nearer end.
+#[inline]
+pub fn level(x: i32, &[low, span, gain]: &[u32; 3]) -> u16 {
+    let mut above = (x as u32).wrapping_sub(low);
+    if above > span {
+        above = if x < low as i32 { 0 } else { span };
+    }
+    (above.wrapping_mul(gain) >> 16) as u16
+}
+
+/// The level of each feature, two to a word.
+#[inline]
+pub fn levels<'s>(scaler: &[u32], features: &[i32], scratch: Scratch<'s>) -> &'s [u32] {
+    let ranges = features.iter().zip(scaler.as_chunks().0);
+    scratch.pack(ranges.map(|(&x, range)| level(x, range)))
+}
+
+/// The weights of the first or second input of a pair. A word holds one row's two weights.
+#[inline]
+pub fn unpack_i16(pair: &[u32; PANEL], input: usize) -> [i32; PANEL] {
+    pair.map(|word| i32::from((word >> (16 * (input & 1))) as i16))
+}
+
+/// As `unpack_i16`. A word holds two rows' weights for the first input, then for the second.
+#[inline]
+pub fn unpack_i8(pair: &[u32; PANEL / 2], input: usize) -> [i32; PANEL] {
+    array::from_fn(|row| i32::from((pair[row / 2] >> (16 * (input & 1) + 8 * (row % 2))) as i8))
+}
+
+/// Adds one input's product to each dot product of a panel.
+#[inline]
+pub fn add_products(dots: &mut [i32; PANEL], weights: [i32; PANEL], level: i32) {
+    *dots = array::from_fn(|row| dots[row].wrapping_add(weights[row].wrapping_mul(level)));
+}
+
+/// ⌊dot · multiplier / 2¹⁶⌋ + bias, for the 16-bit multiplier in the low half of its word. It is
+/// done in halves, as a Cortex-M0 has no wide multiplication.
+#[inline]
+pub fn rescale(dot: i32, multiplier: u32, bias: u32) -> i32 {
+    let multiplier = i32::from(multiplier as i16);
+    let scaled = (dot >> 16) * multiplier + (((dot & 0xFFFF) * multiplier) >> 16);
+    scaled.wrapping_add(bias as i32)
+}
+
+/// Turns a panel's dot products into sums, by the multipliers and biases at its end.
+#[inline]
+pub fn finish(dots: [i32; PANEL], tail: &[u32; 2 * PANEL]) -> [i32; PANEL] {
+    array::from_fn(|row| rescale(dots[row], tail[2 * row], tail[2 * row + 1]))
+}
+
+/// For each whole panel that `sums` has room for, each row's sum.
+pub fn product_i16(weights: &[u32], levels: &[u32], sums: &mut [u32]) {
+    product(unpack_i16, weights, levels, sums);
+}
+
+/// For each whole panel that `sums` has room for, each row's sum.
+pub fn product_i8(weights: &[u32], levels: &[u32], sums: &mut [u32]) {
+    product(unpack_i8, weights, levels, sums);
+}
+
+#[inline]
+fn product<const WORDS: usize>(
+    unpack: impl Fn(&[u32; WORDS], usize) -> [i32; PANEL],
+    mut weights: &[u32],
+    levels: &[u32],
+    sums: &mut [u32],
+) {
+    for sums in sums.as_chunks_mut::<PANEL>().0 {
+        let panel = weights.split_off(..WORDS.wrapping_mul(levels.len()).wrapping_add(2 * PANEL));
+        let Some((pairs, tail)) = panel.and_then(<[u32]>::split_last_chunk) else {
+            return;
+        };
+        let mut dots = [0; PANEL];
+        for (pair, &levels) in pairs.as_chunks().0.iter().zip(levels) {
+            add_products(&mut dots, unpack(pair, 0), i32::from(levels as i16));
+            add_products(&mut dots, unpack(pair, 1), levels as i32 >> 16);
+        }
+        *sums = must_cast(finish(dots, tail));
+    }
+}

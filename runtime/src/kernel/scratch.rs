@@ -1,0 +1,43 @@
+//! Room for the scaled features, which is not cleared first: on a Cortex-M that would cost a
+//! tenth of a prediction.
+
+use core::mem::MaybeUninit;
+use core::slice;
+
+/// Words that may hold anything, and can be read only after they have been written.
+pub struct Scratch<'a>(&'a mut [MaybeUninit<u32>]);
+
+impl<'a> Scratch<'a> {
+    #[inline]
+    pub(crate) fn new(words: &'a mut [MaybeUninit<u32>]) -> Self {
+        Self(words)
+    }
+
+    #[inline]
+    pub(crate) fn reusing(words: &'a mut [u32]) -> Self {
+        // SAFETY: the two types have one layout, and a `Scratch` only ever writes initialised
+        // words, so the caller's are still initialised afterwards.
+        Self(unsafe { slice::from_raw_parts_mut(words.as_mut_ptr().cast(), words.len()) })
+    }
+
+    /// Stores as many of `words` as fit.
+    #[inline]
+    pub(crate) fn collect(self, words: impl Iterator<Item = u32>) -> &'a mut [u32] {
+        let mut written = 0;
+        for (slot, word) in self.0.iter_mut().zip(words) {
+            slot.write(word);
+            written += 1;
+        }
+        // SAFETY: the first `written` words have just been written.
+        unsafe { slice::from_raw_parts_mut(self.0.as_mut_ptr().cast(), written) }
+    }
+
+    /// Stores levels two to a word, the first in the low half. A last odd one is paired with zero.
+    #[inline]
+    pub(crate) fn pack(self, mut levels: impl Iterator<Item = u16>) -> &'a [u32] {
+        self.collect(core::iter::from_fn(|| {
+            let low = u32::from(levels.next()?);
+            Some(low | u32::from(levels.next().unwrap_or(0)) << 16)
+        }))
+    }
+}

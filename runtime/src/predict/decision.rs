@@ -1,0 +1,114 @@
+//! From the sums of h¹ and h² to a margin for each label, and from the margins to a label set.
+
+use super::{Scores, Sum};
+use crate::format::{Aggregation, Layout, Lists};
+use crate::{ModelView, Source, Weight};
+
+impl<S: Sum> Aggregation<S> {
+    /// A label's margin, from how far each of its sums is above its threshold.
+    #[inline]
+    pub fn margin(self, a: S, b: S) -> S {
+        match self {
+            Self::Or if b > a => b,
+            Self::And if b < a => b,
+            Self::Or | Self::And | Self::Independent => a,
+            Self::Dependent => b,
+            Self::Blend(share) => S::blend(share, a, b),
+        }
+    }
+}
+
+/// The prior of a label set plus the margins of its labels, added in order.
+#[inline]
+pub fn set_score<S: Sum>(prior: S, margins: impl Iterator<Item = S>) -> S::Total {
+    margins.fold(prior.total(), |total, margin| margin.add_to(total))
+}
+
+/// The position of the first of the largest values, passing over any NaN.
+#[inline]
+pub fn first_largest<T: PartialOrd + Copy>(values: impl Iterator<Item = T>) -> Option<usize> {
+    let mut best = None;
+    for (position, value) in values.enumerate() {
+        let is_number = value.partial_cmp(&value).is_some();
+        if best.map_or(is_number, |(_, largest)| value > largest) {
+            best = Some((position, value));
+        }
+    }
+    best.map(|(position, _)| position)
+}
+
+/// Inlined with a known aggregation, so that each of the five is a loop with no choice in it.
+#[inline(always)]
+fn aggregate<S: Sum>(aggregation: Aggregation<S>, layout: &Layout<'_>, scores: &mut Scores<'_, S>) {
+    let sums = scores.independent.iter().zip(&*scores.dependent);
+    let results = scores.margins.iter_mut().zip(&mut *scores.tags);
+    for (((first, second), thresholds), (result, tag)) in sums.zip(layout.thresholds).zip(results) {
+        let a = first.minus(S::from_word(thresholds[0]));
+        let b = second.minus(S::from_word(thresholds[1]));
+        *result = aggregation.margin(a, b);
+        *tag = match aggregation {
+            Aggregation::Or => Source::code(a > S::ZERO, b > S::ZERO),
+            Aggregation::Independent => Source::code(a > S::ZERO, false),
+            Aggregation::Dependent => Source::code(false, b > S::ZERO),
+            _ if *result > S::ZERO => Source::code(a > S::ZERO, b > S::ZERO),
+            _ => 0,
+        };
+    }
+}
+
+pub(crate) fn or<W: Weight>(model: &ModelView<'_, W>, scores: &mut Scores<'_, W::Sum>) {
+    aggregate(Aggregation::Or, &model.layout, scores);
+}
+
+pub(crate) fn and<W: Weight>(model: &ModelView<'_, W>, scores: &mut Scores<'_, W::Sum>) {
+    aggregate(Aggregation::And, &model.layout, scores);
+}
+
+pub(crate) fn independent<W: Weight>(model: &ModelView<'_, W>, scores: &mut Scores<'_, W::Sum>) {
+    aggregate(Aggregation::Independent, &model.layout, scores);
+}
+
+pub(crate) fn dependent<W: Weight>(model: &ModelView<'_, W>, scores: &mut Scores<'_, W::Sum>) {
+    aggregate(Aggregation::Dependent, &model.layout, scores);
+}
+
+pub(crate) fn blend<W: Weight>(model: &ModelView<'_, W>, scores: &mut Scores<'_, W::Sum>) {
+    if let Aggregation::Blend(share) = model.layout.aggregation {
+        aggregate(
+            Aggregation::Blend(Sum::from_word(share)),
+            &model.layout,
+            scores,
+        );
+    }
+}
+
+pub(crate) fn at_least_one<W: Weight>(_: &ModelView<'_, W>, scores: &mut Scores<'_, W::Sum>) {
+    // If any label is on, then so is the one with the largest margin.
+    let best = first_largest(scores.margins.iter().copied());
+    if let Some(tag @ 0) = best.and_then(|label| scores.tags.get_mut(label)) {
+        *tag = Source::LabelSet as u32;
+    }
+}
+
+pub(crate) fn best_known<W: Weight>(model: &ModelView<'_, W>, scores: &mut Scores<'_, W::Sum>) {
+    let mut sets = Lists::new(model.layout.known_sets);
+    let totals = sets.values.iter().zip(sets.clone()).map(|(&prior, set)| {
+        let margins = set
+            .iter()
+            .filter_map(|&label| scores.margins.get(usize::from(label)));
+        set_score(W::Sum::from_word(prior), margins.copied())
+    });
+    let best = first_largest(totals).and_then(|best| sets.nth(best));
+    let mut set = best.unwrap_or_default();
+    for (label, tag) in scores.tags.iter_mut().enumerate() {
+        match set {
+            [next, rest @ ..] if usize::from(*next) == label => {
+                set = rest;
+                if *tag == 0 {
+                    *tag = Source::LabelSet as u32;
+                }
+            }
+            _ => *tag = 0,
+        }
+    }
+}

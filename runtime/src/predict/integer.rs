@@ -1,0 +1,192 @@
+//! The dot products of a model with integer weights. Nothing here uses floating point.
+//!
+//! A feature becomes a fixed-point number, then a level from 0 to 32,767 within its range.
+
+use super::{Arithmetic, BasisStep, FillStep, LevelStep, fill, in_order};
+use crate::PredictError;
+use crate::format::{Layout, PANEL};
+use crate::kernel::{self, Scratch, plain};
+
+/// Stands for a missing value among integer features, as NaN does among floats. In a feature for
+/// which the model has no fill, it is only a very low value.
+pub const MISSING: i32 = i32::MIN;
+
+/// How integer weights are packed into a panel.
+pub trait Packed: Copy + 'static {
+    /// The weights of one input, for each row of the panel.
+    fn weights(panel: &[u32], input: usize) -> [i32; PANEL];
+
+    /// Writes each row's sum.
+    fn product(weights: &[u32], levels: &[u32], sums: &mut [u32]);
+}
+
+impl Packed for i16 {
+    #[inline]
+    fn weights(panel: &[u32], input: usize) -> [i32; PANEL] {
+        let pair = panel.as_chunks().0.get(input / 2);
+        pair.map_or([0; PANEL], |pair| plain::unpack_i16(pair, input % 2))
+    }
+
+    #[inline]
+    fn product(weights: &[u32], levels: &[u32], sums: &mut [u32]) {
+        kernel::product_i16(weights, levels, sums);
+    }
+}
+
+impl Packed for i8 {
+    #[inline]
+    fn weights(panel: &[u32], input: usize) -> [i32; PANEL] {
+        let pair = panel.as_chunks().0.get(input / 2);
+        pair.map_or([0; PANEL], |pair| plain::unpack_i8(pair, input % 2))
+    }
+
+    #[inline]
+    fn product(weights: &[u32], levels: &[u32], sums: &mut [u32]) {
+        kernel::product_i8(weights, levels, sums);
+    }
+}
+
+impl<W: Packed> Arithmetic for W {
+    type Sum = i32;
+
+    const LEVELS: Option<LevelStep> = Some(levels_one_by_one);
+
+    fn dense(
+        layout: &Layout<'_>,
+        _: (Option<FillStep>, Option<BasisStep>),
+        features: &[f32],
+        scratch: Scratch<'_>,
+        sums: &mut [u32],
+    ) -> Result<(), PredictError> {
+        let mut outcome = Ok(());
+        let levels = features.iter().enumerate().map(|(feature, &x)| {
+            let level = x.level(layout, feature);
+            outcome = outcome.and(level.map(drop));
+            level.unwrap_or_default()
+        });
+        W::product(layout.weights, scratch.pack(levels), sums);
+        outcome
+    }
+
+    fn sparse(
+        layout: &Layout<'_>,
+        features: impl Iterator<Item = (usize, f32)>,
+        sums: &mut [u32],
+    ) -> Result<(), PredictError> {
+        sparse::<W, f32>(layout, features, sums)
+    }
+}
+
+/// Starts from the dot products of an input of zeros, and adds how far each feature is from it.
+pub(crate) fn sparse<W: Packed, X: Feature>(
+    layout: &Layout<'_>,
+    features: impl Iterator<Item = (usize, X)>,
+    sums: &mut [u32],
+) -> Result<(), PredictError> {
+    let (sums, _) = bytemuck::must_cast_slice_mut::<_, i32>(sums).as_chunks_mut::<PANEL>();
+    let (origin, _) = bytemuck::must_cast_slice(layout.origin).as_chunks();
+    sums.iter_mut()
+        .zip(origin)
+        .for_each(|(sums, origin)| *sums = *origin);
+    for pair in in_order(layout, features) {
+        let (feature, x) = pair?;
+        let signed = |level| i32::from(level as i16);
+        let step = signed(x.level(layout, feature)?) - signed(level_of(layout, feature, 0));
+        for (sums, panel) in sums.iter_mut().zip(layout.panels()) {
+            plain::add_products(sums, W::weights(panel, feature), step);
+        }
+    }
+    for (sums, panel) in sums.iter_mut().zip(layout.panels()) {
+        if let Some(tail) = panel.last_chunk() {
+            *sums = plain::finish(*sums, tail);
+        }
+    }
+    Ok(())
+}
+
+/// A number that an integer model can read.
+pub trait Feature: Copy {
+    /// The level of this value of a feature.
+    fn level(self, layout: &Layout<'_>, feature: usize) -> Result<u16, PredictError>;
+}
+
+impl Feature for f32 {
+    #[inline]
+    fn level(self, layout: &Layout<'_>, feature: usize) -> Result<u16, PredictError> {
+        const INFINITY: u32 = f32::INFINITY.to_bits() << 1;
+        let level = match self.to_bits() << 1 {
+            ..INFINITY => {
+                let fixed = fixed_point(self, exponent(layout, feature));
+                Some(level_of(layout, feature, fixed))
+            }
+            INFINITY => None,
+            _ => fill(layout, feature).map(|level| level as u16),
+        };
+        level.ok_or(PredictError::NotFinite(feature))
+    }
+}
+
+impl Feature for i32 {
+    #[inline]
+    fn level(self, layout: &Layout<'_>, feature: usize) -> Result<u16, PredictError> {
+        if self == MISSING
+            && let Some(level) = fill(layout, feature)
+        {
+            return Ok(level as u16);
+        }
+        let shift = exponent(layout, feature).into();
+        Ok(level_of(
+            layout,
+            feature,
+            shifted(self < 0, self.unsigned_abs(), shift),
+        ))
+    }
+}
+
+fn levels_one_by_one<'s>(layout: &Layout<'_>, features: &[i32], scratch: Scratch<'s>) -> &'s [u32] {
+    let level = |(feature, x): (usize, &i32)| x.level(layout, feature).unwrap_or_default();
+    scratch.pack(features.iter().enumerate().map(level))
+}
+
+#[inline]
+fn exponent(layout: &Layout<'_>, feature: usize) -> i8 {
+    layout.exponents.get(feature).copied().unwrap_or_default()
+}
+
+#[inline]
+fn level_of(layout: &Layout<'_>, feature: usize, fixed: i32) -> u16 {
+    let range = layout.scaler.as_chunks().0.get(feature);
+    range.map_or(0, |range| plain::level(fixed, range))
+}
+
+/// x · 2^exponent for a finite x, rounded half away from zero and saturated. It works on the
+/// bits, so that a core without an FPU needs no routine for floats.
+#[inline]
+pub fn fixed_point(x: f32, exponent: i8) -> i32 {
+    let bits = x.to_bits();
+    let (mantissa, biased) = match (bits & 0x7F_FFFF, (bits >> 23) as u8) {
+        (fraction, 0) => (fraction, 1),
+        (fraction, biased) => (fraction | 1 << 23, biased),
+    };
+    let shift = i32::from(biased) - 150 + i32::from(exponent);
+    shifted(x.is_sign_negative(), mantissa, shift)
+}
+
+/// ±magnitude · 2^shift, rounded half away from zero and saturated.
+#[inline]
+fn shifted(negative: bool, magnitude: u32, shift: i32) -> i32 {
+    const LIMIT: u32 = i32::MAX as u32;
+    let places = shift.unsigned_abs();
+    let magnitude = if shift < 0 {
+        magnitude.unbounded_shr(places - 1).div_ceil(2)
+    } else if magnitude > LIMIT.unbounded_shr(places) {
+        LIMIT
+    } else {
+        magnitude.unbounded_shl(places)
+    } as i32;
+    if negative {
+        magnitude.wrapping_neg()
+    } else {
+        magnitude
+    }
+}
