@@ -1,7 +1,7 @@
 //! Steadies each label over the windows.
 
 use super::arena::Arena;
-use super::{Plan, StreamError};
+use super::{Fault, Plan, StreamError};
 
 /// A change of a label's debounced state. It holds the label's index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,10 +50,14 @@ impl<'a> Debouncer<'a> {
         Ok(debouncer)
     }
 
-    /// Counts one window; `tagged` says whether it has a label.
-    pub fn update(&mut self, tagged: impl Fn(usize) -> bool) {
+    /// Counts one window; `tagged` says whether it has a label. A window with a fault counts
+    /// neither way.
+    pub fn update(&mut self, fault: Option<Fault>, tagged: impl Fn(usize) -> bool) {
         for (label, [flags, streak]) in self.labels.iter_mut().enumerate() {
             *flags &= ON;
+            if fault.is_some() {
+                continue;
+            }
             let on = *flags == ON;
             *streak = if tagged(label) == on { 0 } else { *streak + 1 };
             if *streak == if on { self.off_after } else { self.on_after } {
@@ -61,11 +65,6 @@ impl<'a> Debouncer<'a> {
                 *streak = 0;
             }
         }
-    }
-
-    /// Passes over a window that has a [`Fault`](super::Fault): it counts neither way.
-    pub fn hold(&mut self) {
-        self.labels.iter_mut().for_each(|[flags, _]| *flags &= ON);
     }
 
     /// Turns every label off, without events.

@@ -277,10 +277,7 @@ impl Windows {
             if i > 0 && (examples[i - 1] + 1 != examples[i] || recording(i - 1) != recording(i)) {
                 debouncer.reset();
             }
-            match faults[i] {
-                None => debouncer.update(|label| tags[label]),
-                Some(_) => debouncer.hold(),
-            }
+            debouncer.update(faults[i], |label| tags[label]);
             tags.indexed_iter_mut()
                 .for_each(|(label, tag)| *tag = debouncer.is_on(label));
         }

@@ -11,6 +11,8 @@ mod log;
 mod names;
 mod options;
 mod tally;
+#[cfg(test)]
+mod tests;
 mod trigger;
 
 pub(crate) use clock::{Clock, Seam};

@@ -1,0 +1,212 @@
+//! Where windows lie, which labels they get, and what a model's plan learns from them.
+
+use aid_runtime::stream::Trigger;
+use ndarray::{Array2, array};
+
+use crate::data::Features;
+use crate::window::cut::extract;
+use crate::window::{Cut, Feature, Labelling, Log, WindowError, WindowOptions};
+
+/// One channel, and one label for each character: `1` is on, `.` off and `?` unknown.
+fn log(labels: &str, value: impl Fn(usize) -> f32) -> Log {
+    let (rows, labels) = (labels.len(), labels.as_bytes());
+    Log {
+        samples: Features::Dense(Array2::from_shape_fn((rows, 1), |(row, _)| value(row))),
+        labels: Array2::from_shape_fn((rows, 1), |(row, _)| labels[row] == b'1'),
+        labelled: labels.iter().map(|&label| label != b'?').collect(),
+        groups: None,
+        file_starts: vec![0],
+        times: None,
+    }
+}
+
+fn ramp(labels: &str) -> Log {
+    log(labels, |row| row as f32)
+}
+
+fn timed(times: impl IntoIterator<Item = f64>) -> Log {
+    let times: Vec<_> = times.into_iter().collect();
+    let log = ramp(&".".repeat(times.len()));
+    let times = Some(times);
+    Log { times, ..log }
+}
+
+fn cut(log: Log, options: &WindowOptions) -> Result<Cut, WindowError> {
+    Cut::new(log, options, &["x".into()], |row| format!("row {row}"))
+}
+
+fn said(cut: &Cut) -> Vec<String> {
+    cut.notices.iter().map(ToString::to_string).collect()
+}
+
+#[test]
+fn each_rule_labels_a_changing_window_its_own_way() {
+    for (rule, expected) in [
+        (Labelling::Majority, "1.1.1"),
+        (Labelling::Last, "11..11"),
+        (Labelling::Any, "11111"),
+        (Labelling::All, "1...."),
+        (Labelling::Steady, "1"),
+    ] {
+        let mut options = WindowOptions::new(4);
+        options.labelling = rule;
+        let cut = cut(ramp("1111...1111.11....11?..1"), &options).unwrap();
+        let found: String = cut
+            .labels
+            .iter()
+            .map(|&on| if on { '1' } else { '.' })
+            .collect();
+        assert_eq!(found, expected, "{rule}");
+    }
+}
+
+#[test]
+fn no_window_spans_a_group_a_file_a_gap_or_a_step_backward() {
+    let mut log = timed([0..7, 9..14, 3..18].into_iter().flatten().map(f64::from));
+    log.groups = Some((0..27).map(|row| u32::from(row >= 15)).collect());
+    log.file_starts.push(21);
+    let cut = cut(log, &WindowOptions::new(4)).unwrap();
+    assert_eq!(cut.windows.starts, [0, 7, 15, 21]);
+    assert_eq!(
+        said(&cut),
+        [
+            "the time column has a gap or a step backward in 2 places; no window spans one",
+            "left out 11 of 27 rows: 3 in stretches shorter than a window, \
+             8 after the last window of a stretch"
+        ]
+    );
+}
+
+#[test]
+fn windows_without_labels_or_values_are_counted() {
+    let log = log("..?.....", |row| if row >= 5 { f32::NAN } else { 1.0 });
+    let cut = cut(log, &WindowOptions::new(2)).unwrap();
+    assert_eq!(cut.windows.starts, [0, 4]);
+    assert_eq!(
+        said(&cut)[0],
+        "left out 2 of 4 windows: 1 with rows whose labels are unknown, \
+         1 in which a channel has no value"
+    );
+}
+
+#[test]
+fn the_rate_is_found_through_jitter_and_a_coarse_clock() {
+    let jittery = |t: u32| f64::from(t) / 100.0 + f64::from(t * t % 7) / 4000.0;
+    let clocks: [(&dyn Fn(u32) -> f64, f32); 3] = [
+        (&jittery, 100.0),
+        (&|t| f64::from(t / 10), 10.0),
+        (&|t| f64::from(t) / 44100.0, 44100.0),
+    ];
+    for (clock, rate) in clocks {
+        let cut = cut(timed((0..5000).map(clock)), &WindowOptions::new(50)).unwrap();
+        assert_eq!(
+            (cut.windows.plan().rate(), said(&cut)),
+            (Some(rate), vec![])
+        );
+    }
+}
+
+#[test]
+fn a_stated_rate_must_fit_the_clock_in_some_unit() {
+    let mut options = WindowOptions::new(10);
+    let milliseconds = || timed((0..100).map(|t| f64::from(t) * 20.0));
+    options.rate = Some(50.0);
+    assert_eq!(
+        cut(milliseconds(), &options).unwrap().windows.plan().rate(),
+        Some(50.0)
+    );
+    options.rate = Some(100.0);
+    assert!(matches!(
+        cut(milliseconds(), &options),
+        Err(WindowError::RateConflict { .. })
+    ));
+}
+
+#[test]
+fn a_log_at_another_rate_than_the_plan_is_refused() {
+    let at = |rate: f64| timed((0..200).map(|t| f64::from(t) / rate));
+    let section = cut(at(100.0), &WindowOptions::new(10))
+        .unwrap()
+        .windows
+        .section;
+    let read = |rate| Cut::for_plan(at(rate), &section, |_| String::new()).err();
+    assert_eq!(read(101.0), None);
+    for rate in [10.0, 50.0, 90.0, 110.0, 1000.0] {
+        let refusal = read(rate.into());
+        assert!(matches!(refusal, Some(WindowError::OtherRate { found, .. }) if found == rate));
+    }
+}
+
+#[test]
+fn recordings_at_two_rates_are_refused() {
+    let mut log = timed((0..300).map(|t| f64::from(t) * if t < 200 { 1.0 } else { 2.0 }));
+    log.file_starts.push(200);
+    let outcome = cut(log, &WindowOptions::new(10));
+    assert!(matches!(
+        outcome,
+        Err(WindowError::MixedRates {
+            found: 0.5,
+            usual: 1.0,
+            ..
+        })
+    ));
+}
+
+#[test]
+fn the_limits_of_a_channel_come_from_the_training_windows_alone() {
+    let values = [10.0, 20.0, 12.0, 14.0, 6.0, 24.0, 10.0, 26.0, 15.0, 15.0];
+    let windows = cut(
+        log(&".".repeat(10), |row| values[row]),
+        &WindowOptions::new(2),
+    )
+    .unwrap()
+    .windows;
+    let flagged = |training: &[usize]| {
+        let section = windows.section(training, Trigger::NotNeeded);
+        let (_, faults) = extract(&windows.log, &section, &windows.starts);
+        faults.iter().map(Option::is_some).collect::<Vec<_>>()
+    };
+    assert_eq!(flagged(&[0, 1]), [false, false, false, true, true]);
+    assert_eq!(flagged(&[0, 3, 4]), [false; 5]);
+}
+
+#[test]
+fn debouncing_starts_afresh_in_each_recording() {
+    let mut log = log(&".".repeat(8), |_| 1.0);
+    log.file_starts.push(3);
+    let mut options = WindowOptions::new(1);
+    options.debounce = (2, 2);
+    let mut tags = array![[true], [true], [false], [true], [true], [false], [false]];
+    cut(log, &options)
+        .unwrap()
+        .windows
+        .debounce(&[0, 1, 2, 3, 4, 5, 6], &mut tags);
+    assert_eq!(
+        tags,
+        array![[false], [true], [true], [false], [true], [true], [false]]
+    );
+}
+
+#[test]
+fn only_a_model_that_reads_the_phase_needs_a_trigger() {
+    // Where the label is on, each cycle of ten samples starts with a pulse.
+    let labels = ["1".repeat(500), ".".repeat(500)].concat();
+    let pulses = log(&labels, |row| f32::from(row < 500 && row % 10 == 0));
+    let mut options = WindowOptions::new(10);
+    options.features = Some(vec![Feature::Maximum]);
+    options.segments = Some(10);
+    let windows = cut(pulses, &options).unwrap().windows;
+    let verdict = |feature: usize, examples: &[usize]| {
+        let predict = |features: &Features| match features {
+            Features::Dense(x) => {
+                Array2::from_shape_fn((x.nrows(), 1), |(i, _)| x[[i, feature]] > 0.5)
+            }
+            Features::Sparse(_) => unreachable!("window features are dense"),
+        };
+        windows.trigger_check(examples, &predict).verdict()
+    };
+    let (peak, first_sample, all) = (0, 1, Vec::from_iter(0..100));
+    assert_eq!(verdict(peak, &all), Trigger::NotNeeded);
+    assert_eq!(verdict(first_sample, &all), Trigger::Needed);
+    assert_eq!(verdict(first_sample, &[99]), Trigger::Unknown);
+}
