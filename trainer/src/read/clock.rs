@@ -32,33 +32,47 @@ fn seconds(text: &str) -> Option<f64> {
     Some(instant.as_duration().as_secs_f64())
 }
 
-/// Respells the dates that leave no doubt about day and month: `2024/03/01` and `01.03.2024`.
+/// Respells the dates that leave no doubt about day and month: `2024/03/01`, `01.03.2024` and
+/// `1 Mar 2024`.
 fn as_iso(text: &str) -> Option<String> {
     let text = text.strip_suffix(" UTC").unwrap_or(text);
-    let (date, time) = text.split_once([' ', 'T']).unwrap_or((text, "00:00"));
-    let parts: Vec<_> = date.split(['-', '/', '.']).collect();
+    let (date, time) = match text.find(':') {
+        Some(colon) => text.split_at(text[..colon].rfind([' ', 'T'])?),
+        None => (text, " 00:00"),
+    };
+    let parts: Vec<_> = date.trim().split(['-', '/', '.', ' ']).collect();
     let (year, month, day) = match parts[..] {
         [year, month, day] if year.len() == 4 => (year, month, day),
-        [day, month, year] if year.len() == 4 && date.contains('.') => (year, month, day),
+        [day, month, year]
+            if year.len() == 4 && (date.contains('.') || month_number(month).is_some()) =>
+        {
+            (year, month, day)
+        }
         _ => return None,
     };
-    let (hour, rest) = time.split_once(':')?;
+    let month = month_number(month).or(month.parse().ok())?;
+    let (hour, rest) = time[1..].split_once(':')?;
     let rest = rest.replace(' ', "");
     Some(format!("{year}-{month:0>2}-{day:0>2}T{hour:0>2}:{rest}"))
 }
 
-/// Whether a word has the shape of a date or a time of day, in any country's order.
-pub(super) fn looks_like_date(text: &str) -> bool {
+fn month_number(name: &str) -> Option<usize> {
     const MONTHS: [&str; 12] = [
         "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec",
     ];
+    let start = name.get(..3)?;
+    let month = MONTHS
+        .iter()
+        .position(|month| month.eq_ignore_ascii_case(start));
+    month.map(|month| month + 1)
+}
+
+/// Whether a word has the shape of a date or a time of day, in any country's order.
+pub(super) fn looks_like_date(text: &str) -> bool {
     let digits = |part: &str, lengths: &[usize]| {
         lengths.contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit())
     };
-    let is_month = |part: &str| {
-        let start = part.get(..3).unwrap_or("");
-        MONTHS.iter().any(|month| month.eq_ignore_ascii_case(start))
-    };
+
     if let Some((hour, rest)) = text.split_once(':')
         && digits(hour, &[1, 2])
     {
@@ -69,6 +83,6 @@ pub(super) fn looks_like_date(text: &str) -> bool {
     let (Some(a), Some(b), Some(c)) = (parts.next(), parts.next(), parts.next()) else {
         return false;
     };
-    let small = |part| digits(part, &[1, 2]) || is_month(part);
+    let small = |part| digits(part, &[1, 2]) || month_number(part).is_some();
     small(b) && (digits(a, &[4]) && small(c) || small(a) && digits(c, &[2, 4]))
 }

@@ -113,7 +113,7 @@ pub(super) enum Fault {
     #[error("a quote opens here and never closes; close it, or double it if it is text")]
     OpenQuote,
     #[error(
-        "the row has {found} cells where {expected} are expected; mend the row, or set \
+        "expected {expected} cells in the row, found {found}; mend the row, or set \
          --separator or --header"
     )]
     RowWidth { found: usize, expected: usize },
@@ -121,7 +121,7 @@ pub(super) enum Fault {
     NoHeader,
     #[error("expected {0}, found {found}", found = found(.1))]
     Expected(&'static str, String),
-    #[error("the row has {found} values for {expected} attributes; mend the row")]
+    #[error("expected {expected} values in the row, found {found}; mend the row")]
     ValueCount { found: usize, expected: usize },
     #[error("index {0} is past the last of the {1} attributes, which count from 0")]
     IndexPastEnd(usize, usize),

@@ -59,10 +59,12 @@ impl Lines {
         }
     }
 
-    /// The next lines, which `next` will still give. Comments do not count towards their number.
+    /// The next lines, which `next` will still give. Comments and empty rows do not count
+    /// towards their number.
     pub fn head(&mut self) -> Result<&[Line], ReadError> {
+        let counts = |line: &Line| !line.is_comment() && line.text.contains(char::is_alphanumeric);
         let mut size: usize = self.ahead.iter().map(|line| line.text.len()).sum();
-        let mut count = self.ahead.iter().filter(|line| !line.is_comment()).count();
+        let mut count = self.ahead.iter().filter(|line| counts(line)).count();
         while count < HEAD_LINES
             && (size < HEAD_BYTES || count < HEAD_LINES_LEAST && self.ahead.len() < HEAD_LINES)
         {
@@ -71,7 +73,7 @@ impl Lines {
                 break;
             }
             size += line.text.len();
-            count += usize::from(!line.is_comment());
+            count += usize::from(counts(&line));
             self.ahead.push_back(line);
         }
         Ok(self.ahead.make_contiguous())

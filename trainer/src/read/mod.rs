@@ -6,8 +6,10 @@
 // goes over those twice: `survey` decides on a schema, then `rows` encodes by it. Prediction is
 // that second pass alone, so the two cannot disagree.
 
+mod binding;
 mod clock;
 mod copies;
+mod encoder;
 mod error;
 mod format;
 mod input;

@@ -132,12 +132,17 @@ fn marks(decimal: Decimal) -> (char, char) {
 /// The number, if `text` is one with this decimal mark and with any thousands properly grouped.
 fn spelled(text: &str, decimal: Decimal) -> Option<f64> {
     let (mark, other) = marks(decimal);
-    let groups = [other, ' ', '\u{a0}', '\u{202f}', '\'', '’'];
+    let groups = [other, ' ', '\'', '’'];
     let (sign, digits) = match text.strip_prefix(['-', '−']) {
         Some(digits) => ("-", digits),
         None => ("", text),
     };
     let (whole, fraction) = digits.split_once(mark).unwrap_or((digits, ""));
+    if !whole.starts_with(|c: char| c.is_ascii_digit() || c == '+') && !whole.is_empty()
+        || text.ends_with(',')
+    {
+        return None;
+    }
     let mut plain = String::with_capacity(text.len());
     plain.push_str(sign);
     if whole.contains(groups) {
@@ -164,7 +169,7 @@ fn spelled(text: &str, decimal: Decimal) -> Option<f64> {
 /// Whether a word is a number in a dress that is not read: `12.5 V`, `40%`, `$3`, `(7.5)`.
 pub(super) fn is_dressed(text: &str) -> bool {
     let bare = text.trim_start_matches(['-', '−', '+', '(', '$', '€', '£', '¥', '<', '>', ' ']);
-    let unit = bare.trim_start_matches(|c: char| c.is_numeric() || ".,' \u{a0}".contains(c));
+    let unit = bare.trim_start_matches(|c: char| c.is_numeric() || ".,' ".contains(c));
     bare.starts_with(char::is_numeric)
         && unit.chars().count() <= 6
         && !unit

@@ -56,8 +56,8 @@ struct Words {
 struct Sequence {
     hint: Option<NameHint>,
     last: Option<f64>,
-    rises: bool,
-    falls: bool,
+    rises: usize,
+    falls: usize,
     whole: bool,
     /// The values so far, until one repeats.
     serials: Option<HashSet<i64>>,
@@ -79,8 +79,8 @@ impl Profile {
         let sequence = (asked.is_none() && (hint.is_some() || column == 0)).then(|| Sequence {
             hint,
             last: None,
-            rises: false,
-            falls: false,
+            rises: 0,
+            falls: 0,
             whole: true,
             serials: Some(HashSet::new()),
         });
@@ -189,6 +189,8 @@ impl Profile {
         let omission = match (asked, &field.kind) {
             _ if self.missing == rows => Some(Omission::Empty),
             (Some(_), _) => None,
+            // Of several files, only some may end their rows with a separator.
+            (None, Kind::Unnamed) if self.missing == self.cells => Some(Omission::Empty),
             (None, Kind::Date) => Some(Omission::Date),
             (None, Kind::Unnamed) if column == 0 => Some(Omission::Identifier),
             (None, _) if self.numbers == rows => self.sequence_omission(),
@@ -197,7 +199,8 @@ impl Profile {
         if let Some(omission) = omission {
             return Ok(Role::LeftOut(omission));
         }
-        let is_binary = self.is_binary() && self.least >= 0.0;
+        let is_binary =
+            self.reading != Reading::DeclaredWords && self.is_binary() && self.least >= 0.0;
         let Some(words) = self.words.take() else {
             let is_flag = field.kind == Kind::Flag;
             return Ok(Role::Feature(if is_flag {
@@ -254,7 +257,8 @@ impl Profile {
         let is_serial = sequence.whole && sequence.serials.is_some();
         let span = self.greatest - self.least + 1.0;
         let is_identifier = match sequence.hint {
-            Some(NameHint::Clock) if sequence.rises != sequence.falls && self.numerals_vary() => {
+            Some(NameHint::Stamp) => return Some(Omission::Date),
+            Some(NameHint::Clock) if sequence.runs_one_way() && self.numerals_vary() => {
                 return Some(Omission::Date);
             }
             Some(NameHint::Identifier) => sequence.whole && span > 2.0,
@@ -271,10 +275,15 @@ impl Profile {
 }
 
 impl Sequence {
+    /// A clock may start again with each run.
+    fn runs_one_way(&self) -> bool {
+        self.rises.min(self.falls) * 10 < self.rises.max(self.falls)
+    }
+
     fn add(&mut self, number: f64) {
         if let Some(last) = self.last.replace(number) {
-            self.rises |= number > last;
-            self.falls |= number < last;
+            self.rises += usize::from(number > last);
+            self.falls += usize::from(number < last);
         }
         self.whole &= number.fract() == 0.0;
         if let Some(serials) = &mut self.serials

@@ -1,5 +1,7 @@
 //! The first pass over training data, which decides what each column is.
 
+use std::collections::HashMap;
+
 use super::error::{Fault, ReadError};
 use super::format::{Cells, Header, Kind, Naming, Source};
 use super::input::Input;
@@ -219,7 +221,32 @@ impl Survey {
                 )));
             }
         }
+        notices.extend(self.columns.iter().filter_map(doubt).take(8));
     }
+}
+
+/// What is suspect about a feature, though it is read as the file says.
+fn doubt(column: &ColumnSummary) -> Option<Notice> {
+    let name = || quoted(&column.name);
+    if let Role::Feature(Encoding::Categories(all)) = &column.role {
+        let mut seen = HashMap::new();
+        let (a, b) = all
+            .iter()
+            .find_map(|b| Some((seen.insert(b.to_lowercase(), b)?, b)))?;
+        let (name, a, b) = (name(), quoted(a), quoted(b));
+        return Some(Notice::new(format!(
+            "{name} holds both {a} and {b}, which count as two categories"
+        )));
+    }
+    let (least, greatest) = column.range.clone()?.into_inner();
+    let steps = (greatest - least) / (greatest.abs() * f64::from(f32::EPSILON));
+    (steps > 0.0 && steps < 16.0).then(|| {
+        Notice::new(format!(
+            "{} varies by so little of its size that a 32-bit float loses most of the detail; \
+             subtract a constant from it",
+            name()
+        ))
+    })
 }
 
 /// Goes through one file, whose column k is the survey's `columns[k]`, and counts its rows.

@@ -59,7 +59,6 @@ impl Table {
         fills: Option<&[bool]>,
     ) -> Result<Self, ReadError> {
         let mut rows = Rows::open(paths, schema, options)?;
-        rows.require_labels()?;
         if let Some(fills) = fills {
             rows.refuse_missing(fills);
         }
@@ -119,6 +118,7 @@ impl Table {
         let mut times = rows.has_times().then(Vec::new);
         let mut groups = rows.has_groups().then(Groups::default);
         let mut ids = HashMap::new();
+        rows.require_labels()?;
         while let Some(record) = rows.next()? {
             store.push(record.row, width);
             labels.extend(record.labels.into_iter().flatten());

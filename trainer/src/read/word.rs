@@ -40,6 +40,9 @@ pub(super) enum NameHint {
     Identifier,
     /// It may number the rows, such as `index`. `Id` is also a motor's current.
     Index,
+    /// It is a point in time.
+    Stamp,
+    /// It may be a clock, such as `time`, which may also be how long something took.
     Clock,
 }
 
@@ -51,10 +54,14 @@ pub(super) fn hint(name: &str) -> Option<NameHint> {
         ["" | "id" | "idx" | "index" | "no" | "nr" | "row" | "serial" | "udi" | "uid"] => {
             Some(NameHint::Index)
         }
-        ["t" | "ts" | "time" | "date" | "datetime" | "epoch" | "millis"]
-        | ["t" | "time", "s" | "ms" | "us" | "ns" | "stamp"]
-        | ["timestamp", ..]
-        | [.., "timestamp"] => Some(NameHint::Clock),
+        ["date" | "datetime"] | ["time", "stamp"] | ["timestamp", ..] | [.., "timestamp"] => {
+            Some(NameHint::Stamp)
+        }
+        // A capital T is a temperature.
+        ["t"] if name.starts_with('T') => None,
+        ["t" | "ts" | "time" | "epoch" | "millis"] | ["t" | "time", "s" | "ms" | "us" | "ns"] => {
+            Some(NameHint::Clock)
+        }
         _ => None,
     }
 }

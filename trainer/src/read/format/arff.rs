@@ -169,7 +169,7 @@ impl Body {
                 Kind::Nominal(values) => values.binary_search_by(|v| v.as_str().cmp(text)).is_ok(),
                 _ => !self.binary[column] || Notation::POINT.label(text).is_ok(),
             };
-            if !is_declared && !word::is_missing(text) {
+            if !is_declared && !matches!(text, "" | "?") {
                 return Err(header.fault(cells.line, column, Fault::Undeclared(text.into())));
             }
         }

@@ -38,7 +38,10 @@ impl Cells {
     #[inline]
     pub fn put(&mut self, column: usize, text: &str) {
         let start = self.text.len() as u32;
-        self.text.push_str(trim(text));
+        match text.is_ascii() {
+            true => self.text.push_str(text.trim_ascii()),
+            false => self.text.push_str(plain_spaces(text).trim()),
+        }
         self.spans.push(Span {
             column: column as u32,
             start,
@@ -85,10 +88,8 @@ impl Cells {
     }
 }
 
-#[inline]
-fn trim(text: &str) -> &str {
-    match text.as_bytes() {
-        [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => text,
-        _ => text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}')),
-    }
+/// Text pasted from a document has spaces that look like any other, and some that do not show.
+fn plain_spaces(text: &str) -> String {
+    let visible = text.replace(['\u{200b}', '\u{feff}'], "");
+    visible.replace(['\u{a0}', '\u{202f}'], " ")
 }

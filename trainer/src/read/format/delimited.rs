@@ -68,13 +68,24 @@ pub(super) fn open(
         return Err(place.at(line).fault(Fault::NoHeader));
     }
     let data = &rows[layout.first_data..];
-    let cells = data.iter().flat_map(Cells::texts);
+    let fields = fields(layout.names.as_ref(), data);
+    // The tags `1,2` are no evidence of a decimal comma.
+    let is_text = |field: &Field| {
+        options
+            .tags
+            .iter()
+            .chain(&options.ignore)
+            .any(|name| *name == field.name)
+    };
+    let cells = data.iter().flat_map(|row| row.texts().zip(&fields));
+    let cells = cells
+        .filter(|(_, field)| !is_text(field))
+        .map(|(text, _)| text);
     let notation = match (options.decimal, origin) {
         (Some(decimal), Origin::Text) => Notation::Grouped(decimal),
         (_, Origin::Sheet) => Notation::Open,
         (None, _) => Notation::of(cells, (separator == ';').then_some(Decimal::Comma)),
     };
-    let fields = fields(layout.names.as_ref(), data);
     let mut notices = Vec::new();
     for (row, what) in layout.skipped {
         let place = place.at(rows[row].line);
@@ -192,7 +203,7 @@ fn likeliest(rows_with: impl Fn(char) -> Vec<Cells>) -> char {
         let score = (rows().map(share).sum::<f64>(), rows().count());
         // Spaces also split `room 1` and `1 000`, and count as tabs do.
         let is_likelier = match separator {
-            ' ' => score.0 > 2.0 * best.1.0,
+            ' ' => score.0 > best.1.0 * if best.0 == ',' { 1.5 } else { 3.0 },
             _ => score > best.1,
         };
         if is_likelier {
@@ -204,7 +215,7 @@ fn likeliest(rows_with: impl Fn(char) -> Vec<Cells>) -> char {
 
 /// An empty row, or a rule such as `-----`.
 fn is_filler(cells: &Cells) -> bool {
-    let is_rule = |text: &str| text.len() > 2 && text.bytes().all(|byte| b"-=_+:".contains(&byte));
+    let is_rule = |text: &str| text.len() > 2 && text.bytes().all(|byte| b"-=_+:`".contains(&byte));
     cells.texts().all(|text| text.is_empty() || is_rule(text))
 }
 

@@ -15,6 +15,8 @@ pub(super) struct Body {
     /// The column of each index that is wanted.
     columns: HashMap<usize, usize>,
     pub span: Span,
+    /// An index that a row has and nobody wants.
+    pub unwanted: Option<usize>,
     line: Line,
 }
 
@@ -53,6 +55,12 @@ fn parts(line: &Line) -> (&str, &str) {
         index.unwrap_or(0)
     });
     row.split_at(labels)
+}
+
+/// The extreme classification repository starts a file with its numbers of rows, features and labels.
+fn gives_sizes(line: &Line) -> bool {
+    let words = || line.text.split_whitespace();
+    line.number == 1 && words().count() == 3 && words().all(|word| word.parse::<u64>().is_ok())
 }
 
 /// Most rows that have a colon must fit, which a time of day in a column of text does not.
@@ -105,6 +113,7 @@ pub(super) fn open(lines: Lines, wanted: &[String]) -> Source {
         body: super::Body::Libsvm(Body {
             columns,
             span: Span::default(),
+            unwanted: None,
             line: Line::default(),
         }),
     }
@@ -113,7 +122,7 @@ pub(super) fn open(lines: Lines, wanted: &[String]) -> Source {
 impl Body {
     pub fn next(&mut self, lines: &mut Lines, cells: &mut Cells) -> Result<bool, ReadError> {
         while lines.next(&mut self.line)? {
-            if !self.line.is_comment() {
+            if !self.line.is_comment() && !gives_sizes(&self.line) {
                 let row = self.row(cells);
                 row.map_err(|fault| lines.place.at(self.line.number).fault(fault))?;
                 return Ok(true);
@@ -126,7 +135,8 @@ impl Body {
         let (labels, pairs) = parts(&self.line);
         let mut list = String::new();
         for label in labels
-            .split([',', ' ', '\t'])
+            .split(',')
+            .map(str::trim)
             .filter(|label| !label.is_empty())
         {
             let not_label = |_| Fault::Expected("a label's number", label.into());
@@ -151,8 +161,9 @@ impl Body {
                 first: index,
                 last: index,
             });
-            if let Some(&column) = self.columns.get(&index) {
-                cells.put(column, value);
+            match self.columns.get(&index) {
+                Some(&column) => cells.put(column, value),
+                None => self.unwanted = Some(index),
             }
         }
         cells.sort().map_or(Ok(()), |_| Err(Fault::RepeatedIndex))

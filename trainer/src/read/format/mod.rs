@@ -70,6 +70,18 @@ impl Source {
         }
     }
 
+    /// What the user should know about the rows so far.
+    pub fn notice(&self) -> Option<Notice> {
+        let Body::Libsvm(body) = &self.body else {
+            return None;
+        };
+        let (place, index) = (&self.header.place, body.unwanted?);
+        Some(Notice::new(format!(
+            "{place}: indices that training never saw, such as {index}, are ignored; check that both \
+             files count from the same number"
+        )))
+    }
+
     /// Opens the first of `inputs` with a header that covers them all. LIBSVM files have none of
     /// their own, and are read through for it.
     pub fn open_first(inputs: &[Input], options: &ReadOptions) -> Result<Self, ReadError> {

@@ -98,10 +98,12 @@ impl Shape {
 /// `rows` is not empty, and starts at the header's line if the user gave one.
 pub(super) fn find(rows: &[Cells], header: Option<HeaderLine>, wanted: &[String]) -> Layout {
     let shape = Shape::of(rows);
+    let wanted = wanted.iter().map(String::as_str);
+    let wanted: HashSet<_> = wanted.filter(|name| sign(name) != Sign::Value).collect();
     let names = match header {
-        Some(HeaderLine::At(_)) => Some((0, names_of(&rows[0], &shape))),
+        Some(HeaderLine::At(_)) => Some((0, names_of(&rows[0], &shape, &wanted))),
         Some(HeaderLine::Absent) => None,
-        None => names(rows, &shape, wanted),
+        None => names(rows, &shape, &wanted),
     };
     let after = names.as_ref().map_or(0, |(row, _)| row + 1);
     let mut skipped = Vec::new();
@@ -132,18 +134,17 @@ fn is_units(row: &Cells, shape: &Shape) -> bool {
 }
 
 /// The row of names: the fullest one above the data, unless another has more of the `wanted` ones.
-fn names(rows: &[Cells], shape: &Shape, wanted: &[String]) -> Option<(usize, Cells)> {
+fn names(rows: &[Cells], shape: &Shape, wanted: &HashSet<&str>) -> Option<(usize, Cells)> {
     let is_data =
         |row: &Cells| shape.has_only_values(row) && shape.is_wide(row) && row.len() >= shape.len;
     let data = rows.iter().position(is_data);
     if let Some(data) = data.filter(|&data| counts_columns(&rows[data])) {
         return Some((data, rows[data].clone()));
     }
-    let wanted = wanted.iter().map(String::as_str);
-    let wanted: HashSet<_> = wanted.filter(|name| sign(name) != Sign::Value).collect();
+
     let above = rows[..data.unwrap_or(rows.len())].iter().enumerate();
     let ranked = above.filter_map(|(k, row)| {
-        let names = names_of(row, shape);
+        let names = names_of(row, shape, wanted);
         let known = names.texts().filter(|name| wanted.contains(name)).count();
         // NumPy writes the names as a comment. Prose that happens to be as wide is not the last.
         let fits = !is_comment(row) || names.len() == shape.len;
@@ -163,14 +164,16 @@ fn names(rows: &[Cells], shape: &Shape, wanted: &[String]) -> Option<(usize, Cel
     Some((row, names))
 }
 
-/// The row without the mark that makes it a comment. `#` and `%` are also names in themselves.
-fn names_of(row: &Cells, shape: &Shape) -> Cells {
+/// The row without the mark that makes it a comment, unless that is part of a name: `#`, `% load`.
+fn names_of(row: &Cells, shape: &Shape, wanted: &HashSet<&str>) -> Cells {
     let mut names = Cells::default();
     names.start(row.line);
     for (column, text) in row.iter() {
         match uncommented(text).filter(|_| column == 0) {
             Some("") if row.len() > shape.len => {}
-            Some(name) if !name.is_empty() => names.push(name),
+            Some(name) if !name.is_empty() && text.starts_with('#') && !wanted.contains(text) => {
+                names.push(name)
+            }
             _ => names.push(text),
         }
     }

@@ -17,7 +17,7 @@ pub(super) fn split(
 ) -> Result<(), ReadError> {
     cells.start(line.number);
     let is_padding = |c: char| matches!(c, ' ' | '\t') && (c != separator || c == ' ');
-    let mut at = 0;
+    let (mut at, first_line) = (0, line.text.len());
     loop {
         let rest = line.text[at..].trim_start_matches(is_padding);
         if rest.is_empty() && separator == ' ' {
@@ -39,6 +39,10 @@ pub(super) fn split(
         let end = find(rest, separator);
         let bare = &rest[..end.unwrap_or(rest.len())];
         match quoted {
+            // Two stray quotes would otherwise swallow the rows between them.
+            Some(_) if line.text.len() > first_line && !bare.trim().is_empty() => {
+                return Err(lines.place.at(cells.line).fault(Fault::OpenQuote));
+            }
             Some(text) => cells.push(&(text + bare)),
             None => cells.push(bare),
         }

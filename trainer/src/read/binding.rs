@@ -1,0 +1,82 @@
+//! Matches a file's columns with a schema's, by name.
+
+use super::error::ReadError;
+use super::format::{Naming, Source};
+use super::input::Input;
+use super::options::{HeaderLine, ReadOptions};
+use crate::Notice;
+use crate::data::Schema;
+
+/// What a file's column feeds.
+#[derive(Clone, Copy)]
+pub(super) enum Target {
+    /// One of the schema's columns, and the first of its inputs.
+    Input {
+        column: usize,
+        first: usize,
+    },
+    Label(usize),
+    Tags,
+}
+
+/// Where one file keeps what the schema asks for.
+pub(super) struct Binding {
+    pub targets: Vec<Option<Target>>,
+    pub group: Option<usize>,
+    pub time: Option<usize>,
+    /// A label or tags column that the file lacks.
+    pub lacks: Option<String>,
+}
+
+/// Opens a file, which must have every input column and may have any others.
+pub(super) fn bind(
+    input: &Input,
+    schema: &Schema,
+    options: &ReadOptions,
+    notices: &mut Vec<Notice>,
+) -> Result<(Source, Binding), ReadError> {
+    let mut wanted = options.named_columns();
+    wanted.extend(schema.columns.iter().map(|column| column.name.clone()));
+    wanted.extend(schema.labels.iter().chain(&schema.tags).cloned());
+    wanted.extend(schema.group.iter().chain(&schema.time).cloned());
+    let mut source = Source::open(input, options, &wanted)?;
+    notices.append(&mut source.notices);
+    let header = &mut source.header;
+    if options.header == Some(HeaderLine::Absent)
+        && header.naming == Naming::Position
+        && header.fields.len() == schema.columns.len()
+    {
+        for (field, column) in header.fields.iter_mut().zip(&schema.columns) {
+            field.name.clone_from(&column.name);
+        }
+    }
+    let (finder, mut targets) = (header.finder(), vec![None; header.fields.len()]);
+    let mut lacks = None;
+    let label_columns: Vec<_> = match &schema.tags {
+        Some(tags) => vec![(tags, Target::Tags)],
+        None => schema.labels.iter().zip((0..).map(Target::Label)).collect(),
+    };
+    for (name, target) in label_columns {
+        match finder.optional(name)? {
+            Some(column) => targets[column] = Some(target),
+            None => drop(lacks.get_or_insert_with(|| name.clone())),
+        }
+    }
+    let mut first = 0;
+    for (column, known) in schema.columns.iter().enumerate() {
+        targets[finder.required(&known.name, "the model")?] = Some(Target::Input { column, first });
+        first += known.encoding.width();
+    }
+    let find = |asked: &Option<String>, known: &Option<String>, wanted_by| match (asked, known) {
+        (Some(name), _) => finder.required(name, wanted_by).map(Some),
+        (None, Some(name)) => finder.optional(name),
+        (None, None) => Ok(None),
+    };
+    let binding = Binding {
+        targets,
+        group: find(&options.group, &schema.group, "--group")?,
+        time: find(&options.time, &schema.time, "--time")?,
+        lacks,
+    };
+    Ok((source, binding))
+}

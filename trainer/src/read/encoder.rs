@@ -1,0 +1,198 @@
+//! Turns a row's cells into a model's inputs and labels.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::binding::{Binding, Target};
+use super::error::{Fault, ReadError};
+use super::format::{Cells, Header};
+use super::number::Notation;
+use super::options::{BlankLabel, ReadOptions};
+use super::tags::Between;
+use super::word;
+use crate::Notice;
+use crate::data::{Encoding, Row, Schema};
+use crate::escape::listed;
+
+/// Whether the labels matter. Prediction goes on whatever their cells hold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Labels {
+    Optional,
+    Required,
+}
+
+pub(super) struct Encoder {
+    pub schema: Schema,
+    /// Whether each input may be missing. `None` allows it for all.
+    pub fills: Option<Vec<bool>>,
+    pub need: Labels,
+    blank_label: Option<BlankLabel>,
+    between_tags: Between,
+    label_of_tag: HashMap<String, usize>,
+    values: Vec<f32>,
+    /// The inputs that the row sets.
+    indices: Vec<u32>,
+    sparse_values: Vec<f32>,
+    labels: Vec<bool>,
+    labelled: bool,
+    unseen: Unseen,
+}
+
+/// The categories and tags that training never saw.
+#[derive(Default)]
+struct Unseen {
+    count: usize,
+    first_few: BTreeSet<String>,
+}
+
+impl Unseen {
+    fn add(&mut self, column: &str, value: &str) {
+        self.count += 1;
+        if self.first_few.len() < 8 {
+            self.first_few.insert(format!("{column}={value}"));
+        }
+    }
+}
+
+impl Encoder {
+    pub fn new(schema: &Schema, options: &ReadOptions) -> Self {
+        Self {
+            schema: schema.clone(),
+            fills: None,
+            need: Labels::Optional,
+            blank_label: options.blank_label,
+            between_tags: Between::for_labels(&schema.labels, options.tag_separator),
+            label_of_tag: schema.labels.iter().cloned().zip(0..).collect(),
+            values: vec![0.0; schema.width()],
+            indices: Vec::new(),
+            sparse_values: Vec::new(),
+            labels: vec![false; schema.labels.len()],
+            labelled: false,
+            unseen: Unseen::default(),
+        }
+    }
+
+    /// The row's inputs, sparse if its cells are, and its labels if they are all known.
+    pub fn encode(
+        &mut self,
+        header: &Header,
+        binding: &Binding,
+        cells: &Cells,
+    ) -> Result<(Row<'_>, Option<&[bool]>), ReadError> {
+        (self.indices.drain(..)).for_each(|input| self.values[input as usize] = 0.0);
+        self.labels.fill(false);
+        self.labelled = binding.lacks.is_none();
+        for (own, text) in cells.iter() {
+            let at = |fault| header.fault(cells.line, own, fault);
+            match binding.targets[own] {
+                Some(Target::Input { column, first }) => {
+                    self.input(column, first, text, header.notation)
+                        .map_err(at)?;
+                }
+                Some(Target::Label(label)) => {
+                    self.label(label, text, header.notation).map_err(at)?
+                }
+                Some(Target::Tags) => self.tags(text, &header.fields[own].name),
+                None => {}
+            }
+        }
+        let labels = self.labelled.then_some(&self.labels[..]);
+        if cells.len() == header.fields.len() {
+            return Ok((Row::Dense(&self.values), labels));
+        }
+        self.indices.sort_unstable();
+        self.sparse_values.clear();
+        let set = self
+            .indices
+            .iter()
+            .map(|&input| self.values[input as usize]);
+        self.sparse_values.extend(set);
+        let (indices, values) = (&self.indices, &self.sparse_values);
+        Ok((Row::Sparse { indices, values }, labels))
+    }
+
+    pub fn notice(&self) -> Option<Notice> {
+        let Unseen { count, first_few } = &self.unseen;
+        (*count > 0).then(|| {
+            Notice::new(format!(
+                "values that training never saw count as none of the known ones ({count} in all): {}",
+                listed(first_few)
+            ))
+        })
+    }
+
+    #[inline]
+    fn input(
+        &mut self,
+        column: usize,
+        first: usize,
+        text: &str,
+        notation: Notation,
+    ) -> Result<(), Fault> {
+        let known = &self.schema.columns[column];
+        let (inputs, value) = match &known.encoding {
+            Encoding::Number => (first..first + 1, notation.input(text)?),
+            Encoding::Flag => {
+                let on = notation
+                    .label(text)
+                    .map_err(|_| Fault::NotFlag(text.into()))?;
+                (first..first + 1, on.map_or(f32::NAN, f32::from))
+            }
+            Encoding::Categories(all) => match category(all, text, notation) {
+                Some(k) => (first + k..first + k + 1, 1.0),
+                None if word::is_missing(text) => (first..first + all.len(), f32::NAN),
+                None => {
+                    self.unseen.add(&known.name, text);
+                    return Ok(());
+                }
+            },
+        };
+        for input in inputs {
+            let has_no_fill = |fills: &Vec<bool>| fills.get(input) != Some(&true);
+            if value.is_nan() && self.fills.as_ref().is_some_and(has_no_fill) {
+                return Err(Fault::Missing);
+            }
+            if value != 0.0 {
+                self.values[input] = value;
+                self.indices.push(input as u32);
+            }
+        }
+        Ok(())
+    }
+
+    fn label(&mut self, label: usize, text: &str, notation: Notation) -> Result<(), Fault> {
+        match notation.label(text) {
+            Ok(Some(on)) => self.labels[label] = on,
+            Ok(None) if text.is_empty() && self.blank_label == Some(BlankLabel::No) => {}
+            Err(fault) if self.need == Labels::Required => return Err(fault),
+            Ok(None) | Err(_) => self.labelled = false,
+        }
+        Ok(())
+    }
+
+    fn tags(&mut self, text: &str, column: &str) {
+        let Some(tags) = self.between_tags.split(text) else {
+            self.labelled = false;
+            return;
+        };
+        for tag in tags {
+            match self.label_of_tag.get(tag) {
+                Some(&label) => self.labels[label] = true,
+                None if self.need == Labels::Required => self.unseen.add(column, tag),
+                None => {}
+            }
+        }
+    }
+}
+
+/// Which of `all`, which are sorted, the cell is. Another program may have saved the category `2`
+/// as `2.0`, or `idle` as `IDLE`.
+fn category(all: &[String], text: &str, notation: Notation) -> Option<usize> {
+    let exact = all.binary_search_by(|known| known.as_str().cmp(text));
+    exact.ok().or_else(|| {
+        let number = notation.input(text).ok();
+        let is_same = |known: &String| {
+            known.eq_ignore_ascii_case(text) || number.is_some() && known.parse().ok() == number
+        };
+        all.iter().position(is_same)
+    })
+}
