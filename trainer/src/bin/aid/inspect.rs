@@ -2,10 +2,19 @@
 
 mod data;
 mod grid;
+mod model;
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 
+use aid_trainer::model::Model;
+
+use self::grid::Length;
+pub use self::model::{model_json, write_model};
+use crate::console;
 use crate::flags::data::DataFlags;
+use crate::flags::window::WindowFlags;
 
 /// Show how a data file is read, or what a model holds
 #[derive(clap::Args)]
@@ -29,8 +38,33 @@ pub struct Args {
 
     #[command(flatten)]
     data: DataFlags,
+    #[command(flatten)]
+    window: WindowFlags,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    data::run(&args)
+    let length = if args.all {
+        Length::Full
+    } else {
+        Length::Short
+    };
+    let model = match &args.files[..] {
+        [path] if is_model(path) => Model::open(path)?,
+        _ => return data::run(&args, length),
+    };
+    if args.json {
+        return Ok(console::print_json(&model_json(&model))?);
+    }
+    let out = &mut io::stdout().lock();
+    write_model(out, &model)?;
+    Ok(model::write_schema(out, &model, length)?)
+}
+
+/// By its name too, so that a model whose first bytes are damaged is not taken for data.
+fn is_model(path: &Path) -> bool {
+    let mut start = Vec::new();
+    path.extension().is_some_and(|extension| extension == "aid")
+        || path.is_file()
+            && File::open(path).is_ok_and(|file| file.take(16).read_to_end(&mut start).is_ok())
+            && Model::is_model(&start)
 }

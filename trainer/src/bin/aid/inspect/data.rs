@@ -14,34 +14,58 @@ use crate::console;
 struct Examples {
     count: usize,
     features: usize,
+    labels: Vec<String>,
     positives: Vec<usize>,
 }
 
-pub fn run(args: &Args) -> anyhow::Result<()> {
+pub fn run(args: &Args, length: Length) -> anyhow::Result<()> {
+    let (examples, summary) = match args.window.options() {
+        None => rows(args)?,
+        Some(_) => windows(args)?,
+    };
+    if args.json {
+        return Ok(console::print_json(&as_json(&examples, summary.as_ref()))?);
+    }
+    Ok(write(
+        &mut io::stdout().lock(),
+        &examples,
+        summary.as_ref(),
+        length,
+    )?)
+}
+
+fn rows(args: &Args) -> anyhow::Result<(Examples, Option<Summary>)> {
     let summary = Summary::read(&args.files, &args.data.options())?;
     console::warn(&summary.notices);
     let examples = Examples {
         count: summary.rows,
         features: summary.schema.inputs().len(),
+        labels: summary.schema.labels.clone(),
         positives: summary.positives.clone(),
     };
-    if args.json {
-        return Ok(console::print_json(&as_json(&summary, &examples))?);
-    }
-    let length = if args.all {
-        Length::Full
-    } else {
-        Length::Short
-    };
-    Ok(write(
-        &mut io::stdout().lock(),
-        &summary,
-        &examples,
-        length,
-    )?)
+    Ok((examples, Some(summary)))
 }
 
-fn as_json(summary: &Summary, examples: &Examples) -> serde_json::Value {
+/// The columns take a second reading, which a pipe does not allow.
+fn windows(args: &Args) -> anyhow::Result<(Examples, Option<Summary>)> {
+    let dataset = args.window.read(&args.files, args.data.options())?;
+    console::warn(dataset.notices());
+    let examples = Examples {
+        count: dataset.examples(),
+        features: dataset.feature_names().len(),
+        labels: dataset.schema().labels.clone(),
+        positives: dataset.positives(),
+    };
+    drop(dataset);
+    let are_files = args
+        .files
+        .iter()
+        .all(|path| path.is_file() || path.is_dir());
+    let summary = are_files.then(|| Summary::read(&args.files, &args.data.options()));
+    Ok((examples, summary.transpose()?))
+}
+
+fn as_json(examples: &Examples, summary: Option<&Summary>) -> serde_json::Value {
     let column = |column: &ColumnSummary| {
         let mut entry = json!({ "name": column.name, "role": role(&column.role) });
         match &column.role {
@@ -57,45 +81,50 @@ fn as_json(summary: &Summary, examples: &Examples) -> serde_json::Value {
         }
         entry
     };
-    json!({
+    let mut object = json!({
         "examples": examples.count,
         "features": examples.features,
-        "labels": summary.schema.labels,
+        "labels": examples.labels,
         "positives": examples.positives,
-        "rows": summary.rows,
-        "unlabelled": summary.unlabelled,
-        "groups": summary.groups,
-        "columns": summary.columns.iter().map(column).collect::<Vec<_>>(),
-    })
+    });
+    if let Some(summary) = summary {
+        object["rows"] = json!(summary.rows);
+        object["unlabelled"] = json!(summary.unlabelled);
+        object["groups"] = json!(summary.groups);
+        object["columns"] = summary.columns.iter().map(column).collect();
+    }
+    object
 }
 
 fn write(
     out: &mut impl Write,
-    summary: &Summary,
     examples: &Examples,
+    summary: Option<&Summary>,
     length: Length,
 ) -> io::Result<()> {
-    let rows = match summary.unlabelled {
-        0 => summary.rows.to_string(),
-        unknown => format!("{} ({unknown} with unknown labels)", summary.rows),
-    };
+    let count = |get: fn(&Summary) -> Option<usize>| Some(summary.and_then(get)?.to_string());
     let facts = [
-        ("format", Some(summary.format.clone())),
-        ("rows", Some(rows)),
-        ("groups", summary.groups.map(|groups| groups.to_string())),
+        ("format", summary.map(|summary| summary.format.clone())),
+        (
+            "rows",
+            count(|s| Some(s.rows)).filter(|rows| *rows != examples.count.to_string()),
+        ),
+        ("groups", count(|s| s.groups)),
         ("examples", Some(examples.count.to_string())),
+        (
+            "unlabelled rows",
+            count(|s| Some(s.unlabelled).filter(|&rows| rows > 0)),
+        ),
         ("features", Some(examples.features.to_string())),
-        ("labels", Some(summary.schema.labels.len().to_string())),
+        ("labels", Some(examples.labels.len().to_string())),
     ];
     let facts = facts
         .into_iter()
         .filter_map(|(name, fact)| Some([name.into(), fact?]));
     grid::write(out, &facts.collect::<Vec<_>>())?;
 
-    let columns = summary
-        .columns
-        .iter()
-        .filter(|column| column.role != Role::Label);
+    let columns = summary.iter().flat_map(|summary| &summary.columns);
+    let columns = columns.filter(|column| column.role != Role::Label);
     grid::write_list(
         out,
         ["column", "read as", "values"],
@@ -103,7 +132,7 @@ fn write(
         length,
     )?;
 
-    let labels = summary.schema.labels.iter().zip(&examples.positives);
+    let labels = examples.labels.iter().zip(&examples.positives);
     let labels = labels.map(|(name, &count)| {
         let share = 100.0 * count as f64 / examples.count.max(1) as f64;
         (
