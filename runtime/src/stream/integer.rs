@@ -6,14 +6,12 @@
 
 use super::arithmetic::{Arithmetic, Moments};
 use super::layout::{COSINE_BITS, INTEGER_LIMIT, MAX_SHIFT};
-
-/// Stands for a missing value in an integer sample, as NaN does in an f32 one.
-pub const MISSING: i32 = i32::MIN;
+use crate::MISSING;
 
 /// A reading as an integer stream takes it: the nearest whole number, or [`MISSING`].
 ///
 /// ```
-/// use aid_runtime::stream::{MISSING, whole};
+/// use aid_runtime::{MISSING, stream::whole};
 ///
 /// assert_eq!([2047.6, f32::NAN].map(whole), [2048, MISSING]);
 /// ```

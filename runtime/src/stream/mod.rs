@@ -7,19 +7,29 @@ mod float;
 mod integer;
 #[doc(hidden)]
 pub mod layout;
+mod memory;
 mod plan;
 mod spectrum;
 mod summary;
+mod tagger;
 mod windows;
 
 use core::fmt;
 
 pub use arithmetic::Sample;
 pub use debounce::{Debouncer, Event};
-pub use integer::{MISSING, whole};
+pub use integer::whole;
+pub use memory::Memory;
 pub use plan::{Plan, Trigger};
 pub use summary::{Fault, FaultKind};
+pub use tagger::{Feeds, Tagged, Tagger};
 pub use windows::{Stream, Window};
+
+/// What `memory_for!` expands to. Unstable.
+#[doc(hidden)]
+pub mod internal {
+    pub use super::memory::{Named, Needs};
+}
 
 /// Why a stream cannot start, or cannot take a sample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,16 +50,22 @@ pub enum StreamError {
     Bands,
 }
 
-impl fmt::Display for StreamError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
+impl StreamError {
+    const fn message(self) -> &'static str {
+        match self {
             Self::NoWindow => "the model takes features, not samples; train it with --window",
             Self::BadPlan => "the model's window section is damaged",
             Self::Memory => "the stream's memory is too small for the model",
             Self::SampleType => "the model takes the other type of sample, f32 or i32",
             Self::Channels => "the model takes another number of channels",
             Self::Bands => "the model needs frequency bands, which this stream lacks",
-        })
+        }
+    }
+}
+
+impl fmt::Display for StreamError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.message())
     }
 }
 

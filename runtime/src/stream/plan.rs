@@ -2,6 +2,7 @@
 
 use super::StreamError;
 use super::layout::{Band, Channel, Header, Number};
+use crate::{ModelFile, WeightType};
 
 /// How a model turns samples into features: the window, the stride, the features and their limits.
 ///
@@ -41,14 +42,29 @@ pub(super) struct Parts {
 }
 
 impl<'a> Plan<'a> {
-    /// Checks the window section of a model.
+    /// The plan of a model.
     ///
     /// # Errors
-    /// [`StreamError::NoWindow`] if it is empty, and [`StreamError::BadPlan`] if it is no plan.
-    pub const fn from_bytes(section: &'a [u8]) -> Result<Self, StreamError> {
-        if section.is_empty() {
+    /// [`StreamError::NoWindow`] if it has none, and [`StreamError::BadPlan`] if it is unsound.
+    pub const fn of(file: ModelFile<'a>) -> Result<Self, StreamError> {
+        let Some(section) = file.window_section() else {
             return Err(StreamError::NoWindow);
+        };
+        let integer_weights = !matches!(file.weights(), WeightType::F32);
+        match Self::parse(section) {
+            Some(plan)
+                if plan.features() == file.features()
+                    && (integer_weights || !plan.is_integer()) =>
+            {
+                Ok(plan)
+            }
+            _ => Err(StreamError::BadPlan),
         }
+    }
+
+    /// A plan that is not yet in a model, for the trainer.
+    #[doc(hidden)]
+    pub const fn from_bytes(section: &'a [u8]) -> Result<Self, StreamError> {
         match Self::parse(section) {
             Some(plan) => Ok(plan),
             None => Err(StreamError::BadPlan),

@@ -106,7 +106,7 @@ impl<'a, S: Sample> Stream<'a, S> {
 
     /// Takes one value for each channel, and gives the window that they complete, if any.
     ///
-    /// A value that is NaN, infinite or [`MISSING`](super::MISSING) repeats the channel's value
+    /// A value that is NaN, infinite or [`MISSING`](crate::MISSING) repeats the channel's value
     /// before it. At the start of a window it takes the first value that is present.
     ///
     /// # Errors

@@ -1,5 +1,9 @@
 //! Labelled examples, ready to learn from.
 
+mod examples;
+mod follower;
+
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::mem::{replace, take};
 use std::path::PathBuf;
@@ -11,8 +15,12 @@ use crate::Notice;
 use crate::data::{Column, Encoding, Features, Schema};
 use crate::escape::quoted;
 use crate::folds::Layout;
+use crate::model::{Model, ModelError, Weights};
 use crate::read::{ReadError, ReadOptions, Table};
-use crate::window::{Cut, Log, TriggerCheck, WindowError, WindowOptions, Windows};
+use crate::window::{self, Cut, Log, TriggerCheck, WindowError, WindowOptions, Windows};
+
+pub(crate) use examples::Step;
+pub use examples::{Example, Examples};
 
 /// How to turn files into examples.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -34,6 +42,15 @@ pub enum DataError {
     /// A log cannot be cut into windows.
     #[error(transparent)]
     Window(#[from] WindowError),
+    /// The model has no prediction for an example.
+    #[error("{place}: {cause}")]
+    #[non_exhaustive]
+    Predict {
+        /// The file and line at which the example ends.
+        place: String,
+        /// Why it has none.
+        cause: ModelError,
+    },
     /// Examples in memory do not fit their names, or hold an infinity.
     #[error("{0}")]
     Invalid(String),
@@ -83,6 +100,29 @@ impl Dataset {
         };
         let (log, channels) = (take_log(&mut table), table.schema.inputs());
         let cut = Cut::new(log, window, &channels, |row| table.place(row).to_string())?;
+        Ok(Self::of_windows(table, cut))
+    }
+
+    /// Reads labelled data as a model sees it, to score that model. The model knows its columns
+    /// and windows; `options` can say how the files are written.
+    pub fn read_for(
+        paths: &[PathBuf],
+        model: &Model,
+        options: &ReadOptions,
+    ) -> Result<Self, DataError> {
+        let Some(section) = model.window_section() else {
+            let table = Table::read_for(paths, model.schema(), options, Some(&model.fills()))?;
+            return Ok(Self::of_rows(table));
+        };
+        let mut table = Table::read_for(paths, model.schema(), options, None)?;
+        let unchecked = table
+            .schema
+            .time
+            .as_deref()
+            .filter(|_| table.times.is_none());
+        table.notices.extend(unchecked.map(window::no_clock_notice));
+        let log = take_log(&mut table);
+        let cut = Cut::for_plan(log, section, |row| table.place(row).to_string())?;
         Ok(Self::of_windows(table, cut))
     }
 
@@ -231,6 +271,23 @@ impl Dataset {
     /// What the user should know: what was left out and why, and what was assumed.
     pub fn notices(&self) -> &[Notice] {
         &self.notices
+    }
+
+    /// The examples as a model with these weights gets them. Integer weights over a log of whole
+    /// numbers get integer features, so that the device needs no floating point.
+    pub(crate) fn for_weights(&self, weights: Weights) -> Cow<'_, Self> {
+        let windows = self.windows.as_ref().filter(|_| weights != Weights::F32);
+        let Some((windows, features)) = windows.and_then(Windows::in_integers) else {
+            return Cow::Borrowed(self);
+        };
+        Cow::Owned(Self {
+            schema: self.schema.clone(),
+            features,
+            labels: self.labels.clone(),
+            layout: self.layout.clone(),
+            windows: Some(windows),
+            notices: self.notices.clone(),
+        })
     }
 
     /// The window section of a model that is trained on these examples, which rise.

@@ -10,17 +10,20 @@ mod extractor;
 mod log;
 mod names;
 mod options;
+mod outline;
 mod tally;
 #[cfg(test)]
 mod tests;
 mod trigger;
 
-pub(crate) use clock::{Clock, Seam};
+pub(crate) use clock::{Clock, Seam, agree};
 pub(crate) use cut::{Cut, Windows};
 pub use error::WindowError;
 pub(crate) use extractor::Extractor;
 pub(crate) use log::Log;
 pub(crate) use names::feature_names;
 pub use options::{Bands, Feature, Labelling, WindowOptions};
-pub(crate) use tally::{Tally, flagged_notice};
+pub use outline::Outline;
+pub(crate) use outline::{fits, plan};
+pub(crate) use tally::{Tally, flagged_notice, no_clock_notice};
 pub(crate) use trigger::TriggerCheck;

@@ -1,6 +1,7 @@
 //! Names the features of a plan.
 
 use aid_runtime::stream::Plan;
+use aid_runtime::stream::layout::{Band, Header};
 
 use super::draft::STATISTICS;
 use crate::data::Schema;
@@ -22,17 +23,12 @@ pub(crate) fn feature_names(section: &[u8], schema: &Schema) -> Vec<String> {
 
 /// The name of each feature of one channel.
 fn kinds(plan: &Plan) -> impl Iterator<Item = String> {
-    let header = *plan.header();
+    let header = plan.header();
     let chosen = STATISTICS
         .iter()
-        .filter(move |(_, bit)| header.statistics & bit != 0);
-    let rate = plan.rate();
-    let band = move |(index, bins): (usize, &[[u8; 2]; 2])| match rate {
-        Some(rate) => {
-            let hertz = |bin| rate * f32::from(u16::from_le_bytes(bin)) / f32::from(header.frame);
-            let [from, to] = bins.map(|bin| significant(hertz(bin)));
-            format!("{from}-{to} Hz")
-        }
+        .filter(|(_, bit)| header.statistics & bit != 0);
+    let band = |(index, &band)| match band_hertz(header, band) {
+        Some([from, to]) => format!("{from}-{to} Hz"),
         None => format!("band {}", index + 1),
     };
     (chosen.map(|(feature, _)| feature.name().to_owned()))
@@ -40,7 +36,11 @@ fn kinds(plan: &Plan) -> impl Iterator<Item = String> {
         .chain(plan.band_bins().iter().enumerate().map(band))
 }
 
-/// To four digits, which tell the bins of the longest frame apart.
-fn significant(value: f32) -> f32 {
-    format!("{value:.3e}").parse().unwrap_or(value)
+/// A band's edges to four digits, which tell the bins of the longest frame apart.
+pub(super) fn band_hertz(header: &Header, band: Band) -> Option<[f32; 2]> {
+    let hertz = |bin| {
+        let exact = header.rate * f32::from(u16::from_le_bytes(bin)) / f32::from(header.frame);
+        format!("{exact:.3e}").parse().unwrap_or(exact)
+    };
+    (header.rate > 0.0).then(|| band.map(hertz))
 }

@@ -3,6 +3,7 @@
 use super::WindowError;
 use super::clock::Seam;
 use crate::Notice;
+use crate::escape::quoted;
 
 /// Follows the stretches of a log as they are cut.
 #[derive(Debug, Default)]
@@ -31,7 +32,7 @@ pub(crate) struct Tally {
 }
 
 /// `1 row`, `2 rows`.
-fn count(n: usize, noun: &str) -> String {
+pub(super) fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
 }
 
@@ -145,4 +146,12 @@ pub(crate) fn flagged_notice(flagged: usize, windows: usize) -> Option<Notice> {
             count(windows, "window")
         ))
     })
+}
+
+/// Says that a log lacks the time column that its model was trained with.
+pub(crate) fn no_clock_notice(column: &str) -> Notice {
+    Notice::new(format!(
+        "the log has no column {}, so its rate and its gaps were not checked",
+        quoted(column)
+    ))
 }

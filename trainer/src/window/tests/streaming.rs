@@ -1,7 +1,8 @@
 //! The runtime's stream, on plans that the trainer writes.
 
+use aid_runtime::MISSING;
 use aid_runtime::stream::{
-    Debouncer, Event, Fault, FaultKind, MISSING, Plan, Sample, Stream, StreamError, Trigger,
+    Debouncer, Event, Fault, FaultKind, Plan, Sample, Stream, StreamError, Trigger,
 };
 use proptest::prelude::*;
 

@@ -1,0 +1,100 @@
+//! A tagger's buffers, sized at compile time.
+
+use core::marker::PhantomData;
+
+use super::{Debouncer, Plan, Sample};
+use crate::ModelFile;
+
+/// The buffers of a [`Tagger`](super::Tagger): `WORDS` words of 8 bytes, for samples of `C` values
+/// of type `S`. If `BANDS` is 0, no code for frequency bands is linked.
+///
+/// [`memory_for!`](crate::memory_for) fills in all four from a built-in model. Name them yourself
+/// to leave room for models that arrive in the field:
+///
+/// ```
+/// use aid_runtime::stream::Memory;
+///
+/// let mut memory = Memory::<f32, 3, 512, 16>::new();
+/// assert_eq!(size_of_val(&memory), 4096);
+/// ```
+pub struct Memory<S, const C: usize, const WORDS: usize, const BANDS: usize> {
+    pub(super) words: [u64; WORDS],
+    sample: PhantomData<S>,
+}
+
+impl<S: Sample, const C: usize, const WORDS: usize, const BANDS: usize> Memory<S, C, WORDS, BANDS> {
+    /// Zeroed memory, which can be a `static`.
+    pub const fn new() -> Self {
+        Self {
+            words: [0; WORDS],
+            sample: PhantomData,
+        }
+    }
+}
+
+impl<S: Sample, const C: usize, const WORDS: usize, const BANDS: usize> Default
+    for Memory<S, C, WORDS, BANDS>
+{
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// The [`Memory`](crate::stream::Memory) that a built-in model's tagger needs, and no more.
+///
+/// The [`stream`](crate::stream) module shows it in use. A model without a window does not compile:
+///
+/// ```compile_fail,E0080
+/// # use aid_runtime::{Model, include_model, memory_for};
+/// static MODEL: Model<3, 2> = include_model!("../../tests/models/pump.aid");
+/// let memory = memory_for!(MODEL);
+/// ```
+#[macro_export]
+macro_rules! memory_for {
+    ($model:path $(,)?) => {{
+        const __NEEDS: $crate::stream::internal::Needs =
+            $crate::stream::internal::Needs::of($model.file());
+        $crate::stream::Memory::<
+            <() as $crate::stream::internal::Named<{ __NEEDS.integer }>>::Sample,
+            { __NEEDS.channels },
+            { __NEEDS.words },
+            { __NEEDS.bands },
+        >::new()
+    }};
+}
+
+/// The parameters of a model's [`Memory`].
+pub struct Needs {
+    pub integer: bool,
+    pub channels: usize,
+    pub words: usize,
+    pub bands: usize,
+}
+
+impl Needs {
+    /// For the compiler, where a panic is a compile error.
+    pub const fn of(file: ModelFile<'_>) -> Self {
+        match Plan::of(file) {
+            Ok(plan) => Self {
+                integer: plan.is_integer(),
+                channels: plan.channels(),
+                words: plan.memory_words() + Debouncer::memory_words(file.labels()),
+                bands: plan.bands(),
+            },
+            Err(error) => panic!("{}", error.message()),
+        }
+    }
+}
+
+/// Names the type of sample of a plan.
+pub trait Named<const INTEGER: bool> {
+    type Sample: Sample;
+}
+
+impl Named<false> for () {
+    type Sample = f32;
+}
+
+impl Named<true> for () {
+    type Sample = i32;
+}

@@ -1,0 +1,132 @@
+//! Joins a stream to a model: samples in, tags and events out.
+
+use super::{Debouncer, Event, Fault, Memory, Plan, Sample, Stream, StreamError};
+use crate::{IntegerWeight, Model, PredictError, Prediction, Weight};
+
+/// Tags a stream of samples with `C` channels of type `S`.
+///
+/// The [module's example](super) shows the whole loop.
+pub struct Tagger<'a, S: Sample, const C: usize, const D: usize, const M: usize, W: Weight = f32> {
+    model: &'a Model<'a, D, M, W>,
+    stream: Stream<'a, S>,
+    debouncer: Debouncer<'a>,
+}
+
+/// The tags of a complete window.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Tagged<'a, const M: usize> {
+    /// What the model says of this window alone.
+    pub prediction: Prediction<M>,
+    /// Why the prediction cannot be trusted, if it cannot. Such a window turns no label on or off.
+    pub fault: Option<Fault>,
+    debouncer: &'a Debouncer<'a>,
+}
+
+impl<const M: usize> Tagged<'_, M> {
+    /// Whether a label is on, after debouncing.
+    pub fn is_on(&self, label: usize) -> bool {
+        self.debouncer.is_on(label)
+    }
+
+    /// The labels that this window turned on or off.
+    pub fn events(&self) -> impl Iterator<Item = Event> {
+        self.debouncer.events()
+    }
+}
+
+/// A type of sample that weights of type `W` can tag: `f32` for any, and `i32` for integer ones.
+pub trait Feeds<W: Weight>: Sample {
+    #[doc(hidden)]
+    fn predict<const D: usize, const M: usize>(
+        model: &Model<D, M, W>,
+        features: &[Self; D],
+    ) -> Result<Prediction<M>, PredictError>;
+}
+
+impl<W: Weight> Feeds<W> for f32 {
+    fn predict<const D: usize, const M: usize>(
+        model: &Model<D, M, W>,
+        features: &[f32; D],
+    ) -> Result<Prediction<M>, PredictError> {
+        model.predict(features)
+    }
+}
+
+impl<W: IntegerWeight> Feeds<W> for i32 {
+    fn predict<const D: usize, const M: usize>(
+        model: &Model<D, M, W>,
+        features: &[i32; D],
+    ) -> Result<Prediction<M>, PredictError> {
+        Ok(model.predict_integers(features))
+    }
+}
+
+impl<'a, S: Feeds<W>, const C: usize, const D: usize, const M: usize, W: Weight>
+    Tagger<'a, S, C, D, M, W>
+{
+    /// Starts tagging, with every label off.
+    ///
+    /// # Errors
+    /// If the model has no window, or does not fit the memory. Neither happens with the memory
+    /// that [`memory_for!`](crate::memory_for) gives for a built-in model.
+    #[inline]
+    pub fn new<const WORDS: usize, const BANDS: usize>(
+        model: &'a Model<'a, D, M, W>,
+        memory: &'a mut Memory<S, C, WORDS, BANDS>,
+    ) -> Result<Self, StreamError> {
+        let plan = Plan::of(model.file())?;
+        if plan.channels() != C {
+            return Err(StreamError::Channels);
+        }
+        let halves = memory
+            .words
+            .split_at_mut_checked(Debouncer::memory_words(M));
+        let (labels, samples) = halves.ok_or(StreamError::Memory)?;
+        Ok(Self {
+            model,
+            stream: match BANDS {
+                0 => Stream::without_bands(plan, samples),
+                _ => Stream::new(plan, samples),
+            }?,
+            debouncer: Debouncer::new(&plan, M, labels)?,
+        })
+    }
+
+    /// Takes one sample, and gives the tags of the window that it completes, if any.
+    /// [`Stream::push`] has the rule for missing values.
+    ///
+    /// # Errors
+    /// [`PredictError::Overflow`] if the samples are so large that a score is not finite. The
+    /// window is then lost, and the stream goes on.
+    pub fn push(&mut self, sample: &[S; C]) -> Result<Option<Tagged<'_, M>>, PredictError> {
+        // `new` has checked the number of channels and of features.
+        let Ok(Some(window)) = self.stream.push(sample) else {
+            return Ok(None);
+        };
+        let features = window
+            .features
+            .first_chunk()
+            .ok_or(PredictError::InputLength)?;
+        let prediction = S::predict(self.model, features)?;
+        self.debouncer
+            .update(window.fault, |label| prediction.has(label));
+        Ok(Some(Tagged {
+            prediction,
+            fault: window.fault,
+            debouncer: &self.debouncer,
+        }))
+    }
+
+    /// Makes the next sample start a window. Call it on a trigger, and after samples were lost.
+    /// The labels stay as they are.
+    pub fn restart(&mut self) {
+        self.stream.restart();
+    }
+
+    /// As [`Self::restart`], and turns every label off without an event.
+    pub fn reset(&mut self) {
+        self.stream.restart();
+        self.debouncer.reset();
+    }
+}

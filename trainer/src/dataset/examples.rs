@@ -1,0 +1,241 @@
+//! Streams files through a model, as a device would see them.
+
+use std::ops::{ControlFlow, RangeInclusive};
+use std::path::PathBuf;
+
+use aid_runtime::stream::{Debouncer, Event, Fault, Plan};
+
+use super::DataError;
+use super::follower::{Follower, RowCounter};
+use crate::Notice;
+use crate::data::Row;
+use crate::model::{Model, ModelError, Prediction};
+use crate::read::{Place, ReadOptions, Record, Rows};
+use crate::window::{self, Extractor, Seam, WindowError};
+
+/// The rows or windows of some files, tagged one by one in constant memory.
+///
+/// ```no_run
+/// use aid_trainer::dataset::{DataError, Examples};
+/// use aid_trainer::model::Model;
+///
+/// let model = Model::open("rig.aid")?;
+/// let examples = Examples::open(&model, &["log.csv".into()], &Default::default())?;
+/// examples.try_for_each(|example| {
+///     println!("rows {:?}: {}", example.rows(), example.is_tagged(0));
+///     Ok::<(), DataError>(())
+/// })?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Examples<'m> {
+    model: &'m Model,
+    rows: Rows,
+}
+
+/// One row or window, with what the model says of it.
+pub struct Example<'a> {
+    /// The model's inputs.
+    pub(crate) row: Row<'a>,
+    pub(crate) prediction: Prediction<'a>,
+    /// The window's last row.
+    record: &'a Record<'a>,
+    rows: RangeInclusive<usize>,
+    fault: Option<Fault>,
+    debouncer: Option<&'a Debouncer<'a>>,
+    /// Whether the plan has more than the trivial debouncing that events need.
+    debounced: bool,
+}
+
+/// What happens as a file is streamed.
+pub(crate) enum Step<'a> {
+    /// A row of a log is about to be pushed, after a restart or a reset if the seam asks for one.
+    Sample(&'a [f32], Seam),
+    Example(Example<'a>),
+}
+
+impl Example<'_> {
+    /// What the model says of this example alone.
+    pub fn prediction(&self) -> Prediction<'_> {
+        self.prediction
+    }
+
+    /// Whether a label is on, after debouncing if the model was trained with it.
+    pub fn is_tagged(&self, label: usize) -> bool {
+        match self.debouncer {
+            Some(debouncer) if self.debounced => debouncer.is_on(label),
+            _ => self.prediction.has(label),
+        }
+    }
+
+    /// The labels that this window turned on or off. A row of a table has no events.
+    pub fn events(&self) -> impl Iterator<Item = Event> {
+        self.debouncer.into_iter().flat_map(Debouncer::events)
+    }
+
+    /// Why this window's tags cannot be trusted, if they cannot.
+    pub fn fault(&self) -> Option<Fault> {
+        self.fault
+    }
+
+    /// The example's first and last row, counting the data rows of its file from 1.
+    pub fn rows(&self) -> RangeInclusive<usize> {
+        self.rows.clone()
+    }
+
+    /// The cell of the group column, or else the file's name if there are several files.
+    pub fn group(&self) -> Option<&str> {
+        self.record.group
+    }
+
+    /// The time of the last row, as the file spells it.
+    pub fn time(&self) -> Option<&str> {
+        self.record.time_text
+    }
+}
+
+impl<'m> Examples<'m> {
+    /// Opens files, folders or `-`, whose columns are matched with the model's by name. They need
+    /// no labels.
+    pub fn open(
+        model: &'m Model,
+        paths: &[PathBuf],
+        options: &ReadOptions,
+    ) -> Result<Self, DataError> {
+        let mut rows = Rows::open(paths, model.schema(), options)?;
+        if model.window_section().is_none() {
+            rows.refuse_missing(&model.fills());
+        }
+        Ok(Self { model, rows })
+    }
+
+    /// Refuses the files if their rate, which the caller knows, is not the model's.
+    pub fn at_rate(self, rate: f32) -> Result<Self, DataError> {
+        match window::plan(self.model).and_then(|plan| plan.rate()) {
+            Some(expected) if !window::agree(rate.into(), expected.into()) => {
+                let (place, found) = ("--rate".into(), rate);
+                Err(WindowError::OtherRate {
+                    place,
+                    found,
+                    expected,
+                }
+                .into())
+            }
+            _ => Ok(self),
+        }
+    }
+
+    /// Whether the examples have a [`group`](Example::group).
+    pub fn has_groups(&self) -> bool {
+        self.rows.has_groups()
+    }
+
+    /// Whether the examples have a [`time`](Example::time).
+    pub fn has_times(&self) -> bool {
+        self.rows.has_times()
+    }
+
+    /// Shows each example to `visit`, then gives what the user should know of the files.
+    pub fn try_for_each<E: From<DataError>>(
+        self,
+        mut visit: impl FnMut(Example<'_>) -> Result<(), E>,
+    ) -> Result<Vec<Notice>, E> {
+        self.replay(|step| match step {
+            Step::Sample(..) => Ok(ControlFlow::Continue(())),
+            Step::Example(example) => visit(example).map(ControlFlow::Continue),
+        })
+    }
+
+    /// As [`Self::try_for_each`], but also shows a log's samples, and can stop early.
+    pub(crate) fn replay<E: From<DataError>>(
+        self,
+        visit: impl FnMut(Step<'_>) -> Result<ControlFlow<()>, E>,
+    ) -> Result<Vec<Notice>, E> {
+        match window::plan(self.model) {
+            Some(plan) => self.replay_log(plan, visit),
+            None => self.replay_table(visit),
+        }
+    }
+
+    fn replay_table<E: From<DataError>>(
+        mut self,
+        mut visit: impl FnMut(Step<'_>) -> Result<ControlFlow<()>, E>,
+    ) -> Result<Vec<Notice>, E> {
+        let (mut predictor, mut counter) = (self.model.predictor(), RowCounter::default());
+        while let Some(record) = self.rows.next().map_err(DataError::from)? {
+            let row = counter.advance(record.file);
+            let prediction = predictor.predict_row(record.row);
+            let example = Example {
+                row: record.row,
+                prediction: prediction.map_err(failed_at(&record.place))?,
+                record: &record,
+                rows: row..=row,
+                fault: None,
+                debouncer: None,
+                debounced: false,
+            };
+            if visit(Step::Example(example))?.is_break() {
+                break;
+            }
+        }
+        Ok(self.rows.notices())
+    }
+
+    fn replay_log<E: From<DataError>>(
+        mut self,
+        plan: Plan<'_>,
+        mut visit: impl FnMut(Step<'_>) -> Result<ControlFlow<()>, E>,
+    ) -> Result<Vec<Notice>, E> {
+        let labels = self.model.schema().labels.len();
+        let (mut memory, mut states) = (Vec::new(), vec![0; Debouncer::memory_words(labels)]);
+        let mut extractor = Extractor::new(plan, &mut memory);
+        let mut debouncer =
+            Debouncer::new(&plan, labels, &mut states).expect("it has its own size");
+        let (mut predictor, mut follower) = (self.model.predictor(), Follower::new(plan));
+        let mut sample = vec![0.0; plan.channels()];
+        while let Some(record) = self.rows.next().map_err(DataError::from)? {
+            record.row.write_to(&mut sample);
+            let seam = follower.advance(&record, &sample)?;
+            if visit(Step::Sample(&sample, seam))?.is_break() {
+                return Ok(self.rows.notices());
+            }
+            if seam != Seam::None {
+                extractor.restart();
+            }
+            if seam == Seam::Recording {
+                debouncer.reset();
+            }
+            let Some(window) = extractor.push(&sample) else {
+                continue;
+            };
+            let prediction = match window.integers {
+                Some(integers) => predictor.predict_integers(integers),
+                None => predictor.predict(window.features),
+            };
+            let prediction = prediction.map_err(failed_at(&record.place))?;
+            debouncer.update(window.fault, |label| prediction.has(label));
+            let example = Example {
+                row: Row::Dense(window.features),
+                prediction,
+                record: &record,
+                rows: follower.end_window(window.fault)?,
+                fault: window.fault,
+                debouncer: Some(&debouncer),
+                debounced: plan.debounce() != (1, 1),
+            };
+            if visit(Step::Example(example))?.is_break() {
+                return Ok(self.rows.notices());
+            }
+        }
+        let unchecked = (self.model.schema().time.as_ref()).filter(|_| !self.has_times());
+        let mut notices = [self.rows.notices(), follower.finish()?].concat();
+        notices.extend(unchecked.map(|time| window::no_clock_notice(time)));
+        Ok(notices)
+    }
+}
+
+fn failed_at(place: &Place) -> impl FnOnce(ModelError) -> DataError {
+    move |cause| DataError::Predict {
+        place: place.to_string(),
+        cause,
+    }
+}
