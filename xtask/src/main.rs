@@ -3,6 +3,7 @@
 mod bench;
 mod demo;
 mod fuzz;
+mod lint;
 mod reproduce;
 mod setup;
 mod test;
@@ -17,6 +18,7 @@ use clap::Parser;
 enum Task {
     Demo(demo::Args),
     Test(test::Args),
+    Lint(lint::Args),
     Setup(setup::Args),
     Bench(bench::Args),
     Reproduce(reproduce::Args),
@@ -27,6 +29,7 @@ fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Demo(args) => demo::run(args),
         Task::Test(args) => test::run(args),
+        Task::Lint(args) => lint::run(args),
         Task::Setup(args) => setup::run(args),
         Task::Bench(args) => bench::run(args),
         Task::Reproduce(args) => reproduce::run(args),

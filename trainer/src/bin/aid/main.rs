@@ -10,16 +10,27 @@ mod inspect;
 mod new;
 mod predict;
 mod run;
+mod scores;
 mod train;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use aid_trainer::TrainError;
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Multi-label tagging for microcontrollers
 #[derive(Parser)]
-#[command(name = "aid", version)]
+#[command(
+    name = "aid",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  aid inspect rig.csv --labels valve,pump
+  aid train rig.csv --labels valve,pump --window 60 -o rig.aid
+  aid emulate rig.aid rig.csv --board microbit"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -36,6 +47,14 @@ enum Command {
     Export(export::Args),
     New(new::Args),
     Run(run::Args),
+    /// Print a script that lets a shell complete commands and flags
+    #[command(after_help = "\
+Examples:
+  aid completions bash > ~/.local/share/bash-completion/completions/aid
+  aid completions fish > ~/.config/fish/completions/aid.fish")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 fn main() -> ExitCode {
@@ -52,14 +71,25 @@ fn main() -> ExitCode {
         Command::Export(args) => export::run(args),
         Command::New(args) => new::run(args),
         Command::Run(args) => run::run(args),
+        Command::Completions { shell } => completions(shell),
     };
     outcome.map_or_else(report, |()| ExitCode::SUCCESS)
+}
+
+fn completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    // The generator would panic at a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "aid", &mut script);
+    Ok(io::stdout().write_all(&script)?)
 }
 
 /// Says why the run failed, and gives the exit status for it.
 fn report(error: anyhow::Error) -> ExitCode {
     if let Some(usage) = error.downcast_ref::<clap::Error>() {
         usage.exit();
+    }
+    if let Some(TrainError::Options(options)) = error.downcast_ref() {
+        return report(flags::usage(options));
     }
     let mut causes = error.chain().filter_map(|e| e.downcast_ref::<io::Error>());
     if causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {

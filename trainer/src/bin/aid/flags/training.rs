@@ -1,1 +1,142 @@
 //! The flags that say how to train.
+
+use std::num::NonZeroUsize;
+
+use aid_trainer::measure::Target;
+use aid_trainer::model::Weights;
+use aid_trainer::{Aggregate, FalseAlarmCap, Fill, Protocol, Rounds, TrainOptions};
+use clap::ValueEnum;
+
+use super::usage;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Training", about = None, long_about = None)]
+pub struct TrainingFlags {
+    /// `paper` does just what the paper does: no scaling, C by accuracy, thresholds of zero
+    #[arg(long, value_enum, default_value = "tuned")]
+    protocol: ProtocolName,
+
+    /// Choose the thresholds, the aggregation and the rule for label sets for a measure: f1,
+    /// jaccard, hamming, zero_one or macro_f1. `evaluate` takes a list [default: OR, with
+    /// thresholds for f1]
+    #[arg(long, value_name = "MEASURE", value_delimiter = ',')]
+    optimize: Vec<Target>,
+
+    /// Join h¹ and h² this way, whatever the measure
+    #[arg(long, value_enum, value_name = "HOW")]
+    aggregate: Option<AggregateName>,
+
+    /// Raise thresholds until at most this share of the examples without a label get it: RATE for
+    /// every label, LABEL=RATE for one. May be repeated
+    #[arg(long, value_name = "[LABEL=]RATE", value_parser = cap)]
+    max_false_alarms: Vec<FalseAlarmCap>,
+
+    /// A fixed C for every binary model, in place of the search
+    #[arg(long, value_name = "VALUE")]
+    c: Option<f64>,
+
+    /// Learn on the nearness to N prototypes, for labels that no plane separates; 0 for none
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    basis: usize,
+
+    /// Apply h² again to the enlarged label set, until it adds nothing
+    #[arg(long)]
+    repeat: bool,
+
+    /// Show h² only the labels whose phi coefficient with its own is at least PHI in size
+    #[arg(long, value_name = "PHI", default_value_t = 0.0)]
+    prune: f64,
+
+    /// Let the model fill a missing value in any column with the training mean
+    #[arg(long)]
+    fill_missing: bool,
+
+    /// The type of the stored weights: f32, or i16 or i8 for chips without an FPU
+    #[arg(long, value_name = "TYPE", default_value = "f32")]
+    weights: Weights,
+
+    /// Decides the folds and all else that is random
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+
+    /// How many threads to use; the result is the same with any [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ProtocolName {
+    Tuned,
+    Paper,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum AggregateName {
+    Or,
+    And,
+    H1,
+    H2,
+    Blend,
+}
+
+impl TrainingFlags {
+    /// The options for a command that tunes for one measure. Starts the threads.
+    pub fn options(&self) -> anyhow::Result<TrainOptions> {
+        match self.options_and_targets()? {
+            (options, [] | [_]) => Ok(options),
+            _ => Err(usage(
+                "--optimize takes one measure here; only `aid evaluate` takes a list",
+            )),
+        }
+    }
+
+    /// The options for the first measure of `--optimize`, and all its measures. Starts the threads.
+    pub fn options_and_targets(&self) -> anyhow::Result<(TrainOptions, &[Target])> {
+        let mut options = TrainOptions::default();
+        options.protocol = match self.protocol {
+            ProtocolName::Tuned => Protocol::Tuned,
+            ProtocolName::Paper => Protocol::Paper,
+        };
+        options.optimize = self.optimize.first().copied();
+        options.aggregate = self.aggregate.map(|name| match name {
+            AggregateName::Or => Aggregate::Or,
+            AggregateName::And => Aggregate::And,
+            AggregateName::H1 => Aggregate::Independent,
+            AggregateName::H2 => Aggregate::Dependent,
+            AggregateName::Blend => Aggregate::Blend,
+        });
+        options.false_alarm_caps = self.max_false_alarms.clone();
+        options.c = self.c;
+        options.basis = self.basis;
+        options.rounds = if self.repeat {
+            Rounds::UntilStable
+        } else {
+            Rounds::Once
+        };
+        options.prune = self.prune;
+        options.fill = if self.fill_missing {
+            Fill::Everywhere
+        } else {
+            Fill::WhereSeen
+        };
+        options.weights = self.weights;
+        options.seed = self.seed;
+        options.check().map_err(usage)?;
+
+        let threads = self.threads.map_or(0, NonZeroUsize::get);
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build_global()?;
+        Ok((options, &self.optimize))
+    }
+}
+
+fn cap(text: &str) -> Result<FalseAlarmCap, String> {
+    let (label, rate) = text
+        .rsplit_once('=')
+        .map_or((None, text), |(label, rate)| (Some(label), rate));
+    let rate = rate
+        .parse()
+        .map_err(|_| format!("`{rate}` is not a rate such as 0.01"))?;
+    Ok(FalseAlarmCap::new(label, rate))
+}

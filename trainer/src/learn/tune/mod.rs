@@ -1,0 +1,142 @@
+//! Chooses how the sums of h¹ and h² become a label set, from out-of-fold sums alone.
+//!
+//! Freedom is handed out in steps, each of which the data must earn. All labels first share one
+//! aggregation and one threshold ([`shared`]). A label leaves that threshold only on evidence of
+//! its own ([`single`]). For 0/1 loss, picking among the label sets of the training data competes
+//! with the result ([`known`]).
+
+mod grid;
+mod known;
+mod shared;
+mod single;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use ndarray::{Array2, ArrayView2, Zip};
+
+use crate::measure::{Overlap, Target};
+use crate::model::{Aggregation, Decision, LabelSetRule};
+use grid::Levels;
+
+/// The sums that the inner models gave for examples that they had not seen.
+pub(super) struct HeldOut {
+    pub independent: Array2<f32>,
+    pub dependent: Array2<f32>,
+    pub truth: Array2<bool>,
+    /// The rows of each inner fold.
+    pub folds: Vec<Range<usize>>,
+}
+
+/// What to tune for, and what may be chosen.
+pub(super) struct Goal {
+    pub target: Target,
+    /// The first wins a tie.
+    pub aggregations: Vec<Aggregation>,
+    pub label_sets: LabelSets,
+    /// For each label, the highest false-alarm rate allowed.
+    pub caps: Vec<Option<f64>>,
+}
+
+/// Whether the labels of one example may be decided together.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum LabelSets {
+    Separately,
+    Together,
+}
+
+/// What an example gets when no margin is above zero.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Empty {
+    Allowed,
+    Replaced,
+}
+
+/// An aggregation, and by how much h²'s threshold is above h¹'s.
+#[derive(Clone, Copy)]
+struct Shape {
+    aggregation: Aggregation,
+    gap: f32,
+}
+
+pub(super) fn decide(held_out: &HeldOut, goal: &Goal) -> Decision {
+    // A label given in place of none, or as part of a set, would get past its cap.
+    let together = goal.label_sets == LabelSets::Together && goal.caps.iter().all(Option::is_none);
+    let rules = match together {
+        true => &[Empty::Allowed, Empty::Replaced][..],
+        false => &[Empty::Allowed],
+    };
+    let finalist = |(&empty, (shape, start)): (&Empty, (Shape, usize))| {
+        let margins = held_out.margins(shape);
+        let levels = Levels::of(margins.view());
+        let steps = single::thresholds(&levels, held_out.truth.view(), start, goal.target, empty);
+        let threshold = |(label, step): (usize, usize)| {
+            let cap = goal.caps[label];
+            let least = cap.map_or(f32::MIN, |cap| {
+                held_out.least_threshold(&margins, label, cap)
+            });
+            shape.thresholds(grid::threshold(step).max(least))
+        };
+        let decision = Decision {
+            aggregation: shape.aggregation,
+            thresholds: steps.into_iter().enumerate().map(threshold).collect(),
+            label_set: match empty {
+                Empty::Allowed => LabelSetRule::Each,
+                Empty::Replaced => LabelSetRule::AtLeastOne,
+            },
+        };
+        let tags = decision.apply(held_out.independent.view(), held_out.dependent.view());
+        (
+            gain(held_out.truth.view(), tags.view(), goal.target),
+            decision,
+        )
+    };
+    let starts = shared::search(held_out, goal, rules);
+    let mut finalists: Vec<_> = rules.iter().zip(starts).map(finalist).collect();
+    if together && goal.target == Target::ZeroOne {
+        finalists.push(known::search(held_out, &goal.aggregations));
+    }
+    let winner = super::best(finalists.iter().map(|&(gain, _)| gain));
+    finalists.swap_remove(winner).1
+}
+
+impl HeldOut {
+    /// The margins at a threshold of zero.
+    fn margins(&self, shape: Shape) -> Array2<f32> {
+        let sums = Zip::from(&self.independent).and(&self.dependent);
+        sums.map_collect(|&a, &b| shape.aggregation.margin(a, b - shape.gap))
+    }
+
+    /// The lowest threshold at which at most `cap` of the examples without `label` are given it.
+    fn least_threshold(&self, margins: &Array2<f32>, label: usize, cap: f64) -> f32 {
+        let column = margins
+            .column(label)
+            .into_iter()
+            .zip(self.truth.column(label));
+        let mut negatives: Vec<f32> = column.filter(|&(_, &y)| !y).map(|(&m, _)| m).collect();
+        negatives.sort_by(|a, b| b.total_cmp(a));
+        let allowed = (cap * negatives.len() as f64) as usize;
+        // The step up covers the rounding of thresholds that are subtracted in another order.
+        let above = |margin: &f32| margin + 1e-5 * (1.0 + margin.abs());
+        negatives.get(allowed).map_or(f32::MIN, above)
+    }
+}
+
+impl Shape {
+    fn thresholds(self, shared: f32) -> [f32; 2] {
+        [shared, shared + self.gap]
+    }
+}
+
+/// The target's measure of some answers, from 0 for the worst to 1.
+fn gain(truth: ArrayView2<bool>, tags: ArrayView2<bool>, target: Target) -> f64 {
+    let (truth, tags) = match target {
+        Target::MacroF1 => (truth.t(), tags.t()),
+        _ => (truth.view(), tags.view()),
+    };
+    let sets = truth.rows().into_iter().zip(tags.rows());
+    sets.map(|(y, h)| Overlap::of(y, h).gain(target))
+        .sum::<f64>()
+        / truth.nrows() as f64
+}
