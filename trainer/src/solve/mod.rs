@@ -9,6 +9,7 @@
 
 mod accuracy;
 mod batch;
+pub(crate) mod columns;
 mod correlation;
 mod descent;
 mod history;
@@ -37,7 +38,7 @@ use crate::data::Features;
 use crate::folds::Split;
 
 /// The values of C that a search tries, a decade apart.
-const GRID: [f64; 7] = [1e-3, 1e-2, 1e-1, 1.0, 1e1, 1e2, 1e3];
+pub(crate) const GRID: [f64; 7] = [1e-3, 1e-2, 1e-1, 1.0, 1e1, 1e2, 1e3];
 
 /// The columns that problems draw on.
 #[derive(Clone, Copy)]

@@ -1,0 +1,85 @@
+//! The solver's products for any number of columns, as the multinomial model needs them.
+//!
+//! X is the features after a column of ones, so a matrix of weights has the biases in row 0.
+
+use ndarray::{Array2, ArrayView2, Axis};
+use pulp::{Arch, Simd, WithSimd};
+use rayon::prelude::*;
+
+use super::Design;
+use super::kernels::Plain;
+use super::lanes::{LANES, Lanes};
+use super::matrix::Matrix;
+use crate::data::Features;
+
+/// X · weights.
+pub(crate) fn multiply(features: &Features, weights: ArrayView2<f32>) -> Array2<f32> {
+    Arch::new().dispatch(Product {
+        features,
+        side: Side::Plain,
+        columns: weights,
+    })
+}
+
+/// Xᵀ · residuals.
+pub(crate) fn transposed(features: &Features, residuals: ArrayView2<f32>) -> Array2<f32> {
+    Arch::new().dispatch(Product {
+        features,
+        side: Side::Transposed,
+        columns: residuals,
+    })
+}
+
+#[derive(Clone, Copy)]
+enum Side {
+    Plain,
+    Transposed,
+}
+
+struct Product<'a, 'b> {
+    features: &'a Features,
+    side: Side,
+    columns: ArrayView2<'b, f32>,
+}
+
+impl WithSimd for Product<'_, '_> {
+    type Output = Array2<f32>;
+
+    fn with_simd<S: Simd>(self, simd: S) -> Array2<f32> {
+        let Self {
+            features,
+            side,
+            columns,
+        } = self;
+        let no_extra = Array2::zeros((0, 0));
+        let matrix = Matrix::new(&Design {
+            features,
+            extra: no_extra.view(),
+        });
+        let rows: Vec<u32> = (0..).take(features.rows()).collect();
+        let height = match side {
+            Side::Plain => features.rows(),
+            Side::Transposed => 1 + features.columns(),
+        };
+        let mut product = Array2::zeros((height, columns.ncols()));
+        let batches = columns.axis_chunks_iter(Axis(1), LANES);
+        let batches: Vec<_> = batches
+            .zip(product.axis_chunks_iter_mut(Axis(1), LANES))
+            .collect();
+        batches.into_par_iter().for_each(|(columns, mut product)| {
+            let mut batch = vec![Lanes::zero(simd); columns.nrows()];
+            for (lanes, row) in batch.iter_mut().zip(columns.rows()) {
+                (row.iter().enumerate()).for_each(|(lane, &value)| lanes[lane] = value);
+            }
+            let mut out = vec![Lanes::zero(simd); height];
+            match side {
+                Side::Plain => matrix.multiply(&rows, &batch, &mut out),
+                Side::Transposed => matrix.transposed::<S, Plain>(&rows, &batch, &mut out),
+            }
+            for (mut row, lanes) in product.rows_mut().into_iter().zip(&out) {
+                (row.iter_mut().enumerate()).for_each(|(lane, value)| *value = lanes[lane]);
+            }
+        });
+        product
+    }
+}
