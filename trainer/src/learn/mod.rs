@@ -27,6 +27,7 @@ use basis::Whitened;
 pub(crate) use family::{Lesson, Member};
 pub(crate) use fold::{Fold, Task};
 pub(crate) use learner::Learner;
+pub(crate) use scale::summarise;
 
 const INNER_FOLDS: usize = 5;
 /// The paper halves the examples this many times.

@@ -82,7 +82,7 @@ pub(super) fn apply(scaler: &Scaler, features: &Features) -> Features {
 
 /// One feature over the examples that have it.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Summary {
+pub(crate) struct Summary {
     mean: f64,
     pub deviation: f64,
     largest: f64,
@@ -93,7 +93,7 @@ pub(super) struct Summary {
 }
 
 /// Two passes, so that a large mean does not cancel a small spread.
-pub(super) fn summarise(features: &Features) -> Vec<Summary> {
+pub(crate) fn summarise(features: &Features) -> Vec<Summary> {
     let mut columns = vec![Summary::default(); features.columns()];
     let present = |column: &Summary| features.rows() - column.missing;
     for example in 0..features.rows() {

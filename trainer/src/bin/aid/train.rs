@@ -12,7 +12,7 @@ use crate::flags::data::DataFlags;
 use crate::flags::training::TrainingFlags;
 use crate::flags::window::WindowFlags;
 use crate::flags::{check_output, usage};
-use crate::scores;
+use crate::{inspect, scores};
 
 /// Train a model on labelled data and write it to a file
 #[derive(clap::Args)]
@@ -75,13 +75,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 fn to_json(trained: &Trained, examples: usize) -> serde_json::Value {
     let model = &trained.model;
     let labels = &model.schema().labels;
-    let mut object = json!({
-        "features": model.features(),
-        "labels": labels,
-        "method": model.method().name(),
-        "weights": model.weights().to_string(),
-        "bytes": model.bytes().len(),
-    });
+    let mut object = inspect::model_json(model);
     object["examples"] = json!(examples);
     object["changed_decisions"] = json!(trained.changed_decisions);
     object["inner_scores"] = json!(
@@ -98,9 +92,10 @@ fn write(out: &mut impl Write, args: &Args, trained: &Trained, examples: usize) 
     let labels = model.schema().labels.len();
     writeln!(
         out,
-        "Wrote {}, trained on {examples} examples",
+        "Wrote {}, trained on {examples} examples\n",
         args.output.display()
     )?;
+    inspect::write_model(out, model)?;
     if let Some(changed) = trained.changed_decisions {
         let decisions = examples * labels;
         let share = 100.0 * changed as f64 / decisions as f64;
