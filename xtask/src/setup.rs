@@ -34,5 +34,8 @@ pub fn prepare(packages: &[Package]) -> Result<Toolchain> {
         eprintln!("Getting Rust's libraries for {}", targets.join(", "));
         toolchain.add_targets(&targets)?;
     }
+    // The example's Cargo settings include this file, wherever the target folder is.
+    let settings = workspace::root().join("target/aid/targets.toml");
+    workspace::shell()?.write_file(settings, toolchain.cargo_config())?;
     Ok(toolchain)
 }

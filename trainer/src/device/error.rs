@@ -5,11 +5,18 @@ use std::time::Duration;
 use std::{fmt, io};
 
 use super::Board;
+use crate::dataset::DataError;
 
 /// Why firmware could not be built or run.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum DeviceError {
+    /// The data does not suit the model.
+    #[error(transparent)]
+    Data(#[from] DataError),
+    /// The data, or as much of it as was asked for, holds no example.
+    #[error("{0}")]
+    NoExamples(String),
     /// A file or folder could not be read or written.
     #[error("cannot use {}", path.display())]
     File {

@@ -44,6 +44,12 @@ impl Harness {
         self
     }
 
+    /// Makes `harness::Value` an integer.
+    pub(crate) fn integers(mut self) -> Self {
+        self.features.push("integers".to_owned());
+        self
+    }
+
     /// Gives `rustc` a flag for the program alone, such as `-Clink-arg=libpeer.a` for an added file.
     pub fn rustc_flag(mut self, flag: &str) -> Self {
         self.flags.push(flag.to_owned());

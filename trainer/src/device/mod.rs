@@ -4,7 +4,9 @@ mod board;
 mod child;
 mod count;
 mod elf;
+mod emulate;
 mod error;
+mod example;
 mod harness;
 mod install;
 mod log;
@@ -14,6 +16,7 @@ mod sysroot;
 mod toolchain;
 
 pub use board::{Board, UnknownBoard};
+pub use emulate::{Cost, EmulateOptions, Emulation, Layout, Numbers, emulate};
 pub use error::{DeviceError, Region};
 
 /// The parts that this project's own tasks, tests and benchmarks use. They may change at any time.

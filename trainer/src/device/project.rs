@@ -41,6 +41,11 @@ impl Project {
         self
     }
 
+    /// Takes a file out, and gives its contents.
+    pub fn remove(&mut self, path: &str) -> Option<Vec<u8>> {
+        self.files.remove(Path::new(path))
+    }
+
     /// Adds carried files under `path`, taking `.in` off their names.
     pub fn folder(self, path: &str, folder: &Dir<'_>) -> Self {
         let add = |project: Self, entry: &DirEntry<'_>| match entry {

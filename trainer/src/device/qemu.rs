@@ -1,6 +1,5 @@
 //! Runs firmware in QEMU.
 
-use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 use std::{env, fs};
@@ -17,15 +16,9 @@ use crate::interrupt::Scratch;
 pub struct Qemu<'a> {
     board: Board,
     elf: &'a Elf,
-    input: Input<'a>,
+    input: &'a [u8],
     deadline: Deadline,
     args: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Input<'a> {
-    Bytes(&'a [u8]),
-    File(&'a Path),
 }
 
 impl<'a> Qemu<'a> {
@@ -34,21 +27,14 @@ impl<'a> Qemu<'a> {
         Self {
             board,
             elf,
-            input: Input::Bytes(&[]),
+            input: &[],
             deadline: Deadline::Total(Duration::from_secs(120)),
             args: Vec::new(),
         }
     }
 
     /// Sets the contents of the file beside the firmware that `harness::host::Input` reads.
-    pub fn input(self, bytes: &'a [u8]) -> Self {
-        let input = Input::Bytes(bytes);
-        Self { input, ..self }
-    }
-
-    /// Takes those contents from a file.
-    pub(crate) fn input_file(self, path: &'a Path) -> Self {
-        let input = Input::File(path);
+    pub fn input(self, input: &'a [u8]) -> Self {
         Self { input, ..self }
     }
 
@@ -137,13 +123,7 @@ impl<'a> Qemu<'a> {
     fn stage(&self) -> std::io::Result<Scratch> {
         let folder = Scratch::new()?;
         fs::write(folder.path().join("firmware"), self.elf.bytes())?;
-        let input = folder.path().join("firmware.in");
-        match self.input {
-            Input::Bytes(bytes) => fs::write(input, bytes)?,
-            Input::File(path) => {
-                fs::hard_link(path, &input).or_else(|_| fs::copy(path, &input).map(drop))?;
-            }
-        }
+        fs::write(folder.path().join("firmware.in"), self.input)?;
         Ok(folder)
     }
 

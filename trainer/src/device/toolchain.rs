@@ -6,7 +6,7 @@ use std::process::Command;
 use std::{env, path};
 
 use super::project::Project;
-use super::{DeviceError, child, sysroot};
+use super::{Board, DeviceError, child, sysroot};
 
 /// Builds projects for bare-metal targets. Any number of processes may share one cache.
 #[derive(Clone, Debug)]
@@ -92,6 +92,17 @@ impl Toolchain {
         Some(self.built_sysroot()).filter(|built| has(built) && !has(&self.own_sysroot))
     }
 
+    /// Settings with which a plain `cargo build` finds the targets that are in the cache.
+    pub fn cargo_config(&self) -> String {
+        let table = |board: &Board| {
+            let (target, flag) = (board.target(), self.sysroot_flag(board.target())?);
+            // A string in JSON is one in TOML too.
+            let flag = serde_json::Value::from(flag);
+            Some(format!("[target.\"{target}\"]\nrustflags = [{flag}]\n"))
+        };
+        Board::ALL.iter().filter_map(table).collect()
+    }
+
     /// Runs Cargo with `args` on `project` for `target` in the release profile, and gives the file
     /// `artifact` of that build. The project finds the runtime at `../runtime`.
     pub fn build(
@@ -129,8 +140,7 @@ impl Toolchain {
 
     /// Cargo in `folder`, set to build for `target` into the cache's shared target folder.
     pub fn cargo_for(&self, folder: &Path, target: &str) -> Command {
-        let sysroot = self.sysroot(target);
-        let flags = sysroot.map(|root| format!("--sysroot={}", root.display()));
+        let flags = self.sysroot_flag(target);
         let mut cargo = self.cargo(folder);
         cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.unwrap_or_default());
         cargo.env("CARGO_BUILD_TARGET", target);
@@ -140,12 +150,13 @@ impl Toolchain {
 
     /// Cargo in `folder`, without the settings in the environment that are meant for host builds.
     pub(crate) fn cargo(&self, folder: &Path) -> Command {
-        const FOR_THE_HOST: [&str; 6] = [
+        const FOR_THE_HOST: [&str; 7] = [
             "CARGO_BUILD_BUILD_DIR",
             "CARGO_BUILD_TARGET",
             "CARGO_INCREMENTAL",
             "CARGO_PKG_",
             "CARGO_PROFILE_",
+            "DEFMT_LOG",
             "RUSTC_WORKSPACE_WRAPPER",
         ];
         let mut cargo = Command::new("cargo");
@@ -168,6 +179,10 @@ impl Toolchain {
     /// The compiler's own sysroot.
     pub(crate) fn own_sysroot(&self) -> &Path {
         &self.own_sysroot
+    }
+
+    fn sysroot_flag(&self, target: &str) -> Option<String> {
+        Some(format!("--sysroot={}", self.sysroot(target)?.display()))
     }
 
     /// Compiled libraries serve one compiler only.

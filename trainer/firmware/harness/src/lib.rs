@@ -3,6 +3,7 @@
 #![no_std]
 
 pub mod host;
+pub mod link;
 pub mod stack;
 
 #[cfg(target_arch = "arm")]
@@ -10,6 +11,13 @@ pub use cortex_m_rt::entry;
 #[cfg(target_arch = "riscv32")]
 pub use riscv_rt::entry;
 pub use semihosting::process::exit;
+
+/// What the host sends for a feature or a channel.
+#[cfg(feature = "integers")]
+pub type Value = i32;
+/// What the host sends for a feature or a channel.
+#[cfg(not(feature = "integers"))]
+pub type Value = f32;
 
 /// Ends one counted span and starts the next.
 // SAFETY: nothing else in the program has this name.

@@ -1,8 +1,174 @@
 //! `aid emulate`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("`aid emulate` is not built yet")
+use aid_trainer::device::{Board, Cost, EmulateOptions, Emulation, Layout, Numbers, emulate};
+use aid_trainer::model::Model;
+use anyhow::bail;
+use serde_json::json;
+
+use crate::console::{self, Bar};
+use crate::flags::board::BoardFlag;
+use crate::flags::data::FormatFlags;
+
+/// Run a model in QEMU beside the host, and measure it there
+///
+/// Builds firmware around the model, runs it over the data, and compares each example's tags and
+/// the bits of its sums with the host's. The exit status is 1 if any differ. Cycles come from a
+/// model of the core, not from silicon.
+///
+/// This needs Cargo and QEMU. Builds are kept in the folder that AID_CACHE names, or else in
+/// ~/.cache/aid.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  aid emulate model.aid test.csv --board microbit
+  aid emulate model.aid log.csv.gz --board mps2-an386 --limit 6000 --json")]
+pub struct Args {
+    /// The model
+    model: PathBuf,
+
+    /// The data: files, a folder, or `-` for standard input
+    #[arg(required = true)]
+    data: Vec<PathBuf>,
+
+    #[command(flatten)]
+    board: BoardFlag,
+
+    /// Take only the first ROWS rows; in a log, a row is a sample
+    #[arg(long, value_name = "ROWS")]
+    limit: Option<NonZeroUsize>,
+
+    /// Count the cost of the first N examples [default: as many as two million instructions hold]
+    #[arg(long, value_name = "N")]
+    count: Option<NonZeroUsize>,
+
+    /// Keep the firmware as FILE, and the counted examples as FILE.in, which it reads
+    #[arg(long, value_name = "FILE")]
+    elf: Option<PathBuf>,
+
+    /// Stop QEMU when it has given no sign of life for this long
+    #[arg(long, value_name = "SECONDS", default_value_t = EmulateOptions::default().timeout.as_secs())]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
+    timeout: u64,
+
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    format: FormatFlags,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let model = Model::open(&args.model)?;
+    let mut options = EmulateOptions::default();
+    options.board = args.board.get();
+    options.read = args.format.options();
+    options.limit = args.limit.map(NonZeroUsize::get);
+    options.count = args.count.map(NonZeroUsize::get);
+    options.timeout = Duration::from_secs(args.timeout);
+
+    let run = emulate(&model, &args.data, &options, &Bar::new())?;
+    console::warn(&run.notices);
+    if let Some(path) = &args.elf {
+        run.save_firmware(path)?;
+    }
+    let printed = match args.json {
+        true => console::print_json(&as_json(options.board, &model, &run)),
+        false => print(options.board, &model, &run),
+    };
+    // A closed pipe must not turn a mismatch into a success.
+    if let Some(first) = run.mismatches.first() {
+        bail!(
+            "{} of {} examples differ from the host's, the first being number {}",
+            run.mismatches.len(),
+            run.examples,
+            first + 1
+        );
+    }
+    Ok(printed?)
+}
+
+fn as_json(board: Board, model: &Model, run: &Emulation) -> serde_json::Value {
+    let cost = |cost: Cost| {
+        let mut keys = json!({ "instructions": cost.instructions });
+        if let Some(cycles) = cost.modelled_cycles {
+            keys["modelled_cycles"] = cycles.into();
+        }
+        keys
+    };
+    let mut keys = json!({
+        "board": board.name(),
+        "input": input(run),
+        "examples": run.examples,
+        "mismatches": run.mismatches.len(),
+        "flash_bytes": run.flash_bytes,
+        "model_bytes": model.bytes().len(),
+        "ram_bytes": run.ram_bytes,
+        "stack_bytes": run.stack_bytes,
+        "counted_examples": run.counted,
+        "instructions": run.cost.instructions,
+    });
+    if let Some(cycles) = run.cost.modelled_cycles {
+        keys["modelled_cycles"] = cycles.into();
+    }
+    if let Some(worst) = run.worst_push {
+        keys["worst_push"] = cost(worst);
+    }
+    keys
+}
+
+fn print(board: Board, model: &Model, run: &Emulation) -> io::Result<()> {
+    let (example, call) = match run.layout {
+        Layout::Samples => ("window", "push"),
+        _ => ("prediction", "prediction"),
+    };
+    let counted = match run.counted {
+        all if all == run.examples => format!("all {all}"),
+        some => format!("the first {some}"),
+    };
+    let (flash, model) = (run.flash_bytes, model.bytes().len());
+    let mut lines = vec![
+        ("board", format!("{board} ({}), emulated", board.core())),
+        ("input", input(run)),
+        ("examples", run.examples.to_string()),
+        ("mismatches", run.mismatches.len().to_string()),
+        (
+            "flash",
+            format!("{flash} bytes, of which the model is {model}"),
+        ),
+        ("RAM", format!("{} bytes at the peak", run.ram_bytes)),
+        ("stack", format!("{} bytes for one {call}", run.stack_bytes)),
+        (example, format!("{} (mean of {counted})", cost(run.cost))),
+    ];
+    let worst = |worst| ("worst push", format!("{} (in those windows)", cost(worst)));
+    lines.extend(run.worst_push.map(worst));
+
+    let mut out = io::stdout().lock();
+    (lines.iter()).try_for_each(|(name, value)| writeln!(out, "{name:<12}{value}"))
+}
+
+fn input(run: &Emulation) -> String {
+    let numbers = match run.numbers {
+        Numbers::Floats => "f32",
+        Numbers::Integers => "integer",
+    };
+    let layout = match run.layout {
+        Layout::Samples => "samples",
+        Layout::Sparse => "pairs",
+        _ => "features",
+    };
+    format!("{numbers} {layout}")
+}
+
+fn cost(cost: Cost) -> String {
+    let instructions = cost.instructions;
+    match cost.modelled_cycles {
+        Some(cycles) => format!("{instructions} instructions, {cycles} modelled cycles"),
+        None => format!("{instructions} instructions"),
+    }
 }

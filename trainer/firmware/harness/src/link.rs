@@ -1,0 +1,56 @@
+//! The board's side of `aid emulate`. All numbers are little-endian words.
+//!
+//! The input starts with a word that is 1 if the stack is to be measured; the program's own records
+//! follow. The output is each example's sums and tags, then the stack's depth and lowest address.
+
+use aid_runtime::PredictionView;
+
+use crate::exit;
+use crate::host::{Input, Output};
+use crate::stack::Painted;
+
+/// All methods are inlined, so that only the prediction reaches below the frame of `main`.
+pub struct Link {
+    pub input: Input,
+    output: Output,
+    painted: Option<Painted>,
+}
+
+impl Link {
+    #[inline(always)]
+    pub fn open() -> Self {
+        let (mut input, output, mut measure) = (Input::open(), Output::open(), 0u32);
+        input.read(&mut measure);
+        let mut painted = None;
+        if measure == 1 {
+            painted = Some(Painted::below_here());
+        }
+        Self {
+            input,
+            output,
+            painted,
+        }
+    }
+
+    /// Sends the bits of the sums, and then a word for each label that is 1 if it is on.
+    #[inline(always)]
+    pub fn answer(&mut self, prediction: PredictionView<'_>) {
+        self.output.write(prediction.sum_bits());
+        for tag in prediction.tags() {
+            self.send(tag.into());
+        }
+    }
+
+    #[inline(always)]
+    pub fn send(&mut self, word: u32) {
+        self.output.write(&[word]);
+    }
+
+    #[inline(always)]
+    pub fn close(mut self) -> ! {
+        if let Some(painted) = &self.painted {
+            self.output.write(&[painted.used(), painted.lowest()]);
+        }
+        exit(0)
+    }
+}

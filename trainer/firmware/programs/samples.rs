@@ -1,0 +1,52 @@
+//! Pushes each sample that the host sends into a tagger, between two markers.
+
+#![no_std]
+#![no_main]
+
+mod model;
+
+use aid_runtime::memory_for;
+use aid_runtime::stream::{Tagged, Tagger};
+use harness::link::Link;
+use harness::{Value, fail, mark};
+use model::{CHANNELS, FEATURES, LABELS, MODEL, Weight};
+
+/// What the word before each sample can say.
+const AFTER_A_GAP: u32 = 1;
+const NEW_RECORDING: u32 = 2;
+
+#[harness::entry]
+fn main() -> ! {
+    let mut memory = memory_for!(MODEL);
+    let Ok(mut tagger) = Tagger::new(&MODEL, &mut memory) else {
+        fail(c"it refused the model's window\n")
+    };
+    let (mut seam, mut sample) = (0, [Value::default(); CHANNELS]);
+    let mut link = Link::open();
+    while link.input.read(&mut seam) && link.input.read(&mut sample) {
+        match seam {
+            AFTER_A_GAP => tagger.restart(),
+            NEW_RECORDING => tagger.reset(),
+            _ => {}
+        }
+        mark();
+        let window = push(&mut tagger, &sample);
+        mark();
+        if let Some(window) = &window {
+            link.answer(window.prediction.view());
+            link.send(window.fault.map_or(0, |fault| 1 + fault.channel as u32));
+            link.send(window.fault.map_or(0, |fault| fault.kind as u32));
+            (0..LABELS).for_each(|label| link.send(window.is_on(label).into()));
+        }
+    }
+    link.close()
+}
+
+#[inline(never)]
+fn push<'t>(
+    tagger: &'t mut Tagger<Value, CHANNELS, FEATURES, LABELS, Weight>,
+    sample: &[Value; CHANNELS],
+) -> Option<Tagged<'t, LABELS>> {
+    let outcome = tagger.push(sample);
+    outcome.unwrap_or_else(|_| fail(c"it refused a window that the host accepts\n"))
+}
