@@ -10,7 +10,7 @@ use crate::interrupt::{Guard, Leftover};
 ///
 /// In all else it is like a plain write: it follows a link, keeps the old file's permissions, and
 /// writes straight into a pipe or a device.
-pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         return fs::write(path, bytes);

@@ -3,7 +3,7 @@
 //! A set is a bit mask, and a distribution has one probability for each mask. Trying each answer
 //! against each truth would take 4^m steps; nothing here takes more than m · 2^m.
 
-use super::first_best;
+use crate::learn::best;
 use crate::measure::Target;
 
 /// Macro F1 is no measure of one example, so it gets the answer for F1.
@@ -11,7 +11,7 @@ pub(super) fn choose(joint: &[f64], target: Target) -> usize {
     match target {
         Target::F1 | Target::MacroF1 => for_f1(joint),
         Target::Jaccard => for_jaccard(joint),
-        Target::ZeroOne => first_best(joint.iter().copied()),
+        Target::ZeroOne => best(joint.iter().copied()),
         Target::Hamming => {
             let likely = marginals(joint)
                 .into_iter()
@@ -50,12 +50,12 @@ fn for_f1(joint: &[f64]) -> usize {
         };
         let mut terms: Vec<(usize, f64)> = by_size.iter().map(term).enumerate().collect();
         terms.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let best = terms[..k].iter();
-        candidates.push(best.fold((0, 0.0), |(set, sum), (label, term)| {
+        let top = terms[..k].iter();
+        candidates.push(top.fold((0, 0.0), |(set, sum), (label, term)| {
             (set | 1 << label, sum + term)
         }));
     }
-    candidates[first_best(candidates.iter().map(|candidate| candidate.1))].0
+    candidates[best(candidates.iter().map(|candidate| candidate.1))].0
 }
 
 /// For a non-empty H, Jaccard = (|Y| + |H|) / |Y∪H| − 1.
@@ -69,7 +69,7 @@ fn for_jaccard(joint: &[f64]) -> usize {
             .map(|(set, p)| size(set) * p)
             .collect(),
     );
-    first_best((0..joint.len()).map(|set| match set {
+    best((0..joint.len()).map(|set| match set {
         0 => joint[0],
         _ => sized[set] + size(set) * plain[set] - 1.0,
     }))

@@ -113,13 +113,3 @@ fn by_vote(shares: Array2<f32>, options: &RivalOptions) -> Answers {
         scores: Some(shares),
     }
 }
-
-/// The place of the first of the largest values.
-fn first_best(values: impl IntoIterator<Item = f64>) -> usize {
-    let better = |best: (usize, f64), next: (usize, f64)| if next.1 > best.1 { next } else { best };
-    values
-        .into_iter()
-        .enumerate()
-        .fold((0, f64::NEG_INFINITY), better)
-        .0
-}

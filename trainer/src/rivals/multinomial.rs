@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::lbfgs::{self, Objective};
 use crate::data::Features;
 use crate::folds::{self, Split};
-use crate::learn::Fold;
+use crate::learn::{self, Fold};
 use crate::solve::{GRID, Search, columns};
 
 const FINAL_TOLERANCE: f64 = 1e-6;
@@ -73,7 +73,7 @@ fn choose_c(fold: &Fold, problems: &[&Classes]) -> f64 {
             losses = std::array::from_fn(|step| losses[step] + path[step]);
         }
     }
-    GRID[super::first_best(losses.map(|loss| -loss))]
+    GRID[learn::best(losses.map(|loss| -loss))]
 }
 
 /// The held-out log-loss at each C, each fit starting from the one before.

@@ -7,9 +7,9 @@ use ndarray::{Array1, Array2, ArrayView2, Axis};
 use rand::seq::index;
 use rand_chacha::ChaCha8Rng;
 
+use super::RivalOptions;
 use super::multinomial::{self, Classes};
-use super::{RivalOptions, first_best};
-use crate::learn::Fold;
+use crate::learn::{Fold, best};
 use crate::measure::Answers;
 
 /// RAkEL's subsets are random, so this many of them stand for all in the search for C.
@@ -49,9 +49,7 @@ impl Powerset {
     /// The likeliest label set of each example.
     fn likeliest(&self, probabilities: &Array2<f32>) -> Array2<bool> {
         let rows = probabilities.rows().into_iter();
-        let classes: Vec<_> = rows
-            .map(|row| first_best(row.iter().map(|&p| f64::from(p))))
-            .collect();
+        let classes: Vec<_> = rows.map(best).collect();
         self.sets.select(Axis(0), &classes)
     }
 }

@@ -1,0 +1,301 @@
+//! A comparison for people: the grids and sentences that text, Markdown and HTML all show.
+//!
+//! Names are as the data spells them. Each of the three escapes them in its own way.
+
+use super::posthoc::{MOST_FOR_BERGMANN_HOMMEL, Procedure};
+use super::significance::Pair;
+use super::{Better, Cell, Comparison, Heading, Notation, Table, Tests};
+
+/// Rows under a header. Each starts with its name.
+pub(crate) struct Grid {
+    pub header: Vec<String>,
+    pub rows: Vec<(String, Vec<Figure>)>,
+}
+
+/// One cell of a [`Grid`].
+#[derive(Clone, Default)]
+pub(crate) struct Figure {
+    pub text: String,
+    /// Shown in brackets after it.
+    pub rank: Option<f64>,
+    /// The best of its kind, or a significant result.
+    pub stands_out: bool,
+}
+
+impl Figure {
+    fn plain(text: impl ToString) -> Self {
+        Self {
+            text: text.to_string(),
+            ..Self::default()
+        }
+    }
+}
+
+impl Grid {
+    /// Names `rows` by `columns`, or the other way round if that is narrower.
+    fn upright(
+        corner: [&str; 2],
+        rows: &[String],
+        columns: &[String],
+        figure: &dyn Fn(usize, usize) -> Figure,
+    ) -> Self {
+        if columns.len() > rows.len() {
+            return Self::upright([corner[1], corner[0]], columns, rows, &|row, column| {
+                figure(column, row)
+            });
+        }
+        let row = |(row, name): (usize, &String)| {
+            (
+                name.clone(),
+                (0..columns.len())
+                    .map(|column| figure(row, column))
+                    .collect(),
+            )
+        };
+        Self {
+            header: [&[corner[0].to_owned()], columns].concat(),
+            rows: rows.iter().enumerate().map(row).collect(),
+        }
+    }
+}
+
+impl Heading {
+    /// What follows the title.
+    pub(crate) fn reading(&self) -> String {
+        let unit = if self.notation == Notation::Percent {
+            "percent, "
+        } else {
+            ""
+        };
+        let better = if self.better == Better::Higher {
+            "higher"
+        } else {
+            "lower"
+        };
+        format!("{unit}{better} is better")
+    }
+}
+
+impl Notation {
+    pub(crate) fn show(self, score: f64) -> String {
+        match self {
+            Self::Percent => format!("{:.2}", 100.0 * score),
+            Self::Decimals(decimals) => format!("{score:.decimals$}"),
+        }
+    }
+}
+
+impl Table {
+    fn mean_rank(&self, method: usize) -> Figure {
+        let Some((ranking, mean)) = self
+            .ranking
+            .as_ref()
+            .and_then(|ranking| Some((ranking, ranking.mean(method)?)))
+        else {
+            return Figure::plain("-");
+        };
+        let stands_out = ranking
+            .methods
+            .iter()
+            .all(|&other| ranking.mean(other) >= Some(mean));
+        Figure {
+            stands_out,
+            ..Figure::plain(format!("{mean:.2}"))
+        }
+    }
+
+    fn score(&self, data: usize, method: usize) -> Figure {
+        let row = &self.cells[data];
+        let beats = |a: f64, b: f64| {
+            if self.heading.better == Better::Higher {
+                a > b
+            } else {
+                a < b
+            }
+        };
+        let is_best = |own| {
+            !row.iter()
+                .filter_map(|cell| cell.mean())
+                .any(|other| beats(other, own))
+        };
+        Figure {
+            text: match row[method] {
+                Cell::Score { mean, .. } => self.heading.notation.show(mean),
+                Cell::Refused => "refused".into(),
+                Cell::Empty => "-".into(),
+            },
+            rank: self
+                .ranking
+                .as_ref()
+                .and_then(|ranking| ranking.rank(data, method)),
+            stands_out: row.len() > 1 && row[method].mean().is_some_and(is_best),
+        }
+    }
+}
+
+impl Comparison {
+    /// The data sets that were cross-validated, and their folds.
+    pub(crate) fn trials_grid(&self) -> Option<Grid> {
+        let rows = self.data.iter().zip(&self.trials).map(|(name, trial)| {
+            let counts = [trial.examples, trial.features, trial.labels].map(Figure::plain);
+            let folds = Figure::plain(format!("{} {}", trial.folds, trial.rule));
+            (name.clone(), [&counts[..], &[folds]].concat())
+        });
+        let header = ["data", "examples", "features", "labels", "folds"]
+            .map(String::from)
+            .into();
+        (!self.trials.is_empty()).then(|| Grid {
+            header,
+            rows: rows.collect(),
+        })
+    }
+
+    /// The mean rank of each method by each measure, where there are several.
+    pub(crate) fn summary_grid(&self) -> Option<Grid> {
+        let titles: Vec<_> = self
+            .tables
+            .iter()
+            .map(|table| table.heading.title.clone())
+            .collect();
+        let figure = |table: usize, method| self.tables[table].mean_rank(method);
+        (titles.len() > 1 && self.methods.len() > 1)
+            .then(|| Grid::upright(["measure", "method"], &titles, &self.methods, &figure))
+    }
+
+    pub(crate) fn scores_grid(&self, table: &Table) -> Grid {
+        let data = [&self.data[..], &["mean rank".into()]].concat();
+        let figure = |data, method| {
+            if data < self.data.len() {
+                table.score(data, method)
+            } else {
+                table.mean_rank(method)
+            }
+        };
+        Grid::upright(["data", "method"], &data, &self.methods, &figure)
+    }
+
+    /// How the ranks treat the cells that hold no score.
+    pub(crate) fn gaps(&self, table: &Table) -> Vec<String> {
+        let Some(ranking) = &table.ranking else {
+            return vec![
+                "There are no ranks, as no two methods have scores on the same data.".into(),
+            ];
+        };
+        let mut notes = Vec::new();
+        if table
+            .cells
+            .iter()
+            .flatten()
+            .any(|&cell| cell == Cell::Refused)
+        {
+            notes.push("A method that refused a data set ranks last on it.".into());
+        }
+        for (names, ranked) in [
+            (&self.methods, &ranking.methods),
+            (&self.data, &ranking.data),
+        ] {
+            let left_out = names
+                .iter()
+                .enumerate()
+                .filter(|(place, _)| !ranked.contains(place));
+            let left_out: Vec<_> = left_out.map(|(_, name)| name.as_str()).collect();
+            if !left_out.is_empty() {
+                notes.push(format!(
+                    "Left out of the ranks for empty cells: {}.",
+                    left_out.join(", ")
+                ));
+            }
+        }
+        notes
+    }
+
+    /// The tests' results in words.
+    pub(crate) fn findings(&self, tests: &Tests) -> Vec<String> {
+        let (
+            Tests {
+                friedman,
+                iman_davenport,
+                procedure,
+                pairs,
+                ..
+            },
+            alpha,
+        ) = (tests, self.level.0);
+        let [between, within] = tests.freedom;
+        let f = iman_davenport.statistic;
+        let f = if f.is_finite() {
+            format!("{f:.3}")
+        } else {
+            "∞".into()
+        };
+        let mut findings = vec![format!(
+            "Friedman: χ²({between}) = {:.3}, p = {}. Iman-Davenport: F({between}, {within}) = {f}, p = {}.",
+            friedman.statistic,
+            probability(friedman.p),
+            probability(iman_davenport.p),
+        )];
+        let count = |p: fn(&Pair) -> f64| pairs.iter().filter(|pair| p(pair) <= alpha).count();
+        findings.push(if iman_davenport.p > alpha {
+            format!("At α = {alpha} these data sets do not show that the methods differ.")
+        } else {
+            format!(
+                "At α = {alpha} the methods differ: {} of {} pairs by {}, {} by Nemenyi (critical difference {:.2}).",
+                count(|pair| pair.adjusted_p),
+                pairs.len(),
+                procedure.title(),
+                count(|pair| pair.nemenyi_p),
+                tests.critical_difference,
+            )
+        });
+        if *procedure == Procedure::Holm {
+            findings.push(format!(
+                "Holm's procedure stands in for Bergmann-Hommel, which is not practical past {MOST_FOR_BERGMANN_HOMMEL} methods."
+            ));
+        }
+        findings
+    }
+
+    /// Pairs are only compared once the methods are known to differ.
+    pub(crate) fn is_significant(&self, tests: &Tests, p: f64) -> bool {
+        tests.iman_davenport.p.max(p) <= self.level.0
+    }
+
+    pub(crate) fn pairs_grid<'a>(
+        &self,
+        tests: &Tests,
+        pairs: impl Iterator<Item = &'a Pair>,
+    ) -> Grid {
+        let p = |p| Figure {
+            stands_out: self.is_significant(tests, p),
+            ..Figure::plain(probability(p))
+        };
+        let row = |pair: &Pair| {
+            let sign = if pair.difference > 0.0 { ">" } else { "=" };
+            let name = format!(
+                "{} {sign} {}",
+                self.methods[pair.better], self.methods[pair.worse]
+            );
+            let difference = Figure::plain(format!("{:.2}", pair.difference));
+            (
+                name,
+                vec![difference, p(pair.adjusted_p), p(pair.nemenyi_p)],
+            )
+        };
+        let adjusted = format!("{} p", tests.procedure.title());
+        Grid {
+            header: ["pair", "ranks apart", &adjusted, "Nemenyi p"]
+                .map(String::from)
+                .into(),
+            rows: pairs.map(row).collect(),
+        }
+    }
+}
+
+/// Four significant digits.
+fn probability(p: f64) -> String {
+    match p {
+        0.99995.. => "1".into(),
+        0.001.. => format!("{p:.*}", (3.0 - p.log10().floor()) as usize),
+        _ => format!("{p:.3e}"),
+    }
+}

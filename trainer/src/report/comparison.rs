@@ -1,0 +1,91 @@
+//! The page of `aid compare`.
+
+use maud::{Markup, html};
+
+use super::difference;
+use super::page::{self, counted, name};
+use crate::compare::present::Grid;
+use crate::compare::{Comparison, Table};
+use crate::escape;
+
+/// A page with each measure's table, tests and critical-difference diagram.
+pub fn comparison_page(comparison: &Comparison) -> String {
+    let Comparison {
+        data,
+        methods,
+        tables,
+        trials,
+        ..
+    } = comparison;
+    let title = match &data[..] {
+        [only] => format!("{} on {only}", counted(methods.len(), "method")),
+        _ => format!(
+            "{} on {} data sets",
+            counted(methods.len(), "method"),
+            data.len()
+        ),
+    };
+    let source = if trials.is_empty() {
+        "From a table of finished scores"
+    } else {
+        "Cross-validated, every method on the same folds"
+    };
+    let lead =
+        format!("{source}. Ranks are in brackets: 1 is best, and ties share their mean rank.");
+    let body = html! {
+        @if tables.len() > 1 {
+            nav { @for (place, table) in tables.iter().enumerate() {
+                a href={ "#measure-" (place) } { (name(&table.heading.title)) }
+            } }
+        }
+        @if let Some(summary) = comparison.summary_grid() {
+            section { h2 { "Mean ranks" small { "1 is best" } } (grid(&summary)) }
+        }
+        @for (place, table) in tables.iter().enumerate() {
+            section id={ "measure-" (place) } { (measure(comparison, table)) }
+        }
+        @if let Some(trials) = comparison.trials_grid() {
+            section { h2 { "Data" } (grid(&trials)) }
+        }
+        (page::warnings(comparison.notices()))
+    };
+    page::frame(&title, &lead, &body)
+}
+
+fn measure(comparison: &Comparison, table: &Table) -> Markup {
+    html! {
+        h2 { (name(&table.heading.title)) small { (table.heading.reading()) } }
+        (grid(&comparison.scores_grid(table)))
+        @for gap in comparison.gaps(table) { p.note { (escape::terminal(&gap)) } }
+        @if let (Some(ranking), Some(tests)) = (&table.ranking, &table.tests) {
+            figure.wide {
+                (difference::diagram(&comparison.methods, ranking, tests.critical_difference))
+                figcaption { "Mean ranks, best on the left. A bar joins methods that Nemenyi's test cannot tell apart." }
+            }
+            @for finding in comparison.findings(tests) { p { (finding) } }
+            details {
+                summary { "Each pair's p-values" }
+                (grid(&comparison.pairs_grid(tests, tests.pairs.iter())))
+            }
+        }
+    }
+}
+
+fn grid(Grid { header, rows }: &Grid) -> Markup {
+    html! {
+        .wide { table {
+            thead { tr { @for title in header { th scope="col" { (name(title)) } } } }
+            tbody { @for (title, figures) in rows {
+                tr {
+                    th scope="row" { (name(title)) }
+                    @for figure in figures {
+                        td.best[figure.stands_out] {
+                            (figure.text)
+                            @if let Some(rank) = figure.rank { " " span.rank { "(" (rank) ")" } }
+                        }
+                    }
+                }
+            } }
+        } }
+    }
+}
