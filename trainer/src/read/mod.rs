@@ -34,4 +34,7 @@ pub use options::{
 };
 pub(crate) use rows::{Record, Rows};
 pub use summary::{ColumnSummary, Omission, Role, Summary};
-pub(crate) use table::{Groups, Table};
+pub(crate) use table::Table;
+
+#[cfg(test)]
+mod tests;

@@ -72,10 +72,7 @@ impl Profile {
             (_, Kind::Number) => Reading::Numbers,
             _ => Reading::Either,
         };
-        let hint = match field.kind {
-            Kind::Unnamed => Some(NameHint::Index),
-            _ => word::hint(&field.name),
-        };
+        let hint = word::hint(&field.name);
         let sequence = (asked.is_none() && (hint.is_some() || column == 0)).then(|| Sequence {
             hint,
             last: None,
@@ -192,7 +189,7 @@ impl Profile {
             // Of several files, only some may end their rows with a separator.
             (None, Kind::Unnamed) if self.missing == self.cells => Some(Omission::Empty),
             (None, Kind::Date) => Some(Omission::Date),
-            (None, Kind::Unnamed) if column == 0 => Some(Omission::Identifier),
+            (None, Kind::Unnamed) => Some(Omission::Unnamed),
             (None, _) if self.numbers == rows => self.sequence_omission(),
             (None, _) => None,
         };

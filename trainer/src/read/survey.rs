@@ -200,6 +200,7 @@ impl Survey {
         let keep = "--numbers or --categories keeps it";
         let omissions = [
             (Omission::Identifier, "an identifier", keep),
+            (Omission::Unnamed, "unnamed", keep),
             (
                 Omission::Date,
                 "a date or time",

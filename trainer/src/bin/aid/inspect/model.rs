@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use aid_trainer::data::Encoding;
 use aid_trainer::model::Model;
+use aid_trainer::window::Outline;
 use serde_json::json;
 
 use super::data::{encoding_name, some_of};
@@ -26,6 +27,7 @@ pub fn model_json(model: &Model) -> serde_json::Value {
         "prototypes": model.prototypes(),
         "parts": parts(model),
         "schema_hash": model.schema_hash(),
+    "window": Outline::of(model),
     })
 }
 
@@ -40,6 +42,7 @@ pub fn write_model(out: &mut impl Write, model: &Model) -> io::Result<()> {
     if model.prototypes() > 0 {
         facts.push(("prototypes", model.prototypes().to_string()));
     }
+    facts.extend(Outline::of(model).iter().flat_map(Outline::lines));
     facts.push(("size", format!("{} bytes", model.bytes().len())));
     facts.push(("runtime parts", parts(model).join(", ")));
     facts.push(("schema hash", format!("{:#010x}", model.schema_hash())));
@@ -51,7 +54,7 @@ pub fn write_model(out: &mut impl Write, model: &Model) -> io::Result<()> {
 pub fn write_schema(out: &mut impl Write, model: &Model, length: Length) -> io::Result<()> {
     let (schema, mut next) = (model.schema(), 0);
     // The fills of a model for a log belong to the features of its windows.
-    let fills = Some(model.fills()).filter(|fills| fills.len() == schema.inputs().len());
+    let fills = Some(model.fills()).filter(|_| Outline::of(model).is_none());
     let columns = schema.columns.iter().map(|column| {
         let first = next;
         let mut read_as = encoding_name(&column.encoding).to_owned();

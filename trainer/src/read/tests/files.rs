@@ -1,0 +1,107 @@
+//! Several files, groups and clocks.
+
+use super::{Folder, gzip, labels, read, refused, says};
+use crate::read::{ReadOptions, Table};
+
+#[test]
+fn a_folder_is_read_in_the_order_of_its_names_with_a_group_for_each_file() {
+    let folder = Folder::new();
+    folder.save("b.csv.gz", gzip("leak;m;x;note\n0;run;2,5;hello\n"));
+    folder.save("a.csv", "x,m,leak,\n1.5,idle,1,\n\n3,idle,0,\n");
+    folder.save("README.txt", "Two recordings");
+    folder.save(".hidden", "\0");
+    let table = Table::read(&[folder.0.path().into()], &labels("leak")).unwrap();
+    assert_eq!(
+        table.x(),
+        [[1.5, 1.0, 0.0], [3.0, 1.0, 0.0], [2.5, 0.0, 1.0]]
+    );
+    assert_eq!(table.groups.as_ref().unwrap().ids, [0, 0, 1]);
+    says(table.place(1), &["a.csv, line 4"]);
+    says(table.place(2), &["b.csv.gz, line 2"]);
+    says(table.told(), &["`README.txt`", "`note`"]);
+}
+
+#[test]
+fn a_later_file_that_lacks_a_column_is_named() {
+    let folder = Folder::new();
+    let paths = [
+        folder.save("a.csv", "x,y,leak\n1,2,1\n"),
+        folder.save("b.csv", "x,leak\n1,0\n"),
+    ];
+    says(
+        Table::read(&paths, &labels("leak")).unwrap_err(),
+        &["b.csv", "no column `y`"],
+    );
+}
+
+#[test]
+fn a_group_that_spans_files_stays_one_group() {
+    let folder = Folder::new();
+    let paths = [
+        folder.save("a.csv", "run,x,leak\nq,1,1\np,2,0\n"),
+        folder.save("b.csv", "run,x,leak\np,3,1\n"),
+    ];
+    let options = ReadOptions {
+        group: Some("run".into()),
+        ..labels("leak")
+    };
+    let table = Table::read(&paths, &options).unwrap();
+    assert_eq!(table.groups.unwrap().ids, [0, 1, 1]);
+    assert_eq!([table.files[0].0, table.files[1].0], [0, 2]);
+    refused(
+        "run,x,leak\n,1,1\n",
+        &options,
+        &["line 2, column `run`", "no group"],
+    );
+}
+
+#[test]
+fn times_are_numbers_or_dates_that_leave_no_doubt() {
+    // `date -u -d 2024-03-01T12:00:00 +%s`
+    const NOON: f64 = 1_709_294_400.0;
+    let options = ReadOptions {
+        time: Some("t".into()),
+        ..labels("leak")
+    };
+    let file = |time| format!("t,x,leak\n{time},1,1\n");
+    for (time, seconds) in [
+        ("1709294400.125", NOON + 0.125),
+        ("2024-03-01T12:00:00Z", NOON),
+        ("2024-03-01 12:00:00.25", NOON + 0.25),
+        ("2024-03-01T13:30:00+01:30", NOON),
+        ("2024-03-01 13:00:00 +0100", NOON),
+        ("2024-03-01 12:00:00 UTC", NOON),
+        ("2024/3/1 12:00", NOON),
+        ("01.03.2024 12:00:00", NOON),
+        ("1 Mar 2024 12:00:00", NOON),
+        ("2024-03-01", NOON - 43_200.0),
+        ("12:00:01.5", 43_201.5),
+    ] {
+        assert_eq!(
+            read(file(time), &options).times.unwrap(),
+            [seconds],
+            "{time}"
+        );
+    }
+    for time in ["01/03/2024 12:00", "2024-02-30", "noon"] {
+        refused(file(time), &options, &["line 2, column `t`", "ISO"]);
+    }
+}
+
+#[test]
+fn files_that_are_no_data_say_what_they_are() {
+    let packed = gzip("x,leak\n1,0\n".repeat(100));
+    refused(&packed[..packed.len() - 9], &labels("leak"), &["cut short"]);
+    refused(
+        b"\xd0\xcf\x11\xe0\xa1\xb1",
+        &labels("leak"),
+        &["Excel", ".xlsx"],
+    );
+    refused(b"\x7fELF\x02\x01\x01\0", &labels("leak"), &["not text"]);
+    refused("[{\"x\": 1}]", &labels("leak"), &["JSON"]);
+    let empty = Folder::new();
+    says(
+        Table::read(&[empty.0.path().into()], &labels("leak")).unwrap_err(),
+        &["no data file"],
+    );
+}

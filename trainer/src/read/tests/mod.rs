@@ -1,0 +1,93 @@
+mod arff;
+mod columns;
+mod files;
+mod libsvm;
+mod limits;
+mod prediction;
+mod properties;
+mod text;
+mod workbooks;
+
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+
+use super::{ReadError, ReadOptions, Table};
+
+/// A folder of files to read.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn save(&self, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.0.path().join(name);
+        fs::write(&path, contents).unwrap();
+        path
+    }
+}
+
+/// Options with these `--labels`, or with none if they are empty.
+fn labels(columns: &str) -> ReadOptions {
+    ReadOptions {
+        labels: columns.parse().ok(),
+        ..ReadOptions::default()
+    }
+}
+
+fn try_read(contents: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Table, ReadError> {
+    let folder = Folder::new();
+    Table::read(&[folder.save("data", contents)], options)
+}
+
+#[track_caller]
+fn read(contents: impl AsRef<[u8]>, options: &ReadOptions) -> Table {
+    match try_read(contents, options) {
+        Ok(table) => table,
+        Err(error) => panic!("{error}"),
+    }
+}
+
+/// Asserts that the file is refused with a message that holds each of `parts`.
+#[track_caller]
+fn refused(contents: impl AsRef<[u8]>, options: &ReadOptions, parts: &[&str]) {
+    says(try_read(contents, options).unwrap_err(), parts);
+}
+
+#[track_caller]
+fn says(message: impl ToString, parts: &[&str]) {
+    let message = message.to_string();
+    for part in parts {
+        assert!(message.contains(part), "{part:?} is not in: {message}");
+    }
+}
+
+fn gzip(contents: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+    packer.write_all(contents.as_ref()).unwrap();
+    packer.finish().unwrap()
+}
+
+impl Table {
+    fn x(&self) -> Vec<Vec<f32>> {
+        let row = |row| {
+            let mut values = vec![0.0; self.features.columns()];
+            self.features.row(row).write_to(&mut values);
+            values
+        };
+        (0..self.features.rows()).map(row).collect()
+    }
+
+    fn y(&self) -> Vec<Vec<u8>> {
+        let rows = self.labels.rows().into_iter();
+        rows.map(|row| row.iter().map(|&on| on.into()).collect())
+            .collect()
+    }
+
+    fn told(&self) -> String {
+        let notices: Vec<_> = self.notices.iter().map(ToString::to_string).collect();
+        notices.join("\n")
+    }
+}
