@@ -65,7 +65,7 @@ impl Splits<'_> {
 ///
 /// For one label this is a uniformly random stratified split. Yet all labels cut the order near
 /// its middle, so a batch of them reads little more than half of the rows.
-fn halve(order: &[usize], target: &[bool]) -> [Vec<usize>; 2] {
+pub(super) fn halve(order: &[usize], target: &[bool]) -> [Vec<usize>; 2] {
     let positives = target.iter().filter(|&&class| class).count();
     let mut places = [order.len() / 2 - positives / 2, positives / 2];
     let mut halves = [(); 2].map(|()| Vec::with_capacity(order.len().div_ceil(2)));

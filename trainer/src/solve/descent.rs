@@ -124,6 +124,7 @@ impl<'a, S: Simd> Descent<'a, S> {
             );
             let slope = dot(simd, &self.gradient, &self.direction);
             for (lane, standing) in self.standings.iter_mut().enumerate() {
+                standing.iterations = iteration;
                 standing.gap = 0.5 * slope[lane].abs();
                 if iteration == 0 {
                     standing.first_gap = standing.gap;

@@ -116,7 +116,7 @@ impl<S: Simd> Lanes<S> {
         })
     }
 
-    /// eˣ to a relative 10⁻⁶. x is clamped to ±40, which keeps later products clear of the slow
+    /// eˣ to a relative 3 · 10⁻⁶. x is clamped to ±40, which keeps later products clear of the slow
     /// subnormal numbers.
     #[inline(always)]
     pub(super) fn exp(self) -> Self {

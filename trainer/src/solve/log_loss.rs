@@ -125,15 +125,20 @@ impl Curve {
             .is_some_and(|&last| last > TURNED * self.0[self.best()])
     }
 
-    /// The position on the grid of the vertex of the parabola through the best point and its
-    /// neighbours. The logarithm of the loss is nearer to a parabola than the loss is.
+    /// The position on the grid of the vertex of the parabola through the three points nearest to
+    /// the best. The logarithm of the loss is nearer to a parabola than the loss is.
     fn lowest(&self) -> f64 {
-        let best = self.best();
-        let Some(&[before, at, after]) = self.0.get(best.wrapping_sub(1)..best + 2) else {
+        let (best, last) = (self.best(), self.0.len() - 1);
+        if last < 2 {
             return best as f64;
-        };
-        let (fall, rise) = ((before / at).ln(), (after / at).ln());
-        let offset = 0.5 * (fall - rise) / (fall + rise);
-        best as f64 + if offset.is_finite() { offset } else { 0.0 }
+        }
+        let middle = best.clamp(1, last - 1);
+        let [before, after] = [middle - 1, middle + 1].map(|at| (self.0[at] / self.0[middle]).ln());
+        let vertex = middle as f64 + 0.5 * (before - after) / (before + after);
+        if before + after > 0.0 && vertex.is_finite() {
+            vertex.clamp(0.0, last as f64)
+        } else {
+            best as f64
+        }
     }
 }

@@ -20,6 +20,8 @@ mod loss;
 mod matrix;
 mod precondition;
 mod stopping;
+#[cfg(test)]
+mod tests;
 
 use std::array;
 
@@ -55,8 +57,6 @@ pub(crate) struct Problem {
     pub(crate) target: Vec<bool>,
     /// Its columns of [`Design::extra`].
     pub(crate) extra: Vec<usize>,
-    /// Not used: problems with one target get the same folds anyway.
-    pub(crate) stream: u64,
 }
 
 /// How each problem gets its C.

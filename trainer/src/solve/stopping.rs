@@ -28,6 +28,7 @@ pub(super) struct Standing {
     pub(super) gap: f32,
     /// The gap when the solve began.
     pub(super) first_gap: f32,
+    pub(super) iterations: usize,
 }
 
 impl Tolerance {
@@ -43,6 +44,7 @@ impl Tolerance {
             objective,
             gap,
             first_gap,
+            iterations,
         } = *standing;
         let flat = gradient.is_finite() && gradient <= EPSILON * gradient_unit;
         let within = |share: f32| gap.is_finite() && gap <= share * objective;
@@ -51,8 +53,10 @@ impl Tolerance {
             // Where most of the loss cannot be fitted away, a warm start is within any loose share
             // of it at once. Were it left there, larger C would seem to do no harm.
             Self::Path => within(1e-3) && (gap <= 0.03 * first_gap || within(1e-6)),
-            Self::Scores => within(1e-5),
-            Self::Tight => flat && within(1e-8),
+            Self::Scores => within(1e-6),
+            // Where a feature's mean is thousands of times its spread, rounding keeps the gap above
+            // 10⁻⁸. So the bound eases tenfold with every 200 iterations, as far as 10⁻⁴.
+            Self::Tight => flat && within(1e-8 * 10_f32.powi((iterations / 200).min(4) as i32)),
         }
     }
 }

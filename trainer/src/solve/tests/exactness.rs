@@ -1,0 +1,181 @@
+//! The solutions are the right ones.
+
+use std::fmt::Write as _;
+use std::io::{self, Write as _};
+use std::process::Command;
+use std::{env, fs};
+
+use ndarray::Array1;
+use pulp::Scalar;
+
+use super::{Kind, PlainProblem, Sample, flatten, norm};
+use crate::solve::batch::Batch;
+use crate::solve::descent::Descent;
+use crate::solve::lanes::LANES;
+use crate::solve::matrix::Matrix;
+use crate::solve::stopping::Tolerance;
+use crate::solve::{GRID, Search, weights_of};
+
+/// The weights that `liblinear-train` finds, or `None` where it is not installed.
+fn liblinear(problem: &PlainProblem, c: f64) -> Option<Array1<f64>> {
+    let mut text = String::new();
+    for (row, y) in problem.x.rows().into_iter().zip(&problem.y) {
+        write!(text, "{y}").unwrap();
+        // `-B 1` adds the last column.
+        for (k, value) in (1..row.len()).zip(row) {
+            write!(text, " {k}:{value}").unwrap();
+        }
+        text.push('\n');
+    }
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("data"), text).unwrap();
+    let options = format!("-q -s 0 -B 1 -e 1e-9 -c {c} data model");
+    let Ok(output) = Command::new("liblinear-train")
+        .args(options.split(' '))
+        .current_dir(&folder)
+        .output()
+    else {
+        assert!(env::var_os("CI").is_none(), "liblinear-train is missing");
+        writeln!(
+            io::stderr(),
+            "skipped the comparison with LIBLINEAR: install liblinear-tools"
+        )
+        .unwrap();
+        return None;
+    };
+    assert!(output.status.success(), "{output:?}");
+    let model = fs::read_to_string(folder.path().join("model")).unwrap();
+    let (header, weights) = model.split_once("\nw\n").unwrap();
+    assert!(header.contains("label 1 -1"), "{header}");
+    Some(
+        weights
+            .split_whitespace()
+            .map(|weight| weight.parse().unwrap())
+            .collect(),
+    )
+}
+
+#[test]
+fn weights_agree_with_liblinear() {
+    for kind in [Kind::Plain, Kind::Raw, Kind::Collinear, Kind::Sparse] {
+        let sample = Sample::new(kind, (301, 37), 3);
+        let problems = sample.problems();
+        for c in [0.001, 1.0, 100.0] {
+            for (problem, fit) in problems.iter().zip(sample.fit(&problems, Search::Fixed(c))) {
+                let Some(expected) = liblinear(&sample.plain(problem, &sample.all_rows()), c)
+                else {
+                    return;
+                };
+                let error = norm(&(flatten(&fit.model) - &expected)) / norm(&expected);
+                assert!(error < 1e-3, "{kind:?} at C = {c}: off by {error}");
+                assert_eq!(fit.unconverged, 0);
+            }
+        }
+    }
+}
+
+#[test]
+fn the_models_of_the_splits_give_the_scores_of_exact_ones() {
+    for kind in [Kind::Collinear, Kind::Sparse] {
+        let sample = Sample::new(kind, (400, 30), 2);
+        let (problems, splits) = (sample.problems(), sample.splits());
+        for search in [
+            Search::LogLoss(&splits),
+            Search::FixedOnFolds(30.0, &splits),
+        ] {
+            for (problem, fit) in problems.iter().zip(sample.fit(&problems, search)) {
+                assert_eq!(fit.inner.len(), splits.len());
+                for (split, model) in splits.iter().zip(&fit.inner) {
+                    let Some(exact) = liblinear(&sample.plain(problem, &split.train), fit.c) else {
+                        return;
+                    };
+                    let held_out = sample.plain(problem, &split.test).x;
+                    let expected = held_out.dot(&exact);
+                    let error =
+                        norm(&(held_out.dot(&flatten(model)) - &expected)) / norm(&expected);
+                    assert!(error < 0.01, "{kind:?} at C = {}: off by {error}", fit.c);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn each_solve_on_the_path_meets_liblinears_rule_on_the_true_gradient() {
+    for kind in [Kind::Raw, Kind::Collinear, Kind::Sparse] {
+        let sample = Sample::new(kind, (400, 50), 4);
+        let mut problems = sample.problems();
+        problems[0].target = (0..400).map(|row| row == 8).collect();
+        let matrix = Matrix::new(&sample.design());
+        let rows_of = |lane: usize| (lane % 2..400).step_by(2).collect::<Vec<_>>();
+        let mut batch = Batch::new(&matrix);
+        for (lane, problem) in problems.iter().enumerate() {
+            batch.push(problem, rows_of(lane), []);
+        }
+        let mut descent = Descent::new(Scalar, &batch);
+        for c in GRID {
+            assert_eq!(
+                descent.solve([Some(c); LANES], Tolerance::Liblinear),
+                [false; LANES]
+            );
+            for (lane, problem) in problems.iter().enumerate() {
+                let w = flatten(&matrix.linear(problem, &weights_of(descent.weights(), lane)));
+                let plain = sample.plain(problem, &rows_of(lane));
+                let positives = plain.y.iter().filter(|&&y| y > 0.0).count();
+                let share = positives.min(200 - positives).max(1) as f64 / 200.0;
+                let bound = 0.01 * share * norm(&plain.gradient(&(&w * 0.0), c));
+                let gradient = norm(&plain.gradient(&w, c));
+                assert!(
+                    gradient <= bound,
+                    "{kind:?} at C = {c}: {gradient} > {bound}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_gradient_vanishes_over_many_rows_too() {
+    let sample = Sample::new(Kind::Plain, (120_000, 4), 1);
+    let problems = &sample.problems()[..1];
+    let fit = &sample.fit(problems, Search::LogLoss(&sample.splits()))[0];
+    let (plain, w) = (
+        sample.plain(&problems[0], &sample.all_rows()),
+        flatten(&fit.model),
+    );
+    assert!(norm(&plain.gradient(&w, fit.c)) < 1e-4 * norm(&plain.gradient(&(&w * 0.0), fit.c)));
+    assert_eq!(fit.unconverged, 0);
+}
+
+#[test]
+fn features_that_overflow_give_finite_weights_and_are_reported() {
+    let Sample { x, labels, .. } = Sample::new(Kind::Plain, (50, 3), 2);
+    let sample = Sample::with(Kind::Plain, x * 1e37, labels);
+    let splits = sample.splits();
+    for search in [
+        Search::Fixed(1.0),
+        Search::Paper { seed: 0 },
+        Search::LogLoss(&splits),
+    ] {
+        for fit in sample.fit(&sample.problems(), search) {
+            assert!(flatten(&fit.model).iter().all(|weight| weight.is_finite()));
+            assert!(fit.unconverged > 0);
+        }
+    }
+}
+
+#[test]
+fn any_positive_c_gives_a_useful_model() {
+    let sample = Sample::new(Kind::Plain, (200, 5), 1);
+    let problems = sample.problems();
+    let plain = sample.plain(&problems[0], &sample.all_rows());
+    for c in [1e-300, 1e-12, 1e12, 1e300] {
+        let fit = &sample.fit(&problems, Search::Fixed(c))[0];
+        let margins = plain.x.dot(&flatten(&fit.model)) * &plain.y;
+        assert!(
+            margins.iter().filter(|&&margin| margin > 0.0).count() > 140,
+            "C = {c}"
+        );
+        assert_eq!(fit.unconverged, 0, "C = {c}");
+    }
+}
