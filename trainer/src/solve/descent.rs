@@ -84,9 +84,27 @@ impl<'a, S: Simd> Descent<'a, S> {
         &self.weights
     }
 
-    /// Starts afresh from the weights as `change` leaves them.
-    pub(super) fn restart(&mut self, change: impl FnOnce(&mut [Lanes<S>])) {
-        change(&mut self.weights);
+    /// One lane's weights. They are zeros if features near the limit of `f32` made the solve
+    /// overflow, which counts as a failure.
+    pub(super) fn model(&self, lane: usize) -> Vec<f32> {
+        let mut model: Vec<f32> = self.weights.iter().map(|weight| weight[lane]).collect();
+        if !model.iter().all(|weight| weight.is_finite()) {
+            model.fill(0.0);
+        }
+        model
+    }
+
+    /// Starts afresh from a guess at the weights of each lane that has one.
+    pub(super) fn restart<I: Iterator<Item = f32>>(&mut self, guess: impl Fn(usize) -> Option<I>) {
+        for lane in 0..LANES {
+            for (weight, guess) in self
+                .weights
+                .iter_mut()
+                .zip(guess(lane).into_iter().flatten())
+            {
+                weight[lane] = guess;
+            }
+        }
         self.origin = None;
         self.loss.move_to(&self.weights);
         self.take_step(Lanes::zero(self.simd));

@@ -1,22 +1,32 @@
-//! The default search: the C with the least held-out log-loss, found between the grid's points.
+//! The default search: the C with the least held-out log-loss.
+//!
+//! It climbs the grid until the loss turns, tries one more C beside the best, and interpolates.
 
 use std::array;
+use std::ops::Range;
 
 use pulp::Simd;
 use rayon::prelude::*;
 
 use super::batch::{Batch, Criterion};
+use super::curve::{Curve, Point};
 use super::descent::Descent;
-use super::lanes::{LANES, Lanes};
+use super::lanes::LANES;
 use super::matrix::Matrix;
 use super::stopping::Tolerance;
-use super::{Choice, Problem, weights_of};
+use super::{Choice, Problem};
 use crate::folds::Split;
 
-/// A loss this many times the best so far has turned, and larger C are not tried.
-const TURNED: f64 = 1.02;
+/// How many problems share a batch. All splits of a problem are in one, so that it can stop early.
+pub(super) fn problems_per_batch(splits: &[Split]) -> usize {
+    assert!(
+        (1..=LANES).contains(&splits.len()),
+        "a problem's splits must fit one batch"
+    );
+    LANES / splits.len()
+}
 
-/// Chooses C for each problem, from a grid of decades. All splits of a problem share a batch, so that it can stop early.
+/// Chooses each problem's C from within the range of `grid`.
 pub(super) fn choose<S: Simd>(
     simd: S,
     matrix: &Matrix,
@@ -24,121 +34,108 @@ pub(super) fn choose<S: Simd>(
     splits: &[Split],
     grid: &[f64],
 ) -> Vec<Choice> {
-    assert!(
-        (1..=LANES).contains(&splits.len()),
-        "a problem's splits fit one batch"
-    );
-    (matrix.schedule(problems.par_chunks(LANES / splits.len())))
-        .flat_map_iter(|problems| choose_in_batch(simd, matrix, problems, splits, grid))
+    (matrix.schedule(problems.par_chunks(problems_per_batch(splits))))
+        .flat_map_iter(|problems| {
+            let mut batch = Batch::new(matrix);
+            for problem in problems {
+                for Split { train, test } in splits {
+                    batch.push(problem, train.iter().copied(), test.iter().copied());
+                }
+            }
+            let search = BatchSearch {
+                descent: Descent::new(simd, &batch),
+                batch: &batch,
+                splits: splits.len(),
+                curves: problems.iter().map(|_| Curve::default()).collect(),
+                failures: [0; LANES],
+            };
+            search.run(grid)
+        })
         .collect()
 }
 
-fn choose_in_batch<S: Simd>(
-    simd: S,
-    matrix: &Matrix,
-    problems: &[&Problem],
-    splits: &[Split],
-    grid: &[f64],
-) -> Vec<Choice> {
-    let mut batch = Batch::new(matrix);
-    for problem in problems {
-        for Split { train, test } in splits {
-            batch.push(problem, train.iter().copied(), test.iter().copied());
-        }
-    }
-    let lanes_of = |problem: usize| problem * splits.len()..(problem + 1) * splits.len();
-    let mut descent = Descent::new(simd, &batch);
-    let mut curves = vec![Curve::default(); problems.len()];
-    let mut failures = [0; LANES];
-    let mut solve = |descent: &mut Descent<S>, c: &[Option<f64>], tolerance| {
-        let c = array::from_fn(|lane| *c.get(lane / splits.len())?);
-        for (count, failed) in failures.iter_mut().zip(descent.solve(c, tolerance)) {
-            *count += usize::from(failed);
-        }
-    };
-
-    let mut path: Vec<Vec<Lanes<S>>> = Vec::new();
-    for &c in grid {
-        let c: Vec<_> = curves
-            .iter()
-            .map(|curve| (!curve.has_turned()).then_some(c))
-            .collect();
-        if c.iter().all(Option::is_none) {
-            break;
-        }
-        solve(&mut descent, &c, Tolerance::Path);
-        let losses = batch.judge(descent.weights(), Criterion::LogLoss);
-        for (problem, curve) in curves.iter_mut().enumerate() {
-            curve
-                .0
-                .extend(c[problem].map(|_| losses[lanes_of(problem)].iter().sum::<f64>()));
-        }
-        path.push(descent.weights().to_vec());
-    }
-
-    let lowest: Vec<f64> = curves.iter().map(Curve::lowest).collect();
-    descent.restart(|weights| {
-        for (problem, &position) in lowest.iter().enumerate() {
-            let (below, above) = (
-                &path[position.floor() as usize],
-                &path[position.ceil() as usize],
-            );
-            for lane in lanes_of(problem) {
-                for ((weight, below), above) in weights.iter_mut().zip(below).zip(above) {
-                    weight[lane] =
-                        below[lane] + position.fract() as f32 * (above[lane] - below[lane]);
-                }
-            }
-        }
-    });
-    let c_at = |position: f64| grid[position as usize] * 10_f64.powf(position.fract());
-    let c: Vec<_> = lowest
-        .iter()
-        .map(|&position| Some(c_at(position)))
-        .collect();
-    solve(&mut descent, &c, Tolerance::Scores);
-
-    let choice = |(problem, &position): (usize, &f64)| Choice {
-        c: c_at(position),
-        unconverged: failures[lanes_of(problem)].iter().sum(),
-        inner: lanes_of(problem)
-            .map(|lane| weights_of(descent.weights(), lane))
-            .collect(),
-    };
-    lowest.iter().enumerate().map(choice).collect()
+struct BatchSearch<'a, S> {
+    batch: &'a Batch<'a>,
+    descent: Descent<'a, S>,
+    splits: usize,
+    /// One for each problem.
+    curves: Vec<Curve>,
+    failures: [usize; LANES],
 }
 
-/// A problem's held-out loss at the first points of the grid.
-#[derive(Clone, Default)]
-struct Curve(Vec<f64>);
-
-impl Curve {
-    fn best(&self) -> usize {
-        (0..self.0.len())
-            .min_by(|&a, &b| self.0[a].total_cmp(&self.0[b]))
-            .unwrap_or(0)
-    }
-
-    fn has_turned(&self) -> bool {
-        self.0
-            .last()
-            .is_some_and(|&last| last > TURNED * self.0[self.best()])
-    }
-
-    /// The position on the grid of the vertex of the parabola through the three points nearest to
-    /// the best. The logarithm of the loss is nearer to a parabola than the loss is.
-    fn lowest(&self) -> f64 {
-        let (best, last) = (self.best(), self.0.len() - 1);
-        if last < 2 {
-            return best as f64;
+impl<S: Simd> BatchSearch<'_, S> {
+    fn run(mut self, grid: &[f64]) -> Vec<Choice> {
+        for &c in grid {
+            let climbing = self.for_each_curve(|curve| (!curve.has_turned()).then_some(c));
+            self.try_out(&climbing);
         }
-        let middle = best.clamp(1, last - 1);
-        let [before, after] = [middle - 1, middle + 1].map(|at| (self.0[at] / self.0[middle]).ln());
-        let vertex = middle as f64 + 0.5 * (before - after) / (before + after);
-        if before + after > 0.0 && vertex.is_finite() {
-            vertex.clamp(0.0, last as f64)
-        } else {
-            best as f64
+        let beside = self.for_each_curve(Curve::next_to_try);
+        self.start_near(&beside);
+        self.try_out(&beside);
+
+        let lowest = self.for_each_curve(|curve| Some(curve.lowest()));
+        self.start_near(&lowest);
+        self.solve(&lowest, Tolerance::Scores);
+        let choice = |(problem, c)| Choice {
+            c,
+            unconverged: self.failures[self.lanes_of(problem)].iter().sum(),
+            inner: self.models_of(problem),
+        };
+        lowest
+            .into_iter()
+            .flatten()
+            .enumerate()
+            .map(choice)
+            .collect()
+    }
+
+    /// A C for each problem, or `None` for one that is to rest.
+    fn for_each_curve(&self, c: impl Fn(&Curve) -> Option<f64>) -> Vec<Option<f64>> {
+        self.curves.iter().map(c).collect()
+    }
+
+    fn lanes_of(&self, problem: usize) -> Range<usize> {
+        problem * self.splits..(problem + 1) * self.splits
+    }
+
+    fn models_of(&self, problem: usize) -> Vec<Vec<f32>> {
+        self.lanes_of(problem)
+            .map(|lane| self.descent.model(lane))
+            .collect()
+    }
+
+    fn start_near(&mut self, c: &[Option<f64>]) {
+        self.descent.restart(|lane| {
+            let (problem, split) = (lane / self.splits, lane % self.splits);
+            let c = (*c.get(problem)?)?;
+            Some(self.curves[problem].interpolate(c, split))
+        });
+    }
+
+    fn solve(&mut self, c: &[Option<f64>], tolerance: Tolerance) {
+        let c = array::from_fn(|lane| *c.get(lane / self.splits)?);
+        for (count, failed) in self
+            .failures
+            .iter_mut()
+            .zip(self.descent.solve(c, tolerance))
+        {
+            *count += usize::from(failed);
+        }
+    }
+
+    /// Adds a point to the curve of each problem that has a C.
+    fn try_out(&mut self, c: &[Option<f64>]) {
+        if c.iter().all(Option::is_none) {
+            return;
+        }
+        self.solve(c, Tolerance::Path);
+        let losses = self.batch.judge(self.descent.weights(), Criterion::LogLoss);
+        for (problem, &c) in c.iter().enumerate() {
+            if let Some(c) = c {
+                let loss = losses[self.lanes_of(problem)].iter().sum();
+                let models = self.models_of(problem);
+                self.curves[problem].insert(Point { c, loss, models });
+            }
         }
     }
 }

@@ -11,6 +11,7 @@ mod accuracy;
 mod batch;
 pub(crate) mod columns;
 mod correlation;
+mod curve;
 mod descent;
 mod history;
 mod kernels;
@@ -32,7 +33,7 @@ use rayon::prelude::*;
 use self::accuracy::Splits;
 use self::batch::Batch;
 use self::descent::Descent;
-use self::lanes::{LANES, Lanes};
+use self::lanes::LANES;
 use self::matrix::Matrix;
 use self::stopping::Tolerance;
 use crate::Progress;
@@ -168,7 +169,7 @@ impl WithSimd for Work<'_, '_> {
         };
         let group_size = match search {
             Search::LogLoss(splits) | Search::FixedOnFolds(_, splits) => {
-                LANES - LANES % (LANES / splits.len())
+                LANES - LANES % log_loss::problems_per_batch(splits)
             }
             _ => LANES,
         };
@@ -252,14 +253,12 @@ fn finish<S: Simd>(
     let mut descent = Descent::new(simd, &batch);
     if choices.iter().any(|choice| !choice.inner.is_empty()) {
         // The mean of the splits' models is close to the answer.
-        descent.restart(|weights| {
-            for (lane, Choice { inner, .. }) in choices.iter().enumerate() {
-                for model in inner {
-                    for (weight, share) in weights.iter_mut().zip(model) {
-                        weight[lane] += share / inner.len() as f32;
-                    }
-                }
-            }
+        descent.restart(|lane| {
+            let inner = &choices.get(lane)?.inner;
+            let mean = move |k: usize| {
+                inner.iter().map(|model| model[k]).sum::<f32>() / inner.len() as f32
+            };
+            Some((0..inner[0].len()).map(mean))
         });
     }
     let failed = descent.solve(
@@ -267,7 +266,7 @@ fn finish<S: Simd>(
         Tolerance::Tight,
     );
     let fit = |(lane, (problem, choice)): (usize, (&&Problem, &Choice))| Fit {
-        model: matrix.linear(problem, &weights_of(descent.weights(), lane)),
+        model: matrix.linear(problem, &descent.model(lane)),
         c: choice.c,
         unconverged: choice.unconverged + usize::from(failed[lane]),
         inner: choice
@@ -277,14 +276,4 @@ fn finish<S: Simd>(
             .collect(),
     };
     problems.iter().zip(choices).enumerate().map(fit).collect()
-}
-
-/// One lane's weights. If features near the limit of `f32` made the solve overflow, which counts as
-/// not converged, they are zeros.
-fn weights_of<S>(weights: &[Lanes<S>], lane: usize) -> Vec<f32> {
-    let mut weights: Vec<f32> = weights.iter().map(|weight| weight[lane]).collect();
-    if !weights.iter().all(|weight| weight.is_finite()) {
-        weights.fill(0.0);
-    }
-    weights
 }

@@ -14,7 +14,7 @@ use crate::solve::descent::Descent;
 use crate::solve::lanes::LANES;
 use crate::solve::matrix::Matrix;
 use crate::solve::stopping::Tolerance;
-use crate::solve::{GRID, Search, weights_of};
+use crate::solve::{GRID, Search};
 
 /// The weights that `liblinear-train` finds, or `None` where it is not installed.
 fn liblinear(problem: &PlainProblem, c: f64) -> Option<Array1<f64>> {
@@ -119,7 +119,7 @@ fn each_solve_on_the_path_meets_liblinears_rule_on_the_true_gradient() {
                 [false; LANES]
             );
             for (lane, problem) in problems.iter().enumerate() {
-                let w = flatten(&matrix.linear(problem, &weights_of(descent.weights(), lane)));
+                let w = flatten(&matrix.linear(problem, &descent.model(lane)));
                 let plain = sample.plain(problem, &rows_of(lane));
                 let positives = plain.y.iter().filter(|&&y| y > 0.0).count();
                 let share = positives.min(200 - positives).max(1) as f64 / 200.0;
