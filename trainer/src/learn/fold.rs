@@ -87,7 +87,6 @@ impl<'a> Fold<'a> {
         let problem = |task: &Task| Problem {
             target: self.labels.column(task.label).to_vec(),
             extra: task.sees.clone(),
-            stream: task.label as u64,
         };
         let problems: Vec<Problem> = tasks.iter().map(problem).collect();
         let fits = solve::fit(&design, &problems, &self.search, self.progress);

@@ -24,7 +24,6 @@ pub(super) fn answer(fold: &Fold, votes: &Votes) -> Answers {
     let problem = |label: usize| Problem {
         target: fold.labels.column(label).to_vec(),
         extra: Vec::new(),
-        stream: label as u64,
     };
     let problems: Vec<_> = (0..fold.labels.ncols()).map(problem).collect();
     let fits = solve::fit(&design, &problems, &fold.search(), fold.progress);
