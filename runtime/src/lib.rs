@@ -61,6 +61,7 @@ pub mod internal {
     pub use crate::predict::decision::{first_largest, set_score};
     pub use crate::predict::integer::{Feature, Packed, fixed_point};
     pub use crate::prediction::sigmoid;
+    pub use crate::view::labels_given;
 }
 
 /// This crate's manifest and source, which the `aid` command builds firmware from. Unstable.

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use crate::format::{Layout, attempt};
+use crate::format::{Feed, Layout, attempt};
 use crate::kernel::{self, Scratch};
 use crate::parts::Steps;
 use crate::predict::{SCORE_WORDS, Scores, integer};
@@ -180,6 +180,24 @@ impl<W: IntegerWeight> ModelView<'_, W> {
         W::product(self.layout.weights, levels, scores);
         self.decide(scores);
     }
+}
+
+/// Stops a prediction after h², and gives a word for each label that is zero unless h² was given
+/// the label. The host explains a tag with this.
+pub fn labels_given<'w, W: Weight>(
+    model: &ModelView<'_, W>,
+    features: &[f32],
+    work: &'w mut [u32],
+) -> Result<&'w [u32], PredictError> {
+    let (scores, scratch) = model.split_for(features.len(), work)?;
+    let steps = (model.steps.fill, model.steps.basis);
+    W::dense(&model.layout, steps, features, scratch, scores)?;
+    let mut scores = Scores::new(scores);
+    (model.steps.feed)(model, &mut scores);
+    Ok(match model.layout.feed {
+        Some(Feed::Repeated) => scores.tags,
+        _ => bytemuck::must_cast_slice(scores.margins),
+    })
 }
 
 impl<W: Weight> fmt::Debug for ModelView<'_, W> {

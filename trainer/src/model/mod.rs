@@ -1,13 +1,17 @@
 //! A trained model: encoded, saved, and run through the runtime.
 
+mod decode;
 mod description;
 mod encode;
 mod envelope;
 mod error;
+mod explain;
 mod parameters;
 mod predictor;
 mod quantise;
 mod ranges;
+#[cfg(test)]
+mod tests;
 mod weights;
 
 use std::path::Path;
@@ -17,7 +21,9 @@ use aid_runtime::internal::{Layout, MAGIC, NO_FILL, reopen};
 use aid_runtime::{LoadError, ModelFile};
 
 pub use aid_runtime::{Part, PredictionView as Prediction, Source, Tag};
+pub(crate) use decode::Decoded;
 pub use error::ModelError;
+pub(crate) use explain::{Explanation, Push};
 pub(crate) use parameters::*;
 pub(crate) use predictor::Predictions;
 pub use predictor::Predictor;
@@ -75,6 +81,9 @@ impl Model {
         let file = ModelFile::from_bytes(aligned)?;
         View::new(file)?;
         let (schema, method) = description::read(file).ok_or(LoadError::Malformed)?;
+        if !crate::window::fits(file, &schema) {
+            return Err(LoadError::Malformed);
+        }
         Ok(Self {
             words,
             schema,
@@ -126,6 +135,11 @@ impl Model {
     /// The number of prototypes in its radial basis; 0 without one.
     pub fn prototypes(&self) -> usize {
         self.layout().basis.len().saturating_sub(1) / self.features().max(1)
+    }
+
+    /// The bytes of stack that a prediction's scaled features and scores take on a device.
+    pub fn ram_bytes(&self) -> usize {
+        self.view().work_words() * size_of::<u32>()
     }
 
     /// Something to tag examples with, one at a time.

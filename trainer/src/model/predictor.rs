@@ -1,10 +1,13 @@
 //! Predicts on the host, with the code that the device runs.
 
+use std::sync::OnceLock;
+
+use aid_runtime::internal::{Layout, labels_given};
 use aid_runtime::{LoadError, ModelFile, ModelView, Part, Parts, PredictError};
 use ndarray::Array2;
 use rayon::prelude::*;
 
-use super::{Model, ModelError, Prediction, Weights};
+use super::{Decoded, Model, ModelError, Prediction, Weights};
 use crate::data::{Features, Row};
 use crate::escape;
 
@@ -36,6 +39,10 @@ impl<'a> View<'a> {
         }
     }
 
+    pub fn work_words(&self) -> usize {
+        on_any!(self, view => view.work_words())
+    }
+
     pub fn parts(&self) -> Vec<Part> {
         on_any!(self, view => view.parts().collect())
     }
@@ -44,9 +51,12 @@ impl<'a> View<'a> {
 /// Tags examples one at a time, reusing its memory. See [`Model::predictor`].
 #[derive(Clone, Debug)]
 pub struct Predictor<'m> {
-    model: &'m Model,
+    pub(super) model: &'m Model,
+    pub(super) layout: Layout<'m>,
     view: View<'m>,
     work: Vec<u32>,
+    /// The weights as plain numbers, once an explanation has needed them.
+    pub(super) decoded: OnceLock<Decoded>,
     /// Room to spell out a sparse row, for a model that takes dense ones only.
     dense: Option<Vec<f32>>,
 }
@@ -57,7 +67,9 @@ impl<'m> Predictor<'m> {
         Self {
             model,
             view,
-            work: vec![0; on_any!(view, view => view.work_words())],
+            layout: model.layout(),
+            work: vec![0; view.work_words()],
+            decoded: OnceLock::new(),
             dense: view
                 .parts()
                 .contains(&Part::Basis)
@@ -78,6 +90,13 @@ impl<'m> Predictor<'m> {
             View::I8(view) => view.predict_integers(features, &mut self.work),
         };
         outcome.map_err(ModelError::Input)
+    }
+
+    /// Whether h² is given each label for this example.
+    pub(super) fn labels_given(&mut self, features: &[f32]) -> Result<Vec<bool>, ModelError> {
+        let words = on_any!(&self.view, view => labels_given(view, features, &mut self.work));
+        let words = words.map_err(|error| self.model.name_input(error))?;
+        Ok(words.iter().map(|&word| word != 0).collect())
     }
 
     pub(crate) fn predict_row(&mut self, row: Row<'_>) -> Result<Prediction<'_>, ModelError> {
