@@ -15,12 +15,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn import metrics  # type: ignore[import-untyped]
-from sklearn.linear_model import LogisticRegression  # type: ignore[import-untyped]
-from sklearn.multioutput import ClassifierChain  # type: ignore[import-untyped]
-from sklearn.naive_bayes import CategoricalNB  # type: ignore[import-untyped]
-from sklearn.neighbors import NearestNeighbors  # type: ignore[import-untyped]
-from sklearn.preprocessing import minmax_scale  # type: ignore[import-untyped]
+from sklearn import metrics
+from sklearn.linear_model import LogisticRegression
+from sklearn.multioutput import ClassifierChain
+from sklearn.naive_bayes import CategoricalNB
+from sklearn.neighbors import NearestNeighbors
+from sklearn.preprocessing import minmax_scale
 
 Array = NDArray[Any]
 Answers = tuple[Array, Array]

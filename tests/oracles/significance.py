@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.testing import assert_allclose
-from scipy import stats  # type: ignore[import-untyped]
+from scipy import stats
 
 Pair = frozenset[str]
 

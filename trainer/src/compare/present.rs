@@ -6,6 +6,9 @@ use super::posthoc::{MOST_FOR_BERGMANN_HOMMEL, Procedure};
 use super::significance::Pair;
 use super::{Better, Cell, Comparison, Heading, Notation, Table, Tests};
 
+/// The name of the line that follows the data sets.
+pub(crate) const MEAN_RANK: &str = "mean rank";
+
 /// Rows under a header. Each starts with its name.
 pub(crate) struct Grid {
     pub header: Vec<String>,
@@ -163,7 +166,7 @@ impl Comparison {
     }
 
     pub(crate) fn scores_grid(&self, table: &Table) -> Grid {
-        let data = [&self.data[..], &["mean rank".into()]].concat();
+        let data = [&self.data[..], &[MEAN_RANK.into()]].concat();
         let figure = |data, method| {
             if data < self.data.len() {
                 table.score(data, method)
@@ -239,10 +242,10 @@ impl Comparison {
             format!("At α = {alpha} these data sets do not show that the methods differ.")
         } else {
             format!(
-                "At α = {alpha} the methods differ: {} of {} pairs by {}, {} by Nemenyi (critical difference {:.2}).",
-                count(|pair| pair.adjusted_p),
+                "At α = {alpha} the methods differ. Of {} pairs, {} tells {} apart, and Nemenyi {} (critical difference {:.2}).",
                 pairs.len(),
                 procedure.title(),
+                count(|pair| pair.adjusted_p),
                 count(|pair| pair.nemenyi_p),
                 tests.critical_difference,
             )

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::difference;
 use super::page::{self, counted, name};
-use crate::compare::present::Grid;
+use crate::compare::present::{Grid, MEAN_RANK};
 use crate::compare::{Comparison, Table};
 use crate::escape;
 
@@ -72,17 +72,25 @@ fn measure(comparison: &Comparison, table: &Table) -> Markup {
 }
 
 fn grid(Grid { header, rows }: &Grid) -> Markup {
+    // Where a column has ranks, every cell leaves room for one, so that the figures line up.
+    let ranked = |column: usize| rows.iter().any(|row| row.1[column].rank.is_some());
+    let ranked: Vec<_> = (0..header.len() - 1).map(ranked).collect();
+    let rank = |column: usize, rank: Option<f64>| {
+        html! { @if ranked[column] { " " span.rank { @if let Some(rank) = rank { "(" (rank) ")" } } } }
+    };
     html! {
         .wide { table {
-            thead { tr { @for title in header { th scope="col" { (name(title)) } } } }
+            thead { tr {
+                th scope="col" { (header[0]) }
+                @for (column, title) in header[1..].iter().enumerate() {
+                    th.ranked[ranked[column]] scope="col" { (name(title)) }
+                }
+            } }
             tbody { @for (title, figures) in rows {
-                tr {
+                tr.total[title == MEAN_RANK] {
                     th scope="row" { (name(title)) }
-                    @for figure in figures {
-                        td.best[figure.stands_out] {
-                            (figure.text)
-                            @if let Some(rank) = figure.rank { " " span.rank { "(" (rank) ")" } }
-                        }
+                    @for (column, figure) in figures.iter().enumerate() {
+                        td.best[figure.stands_out] { (figure.text) (rank(column, figure.rank)) }
                     }
                 }
             } }

@@ -1,8 +1,9 @@
-//! Multinomial logistic regression: minimise ½‖W‖² − C Σ ln softmax(Wᵀxᵢ)[classᵢ].
+//! Multinomial logistic regression: minimise ½‖W‖² − C Σ ln softmax(W xᵢ)[classᵢ].
 //!
-//! As in the binary models, the bias is the weight of a constant feature, and is penalised too.
+//! W has a row for each class. As in the binary models, its first weight is the bias, which is
+//! penalised too.
 
-use ndarray::{Array1, Array2, Axis, Zip, s};
+use ndarray::{Array1, Array2, Axis, s};
 use rayon::prelude::*;
 
 use super::lbfgs::{self, Objective};
@@ -14,8 +15,8 @@ use crate::solve::{GRID, Search, columns};
 const FINAL_TOLERANCE: f64 = 1e-6;
 /// Enough to tell values of C apart that differ tenfold.
 const SEARCH_TOLERANCE: f64 = 1e-4;
-/// The search ends at a loss this many times the best: larger C only overfit more, and slowly.
-const PAST_THE_BEST: f64 = 1.02;
+/// A held-out log-loss this many times the least one is more than noise.
+const OVERFITTED: f64 = 1.02;
 /// Rows are summed in blocks of a fixed size, so that any number of threads gives the same bits.
 const ROWS_AT_ONCE: usize = 2048;
 
@@ -39,7 +40,7 @@ pub(super) fn predict<T: Send>(
     let solve = |(problem, classes): (usize, &&Classes)| {
         let mut weights = examples.zero_weights(classes);
         examples.fit(fold, classes, c, FINAL_TOLERANCE, &mut weights);
-        let mut sums = columns::multiply(fold.test, weights.view());
+        let mut sums = columns::multiply(fold.test, weights.t());
         for mut row in sums.rows_mut() {
             softmax(row.as_slice_mut().expect("rows are contiguous"), 0);
         }
@@ -49,17 +50,28 @@ pub(super) fn predict<T: Send>(
     problems.par_iter().enumerate().map(solve).collect()
 }
 
-/// The C with the least log-loss on the inner folds, or on two random halves where each binary
-/// model draws folds of its own.
+/// What held-out examples make of one C.
+#[derive(Clone, Copy)]
+struct Trial {
+    log_loss: f64,
+    mistakes: f64,
+}
+
+/// The best C on the inner folds, by the criterion of the binary models. Where each of those draws
+/// its own folds, the examples are halved once at random.
 fn choose_c(fold: &Fold, problems: &[&Classes]) -> f64 {
-    let splits = match fold.search() {
+    let (splits, cost): (_, fn(Trial) -> f64) = match fold.search() {
         Search::Fixed(c) | Search::FixedOnFolds(c, _) => return c,
-        Search::LogLoss(splits) | Search::Accuracy(splits) => splits.to_vec(),
+        Search::LogLoss(splits) => (splits.to_vec(), |trial| trial.log_loss),
+        Search::Accuracy(splits) => (splits.to_vec(), |trial| trial.mistakes),
         Search::Paper { seed } => {
-            folds::shuffled(fold.train.rows(), 2, seed).map_or(Vec::new(), |halves| halves.splits)
+            let halves = folds::shuffled(fold.train.rows(), 2, seed);
+            (halves.map_or(Vec::new(), |halves| halves.splits), |trial| {
+                trial.mistakes
+            })
         }
     };
-    let mut losses = [0.0; GRID.len()];
+    let mut costs = [0.0; GRID.len()];
     for split in &splits {
         let (train, test) = (
             fold.train.select(&split.train),
@@ -68,21 +80,23 @@ fn choose_c(fold: &Fold, problems: &[&Classes]) -> f64 {
         let examples = Examples::new(&train);
         let paths = problems
             .par_iter()
-            .map(|classes| path(fold, &examples, &test, classes, split));
+            .map(|classes| path(fold, &examples, &test, classes, split, cost));
         for path in paths.collect::<Vec<_>>() {
-            losses = std::array::from_fn(|step| losses[step] + path[step]);
+            costs = std::array::from_fn(|step| costs[step] + path[step]);
         }
     }
-    GRID[learn::best(losses.map(|loss| -loss))]
+    GRID[learn::best(costs.map(|cost| -cost))]
 }
 
-/// The held-out log-loss at each C, each fit starting from the one before.
+/// The cost of each C, each fit starting from the one before. Once the cost has stopped falling
+/// and the log-loss shows overfitting, the larger values, which are the slow ones, are not tried.
 fn path(
     fold: &Fold,
     examples: &Examples,
     test: &Features,
     classes: &Classes,
     split: &Split,
+    cost: fn(Trial) -> f64,
 ) -> [f64; GRID.len()] {
     let seen = Classes {
         of: split
@@ -94,22 +108,28 @@ fn path(
     };
     let sizes = seen.sizes();
     let mut weights = examples.zero_weights(&seen);
-    let (mut last, mut best) = (0.0, f64::INFINITY);
+    let (mut last, mut least_log_loss, mut is_over) = (f64::INFINITY, f64::INFINITY, false);
     GRID.map(|c| {
-        if last > PAST_THE_BEST * best {
+        if is_over {
             return last;
         }
         examples.fit(fold, &seen, c, SEARCH_TOLERANCE, &mut weights);
-        let mut sums = columns::multiply(test, weights.view());
-        let held_out = sums.rows_mut().into_iter().zip(&split.test);
-        // No C could predict a class that training has not seen.
-        let known = held_out
-            .map(|(row, &example)| (row, classes.of[example]))
-            .filter(|(_, class)| sizes[*class] > 0.0);
-        last = known
-            .map(|(row, class)| softmax(row.into_slice().expect("rows are contiguous"), class))
-            .sum();
-        best = best.min(last);
+        let mut sums = columns::multiply(test, weights.t());
+        let mut trial = Trial {
+            log_loss: 0.0,
+            mistakes: 0.0,
+        };
+        for (row, &example) in sums.rows_mut().into_iter().zip(&split.test) {
+            let class = classes.of[example];
+            // No C could predict a class that training has not seen.
+            if sizes[class] > 0.0 {
+                trial.mistakes += f64::from(learn::best(&row) != class);
+                trial.log_loss += softmax(row.into_slice().expect("rows are contiguous"), class);
+            }
+        }
+        is_over = cost(trial) >= last && trial.log_loss > OVERFITTED * least_log_loss;
+        least_log_loss = least_log_loss.min(trial.log_loss);
+        last = cost(trial);
         last
     })
 }
@@ -148,7 +168,7 @@ impl<'a> Examples<'a> {
     }
 
     fn zero_weights(&self, classes: &Classes) -> Array2<f32> {
-        Array2::zeros((1 + self.features.columns(), classes.count))
+        Array2::zeros((classes.count, 1 + self.features.columns()))
     }
 
     fn fit(
@@ -169,7 +189,7 @@ struct Loss<'a> {
     features: &'a Features,
     classes: &'a Classes,
     penalty: f32,
-    /// Features × classes: what eliminating the bias from the Hessian centres each feature on.
+    /// Classes × features: what eliminating the bias from the Hessian centres each feature on.
     centres: Array2<f32>,
     /// The inverse of the diagonal that remains, with the bias first.
     scales: Array2<f32>,
@@ -182,13 +202,14 @@ impl<'a> Loss<'a> {
         let n = examples.features.rows() as f32;
         let curvatures = classes.sizes().mapv(|size| size * (1.0 - size / n));
         let shares = curvatures.mapv(|curvature| curvature / (curvature + penalty));
-        let centres = &examples.means.view().insert_axis(Axis(1)) * &shares;
-        let scales = Array2::from_shape_fn((1 + centres.nrows(), classes.count), |(row, class)| {
-            let spread = row.checked_sub(1).map_or(1.0, |k| {
-                examples.variances[k] + examples.means[k].powi(2) * (1.0 - shares[class])
+        let centres = &shares.view().insert_axis(Axis(1)) * &examples.means;
+        let scales =
+            Array2::from_shape_fn((classes.count, 1 + centres.ncols()), |(class, column)| {
+                let spread = column.checked_sub(1).map_or(1.0, |k| {
+                    examples.variances[k] + examples.means[k].powi(2) * (1.0 - shares[class])
+                });
+                (curvatures[class] * spread + penalty).recip()
             });
-            (curvatures[class] * spread + penalty).recip()
-        });
         Self {
             features: examples.features,
             classes,
@@ -202,7 +223,7 @@ impl<'a> Loss<'a> {
 impl Objective for Loss<'_> {
     fn at(&self, weights: &Array2<f32>) -> (f64, Array2<f32>) {
         let Classes { of, count } = self.classes;
-        let mut residuals = columns::multiply(self.features, weights.view());
+        let mut residuals = columns::multiply(self.features, weights.t());
         let blocks = residuals.as_slice_mut().expect("rows are contiguous");
         let blocks = blocks
             .par_chunks_mut(ROWS_AT_ONCE * count)
@@ -216,33 +237,22 @@ impl Objective for Loss<'_> {
             each.sum::<f64>()
         });
         let loss: f64 = losses.collect::<Vec<_>>().iter().sum();
-        let mut gradient = columns::transposed(self.features, residuals.view());
+        let mut gradient = columns::transposed(self.features, residuals.view()).reversed_axes();
         gradient.scaled_add(self.penalty, weights);
         let squares = weights.fold(0.0, |sum, &w| sum + f64::from(w).powi(2));
         (loss + f64::from(self.penalty) * squares / 2.0, gradient)
     }
 
     fn precondition(&self, direction: &mut Array2<f32>) {
-        let (mut bias, mut rest) = direction.multi_slice_mut((s![0, ..], s![1.., ..]));
-        let mut shift = Array1::zeros(bias.len());
-        let features = rest.rows_mut().into_iter().zip(self.centres.rows());
-        for ((row, centres), scales) in features.zip(self.scales.rows().into_iter().skip(1)) {
-            Zip::from(row)
-                .and(centres)
-                .and(scales)
-                .and(&bias)
-                .and(&mut shift)
-                .for_each(|v, centre, scale, bias, shift| {
-                    *v = (*v - centre * bias) * scale;
-                    *shift += centre * *v;
-                });
+        let guesses = self.centres.rows().into_iter().zip(self.scales.rows());
+        for (mut class, (centres, scales)) in direction.rows_mut().into_iter().zip(guesses) {
+            let bias = class[0];
+            class.slice_mut(s![1..]).scaled_add(-bias, &centres);
+            class *= &scales;
+            class[0] -= class.slice(s![1..]).dot(&centres);
         }
-        bias *= &self.scales.row(0);
-        bias -= &shift;
         // Adding the same to every class changes only the penalty, which is least at a sum of zero.
-        for mut row in direction.rows_mut() {
-            row -= row.sum() / row.len() as f32;
-        }
+        *direction -= &(direction.sum_axis(Axis(0)) / self.classes.count as f32);
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! X is the features after a column of ones, so a matrix of weights has the biases in row 0.
 
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array2, ArrayView2, Axis, ShapeBuilder, azip};
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
@@ -12,7 +12,7 @@ use super::lanes::{LANES, Lanes};
 use super::matrix::Matrix;
 use crate::data::Features;
 
-/// X · weights.
+/// X · weights, in row-major order.
 pub(crate) fn multiply(features: &Features, weights: ArrayView2<f32>) -> Array2<f32> {
     Arch::new().dispatch(Product {
         features,
@@ -21,7 +21,7 @@ pub(crate) fn multiply(features: &Features, weights: ArrayView2<f32>) -> Array2<
     })
 }
 
-/// Xᵀ · residuals.
+/// Xᵀ · residuals, in column-major order.
 pub(crate) fn transposed(features: &Features, residuals: ArrayView2<f32>) -> Array2<f32> {
     Arch::new().dispatch(Product {
         features,
@@ -61,23 +61,24 @@ impl WithSimd for Product<'_, '_> {
             Side::Plain => features.rows(),
             Side::Transposed => 1 + features.columns(),
         };
-        let mut product = Array2::zeros((height, columns.ncols()));
+        let shape = (height, columns.ncols());
+        let mut product = Array2::zeros(shape.set_f(matches!(side, Side::Transposed)));
         let batches = columns.axis_chunks_iter(Axis(1), LANES);
         let batches: Vec<_> = batches
             .zip(product.axis_chunks_iter_mut(Axis(1), LANES))
             .collect();
         batches.into_par_iter().for_each(|(columns, mut product)| {
             let mut batch = vec![Lanes::zero(simd); columns.nrows()];
-            for (lanes, row) in batch.iter_mut().zip(columns.rows()) {
-                (row.iter().enumerate()).for_each(|(lane, &value)| lanes[lane] = value);
+            for (lane, column) in columns.columns().into_iter().enumerate() {
+                azip!((lanes in &mut batch, &value in column) lanes[lane] = value);
             }
             let mut out = vec![Lanes::zero(simd); height];
             match side {
                 Side::Plain => matrix.multiply(&rows, &batch, &mut out),
                 Side::Transposed => matrix.transposed::<S, Plain>(&rows, &batch, &mut out),
             }
-            for (mut row, lanes) in product.rows_mut().into_iter().zip(&out) {
-                (row.iter_mut().enumerate()).for_each(|(lane, value)| *value = lanes[lane]);
+            for (lane, column) in product.columns_mut().into_iter().enumerate() {
+                azip!((value in column, lanes in &out) *value = lanes[lane]);
             }
         });
         product
