@@ -6,8 +6,8 @@ use std::slice;
 use std::str::FromStr;
 
 use aid_trainer::compare::{self, CompareOptions, Comparison, Format, TableOptions};
-use aid_trainer::{escape, file, report};
-use anyhow::Context;
+use aid_trainer::escape;
+use aid_trainer::report::comparison_page;
 use clap::ValueEnum;
 
 use crate::console::{self, Bar};
@@ -16,6 +16,7 @@ use crate::flags::rivals::RivalFlags;
 use crate::flags::training::TrainingFlags;
 use crate::flags::window::WindowFlags;
 use crate::flags::{check_output, usage};
+use crate::report;
 
 /// Rank methods on one or more data sets, and test whether they differ
 ///
@@ -110,9 +111,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     console::warn(comparison.notices());
     // A reader that closes the pipe must not cost the page, nor a full disk the tables.
     let reported = args.report.as_ref().map_or(Ok(()), |path| {
-        let page = report::comparison_page(&comparison);
-        file::write_atomically(path, page.as_bytes())
-            .with_context(|| format!("cannot write {}", path.display()))
+        report::save(path, &comparison_page(&comparison))
     });
     let format = match (args.json, args.format) {
         (true, _) | (_, FormatName::Json) => Format::Json,

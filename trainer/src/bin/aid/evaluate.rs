@@ -10,10 +10,12 @@ use aid_trainer::{EvaluateOptions, Evaluation, Method};
 use serde_json::json;
 
 use crate::console::{self, Bar};
+use crate::flags::check_output;
 use crate::flags::data::DataFlags;
 use crate::flags::rivals::RivalFlags;
 use crate::flags::training::TrainingFlags;
 use crate::flags::window::WindowFlags;
+use crate::report::Report;
 use crate::scores;
 
 /// Cross-validate methods on labelled data, or score a model on a held-out file
@@ -44,6 +46,10 @@ pub struct Args {
     /// The number of outer folds
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(2..))]
     folds: u32,
+
+    /// Also train on all the examples, and write an HTML page of the scores, weights and size
+    #[arg(long, value_name = "FILE.html", conflicts_with = "model")]
+    report: Option<PathBuf>,
 
     /// Print one JSON object
     #[arg(long)]
@@ -98,6 +104,9 @@ fn cross_validate(args: &Args) -> anyhow::Result<()> {
     }
     (options.folds, options.training, options.rivals) =
         (args.folds as usize, training, args.rivals.options());
+    if let Some(report) = &args.report {
+        check_output(report, &args.paths)?;
+    }
     let dataset = args.window.read(&args.paths, args.data.options())?;
     console::warn(dataset.notices());
 
@@ -106,6 +115,15 @@ fn cross_validate(args: &Args) -> anyhow::Result<()> {
         _ => aid_trainer::evaluate_targets(&dataset, &options, targets, &Bar::new())?,
     };
     console::warn(&evaluations[0].notices);
+    if let Some(path) = &args.report {
+        let (inputs, dataset) = (&args.paths[..], &dataset);
+        Report {
+            path,
+            inputs,
+            dataset,
+        }
+        .of_evaluation(evaluations[0].clone(), options)?;
+    }
     if args.json {
         console::print_json(&to_json(&dataset, &evaluations, targets))?;
     } else {

@@ -9,6 +9,7 @@ mod flags;
 mod inspect;
 mod new;
 mod predict;
+mod report;
 mod run;
 mod scores;
 mod train;

@@ -1,7 +1,7 @@
 //! `aid train`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{self, PathBuf};
 
 use aid_trainer::measure::Measure;
 use aid_trainer::{Method, OptionsError, Trained};
@@ -12,6 +12,7 @@ use crate::flags::data::DataFlags;
 use crate::flags::training::TrainingFlags;
 use crate::flags::window::WindowFlags;
 use crate::flags::{check_output, usage};
+use crate::report::Report;
 use crate::{inspect, scores};
 
 /// Train a model on labelled data and write it to a file
@@ -34,6 +35,10 @@ pub struct Args {
     #[arg(long, value_name = "NAME", default_value = "aid")]
     method: Method,
 
+    /// Also cross-validate, and write an HTML page of the model's scores, weights and size
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -52,12 +57,27 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     let options = args.training.options()?;
     check_output(&args.output, &args.paths)?;
+    if let Some(report) = &args.report {
+        check_output(report, &args.paths)?;
+        if path::absolute(report)? == path::absolute(&args.output)? {
+            return Err(usage("--report and --output name the same file"));
+        }
+    }
     let dataset = args.window.read(&args.paths, args.data.options())?;
     console::warn(dataset.notices());
 
     let trained = aid_trainer::train(&dataset, args.method, &options, &Bar::new())?;
     console::warn(&trained.notices);
     trained.model.save(&args.output)?;
+    if let Some(path) = &args.report {
+        let (inputs, dataset) = (&args.paths[..], &dataset);
+        Report {
+            path,
+            inputs,
+            dataset,
+        }
+        .of_model(&trained.model, options)?;
+    }
 
     if args.json {
         console::print_json(&to_json(&trained, dataset.examples()))?;
