@@ -5,37 +5,51 @@ use std::fmt;
 use unicode_width::UnicodeWidthStr;
 
 /// Rows of cells: names on the left in the first column, figures on the right in the others.
-pub struct Table(Vec<Vec<String>>);
+pub struct Table {
+    rows: Vec<Vec<String>>,
+    /// How many of the first columns hold words.
+    on_the_left: usize,
+}
 
 impl Table {
     /// A table with only its header.
     pub fn new(header: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        let mut table = Self(Vec::new());
+        let mut table = Self {
+            rows: Vec::new(),
+            on_the_left: 1,
+        };
         table.row(header);
         table
     }
 
+    /// For a table of words: every column on the left.
+    pub fn left_aligned(mut self) -> Self {
+        self.on_the_left = usize::MAX;
+        self
+    }
+
     /// Adds a row.
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl Into<String>>) {
-        self.0.push(cells.into_iter().map(Into::into).collect());
+        self.rows.push(cells.into_iter().map(Into::into).collect());
     }
 }
 
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let width = |column: usize| {
-            self.0
+            self.rows
                 .iter()
                 .filter_map(|row| Some(row.get(column)?.width()))
                 .max()
         };
         let widths: Vec<usize> = (0..).map_while(width).collect();
-        for row in &self.0 {
+        for row in &self.rows {
             let mut line = String::new();
             for (column, (cell, width)) in row.iter().zip(&widths).enumerate() {
                 let padding = " ".repeat(width - cell.width());
                 line += &match column {
                     0 => format!("{cell}{padding}"),
+                    _ if column < self.on_the_left => format!("   {cell}{padding}"),
                     _ => format!("   {padding}{cell}"),
                 };
             }
