@@ -26,7 +26,10 @@ fn run(mut sensor: impl Sensor) -> Outcome {
     // The compiler has checked the file. This checks what has reached the flash, so it must not be
     // worked out while compiling too.
     if let Err(cause) = ModelFile::from_bytes(core::hint::black_box(MODEL.file().bytes())) {
-        error!("the model cannot be used ({}); flash the firmware again", cause);
+        error!(
+            "the model cannot be used ({}); flash the firmware again",
+            cause
+        );
         return Outcome::Failed;
     }
     let mut memory = memory_for!(MODEL);
@@ -57,7 +60,12 @@ fn run(mut sensor: impl Sensor) -> Outcome {
 fn report(number: u32, window: &Tagged<LABELS>) {
     if let Some(fault) = window.fault {
         let channel = MODEL.file().input_names().nth(fault.channel);
-        warn!("window {}: {=str} is {}", number, channel.unwrap_or("?"), fault.kind);
+        warn!(
+            "window {}: {=str} is {}",
+            number,
+            channel.unwrap_or("?"),
+            fault.kind
+        );
     }
     let name = |label| MODEL.file().label_names().nth(label).unwrap_or("?");
     for event in window.events() {

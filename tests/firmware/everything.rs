@@ -19,7 +19,8 @@ fn main() -> ! {
     let (mut header, mut buffer) = ([0u32; 2], [0u32; 2048]);
     while input.read(&mut header) {
         let [length, rows] = header;
-        let Some(bytes) = bytemuck::must_cast_slice_mut(&mut buffer).get_mut(..length as usize) else {
+        let Some(bytes) = bytemuck::must_cast_slice_mut(&mut buffer).get_mut(..length as usize)
+        else {
             fail(c"the model is too long\n")
         };
         input.read_slice::<u8>(bytes);
@@ -40,7 +41,12 @@ fn main() -> ! {
 }
 
 #[inline(never)]
-fn answer<W: Weight>(bytes: &[u8], rows: u32, input: &mut Input, output: &mut Output) -> Option<()> {
+fn answer<W: Weight>(
+    bytes: &[u8],
+    rows: u32,
+    input: &mut Input,
+    output: &mut Output,
+) -> Option<()> {
     let model = ModelView::<W>::from_bytes(bytes).ok()?;
     let (mut features, mut work) = ([0.0; 32], [0; 128]);
     let features = features.get_mut(..model.file().features())?;

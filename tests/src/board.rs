@@ -4,6 +4,10 @@ use std::env;
 use std::path::PathBuf;
 
 use aid_trainer::device::unstable::Toolchain;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::{Desk, Printed};
 
 /// The folder for sysroots and firmware builds, which `aid` is given as `AID_CACHE`.
 pub fn cache() -> PathBuf {
@@ -14,4 +18,53 @@ pub fn cache() -> PathBuf {
 /// The toolchain that builds into [`cache`].
 pub fn toolchain() -> Toolchain {
     Toolchain::with_cache(&cache()).expect("Rust is installed")
+}
+
+/// A simulated table as CSV: `features` columns from `x0` on, then `labels` columns from `y0` on.
+/// Each label is a noisy rule over two features, and `cell` spells a feature's value from -1 to 1.
+pub fn table(rows: usize, features: usize, labels: usize, cell: impl Fn(f32) -> String) -> String {
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    let names = (0..features).map(|k| format!("x{k}"));
+    let names = names.chain((0..labels).map(|j| format!("y{j}")));
+    let mut lines = vec![names.collect::<Vec<_>>().join(",")];
+    for _ in 0..rows {
+        let x: Vec<f32> = (0..features)
+            .map(|_| random.random_range(-1.0..1.0))
+            .collect();
+        let mut cells: Vec<_> = x.iter().map(|&value| cell(value)).collect();
+        for label in 0..labels {
+            let sum = x[label % features] + x[(label / features + label + 1) % features];
+            cells.push(u8::from(sum > random.random_range(0.0..0.6)).to_string());
+        }
+        lines.push(cells.join(","));
+    }
+    lines.join("\n") + "\n"
+}
+
+impl Desk {
+    /// Runs `aid` with the words of `line`, which must succeed.
+    #[track_caller]
+    pub fn run(&self, line: &str) -> Printed {
+        self.aid(&line.split_whitespace().collect::<Vec<_>>())
+    }
+
+    /// Puts a shell script into the folder as `bin/qemu-system-arm`, and gives a `PATH` that finds
+    /// it first. In the script, `real "$@"` becomes the real QEMU.
+    #[cfg(unix)]
+    pub fn stand_in_for_qemu(&self, script: &str) -> String {
+        let (bin, path) = (self.path("bin"), env::var("PATH").expect("there is a PATH"));
+        self.write(
+            "script",
+            format!(
+                "#!/bin/sh\nreal() {{ PATH='{path}' exec qemu-system-arm \"$@\"; }}\n{script}\n"
+            ),
+        );
+        // A file that this process has written may still be open in a child of another test, and
+        // could then not be run.
+        let mut install = std::process::Command::new("sh");
+        install.args(["-c", "mkdir -p bin && install script bin/qemu-system-arm"]);
+        let installed = install.current_dir(self.path("")).status();
+        assert!(installed.is_ok_and(|status| status.success()));
+        format!("{}:{path}", bin.display())
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use aid_tests::board::toolchain;
+use aid_tests::board::{table, toolchain};
 use aid_tests::{Desk, checkout, skip};
 use aid_trainer::device::Board;
 use aid_trainer::device::unstable::{Elf, Harness, Qemu, Span};
@@ -59,23 +59,53 @@ fn the_other_boards_count_instructions_but_model_no_cycles() {
     }
 }
 
-/// The script beside the public data decodes with `objdump`, and so shares no code with ours.
-fn agrees_with_a_disassembler(core: &str, elf: &Elf, spans: &[Span]) {
-    let script = checkout().join("../shared/bin/count-cycles");
-    let objdump = Command::new("arm-none-eabi-objdump").arg("-v").output();
-    if !script.exists() || objdump.is_err() {
-        return skip("the second counter or arm-none-eabi-objdump is not there");
+#[test]
+fn emulate_reports_the_mean_of_the_predictions_in_the_firmware_that_it_saves() {
+    let desk = Desk::default();
+    desk.write("t.csv", table(30, 9, 3, |x| x.to_string()));
+    desk.run("train t.csv --labels last:3 --c 1 -o m.aid");
+    for (core, board) in [("m0", "microbit"), ("m4", "mps2-an386")] {
+        let line = format!("emulate m.aid t.csv --board {board} --count 4 --elf firmware --json");
+        let run = desk.run(&line).json();
+        let Some(theirs) = second_count(core, &desk) else {
+            return;
+        };
+        // Between two predictions lies a span in which the firmware talks to the host.
+        let predictions: Vec<_> = theirs.lines().step_by(2).collect();
+        assert_eq!(predictions.len(), 4);
+        for (key, word) in [("instructions", 2), ("modelled_cycles", 4)] {
+            let figure = |line: &&str| line.split(' ').nth(word).unwrap().parse::<f64>().unwrap();
+            let mean = predictions.iter().map(figure).sum::<f64>() / 4.0;
+            assert_eq!(run[key].as_f64(), Some(mean.round()), "{key} on {board}");
+        }
     }
+}
+
+fn agrees_with_a_disassembler(core: &str, elf: &Elf, spans: &[Span]) {
     let desk = Desk::default();
     desk.write("firmware", elf.bytes());
     desk.write("firmware.in", input());
-    let mut counter = Command::new(script);
-    counter.args([core, "firmware"]).current_dir(desk.path(""));
-    let theirs = counter.output().unwrap();
     let line = |(span, number): (&Span, u32)| {
         let (instructions, cycles) = (span.instructions, span.cycles.unwrap());
         format!("span {number}: {instructions} instructions, {cycles} modelled cycles\n")
     };
-    let ours: String = spans.iter().zip(1..).map(line).collect();
-    assert_eq!(ours, String::from_utf8_lossy(&theirs.stdout), "{theirs:?}");
+    if let Some(theirs) = second_count(core, &desk) {
+        assert_eq!(spans.iter().zip(1..).map(line).collect::<String>(), theirs);
+    }
+}
+
+/// The spans of the file `firmware`, by the script beside the public data. That decodes with
+/// `objdump`, and so shares no code with our counter.
+fn second_count(core: &str, desk: &Desk) -> Option<String> {
+    let script = checkout().join("../shared/bin/count-cycles");
+    let objdump = Command::new("arm-none-eabi-objdump").arg("-v").output();
+    if !script.exists() || objdump.is_err() {
+        skip("the second counter or arm-none-eabi-objdump is not there");
+        return None;
+    }
+    let mut counter = Command::new(script);
+    counter.args([core, "firmware"]).current_dir(desk.path(""));
+    let output = counter.output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    String::from_utf8(output.stdout).ok()
 }

@@ -94,7 +94,7 @@ pub(crate) mod unix {
 
     use nix::sys::signal::{Signal, kill};
     use nix::unistd::Pid;
-    use signal_hook::consts::{SIGINT, SIGTERM};
+    use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
     use signal_hook::iterator::Signals;
     use signal_hook::{flag, low_level};
 
@@ -105,6 +105,8 @@ pub(crate) mod unix {
         for signal in [SIGINT, SIGTERM] {
             flag::register(signal, INTERRUPTED.clone())?;
         }
+        // Caught, this leaves a write past the limit on file size to fail like any other.
+        flag::register(SIGXFSZ, Default::default())?;
         thread::Builder::new().spawn(move || {
             let signal = signals.forever().next().unwrap_or(SIGINT);
             // The lock is held to the end, so that nothing new is created.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use xshell::cmd;
 
-use crate::workspace;
+use crate::{firmware, workspace};
 
 /// Check formatting, lints, types and documentation, with warnings denied
 #[derive(clap::Args)]
@@ -20,6 +20,8 @@ pub fn run(_: Args) -> Result<()> {
     cmd!(shell, "cargo doc --workspace --no-deps --locked")
         .env("RUSTDOCFLAGS", "-D warnings")
         .run()?;
+
+    firmware::lint(&shell)?;
 
     let python = workspace::python(&shell, &["numpy", "ruff", "mypy"])?;
     cmd!(shell, "{python} -m ruff check xtask tests").run()?;

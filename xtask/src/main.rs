@@ -2,6 +2,7 @@
 
 mod bench;
 mod demo;
+mod firmware;
 mod fuzz;
 mod lint;
 mod reproduce;

@@ -35,7 +35,6 @@ pub fn prepare(packages: &[Package]) -> Result<Toolchain> {
         toolchain.add_targets(&targets)?;
     }
     // The example's Cargo settings include this file, wherever the target folder is.
-    let settings = workspace::root().join("target/aid/targets.toml");
-    workspace::shell()?.write_file(settings, toolchain.cargo_config())?;
+    toolchain.share_targets(&workspace::root().join("target/aid"))?;
     Ok(toolchain)
 }

@@ -3,13 +3,13 @@
 #![no_std]
 #![no_main]
 
-mod model;
-
 use aid_runtime::memory_for;
 use aid_runtime::stream::{Tagged, Tagger};
 use harness::link::Link;
 use harness::{Value, fail, mark};
-use model::{CHANNELS, FEATURES, LABELS, MODEL, Weight};
+
+// The host writes this file, with the model and its sizes.
+include!("model.rs");
 
 /// What the word before each sample can say.
 const AFTER_A_GAP: u32 = 1;

@@ -3,12 +3,12 @@
 #![no_std]
 #![no_main]
 
-mod model;
-
 use aid_runtime::Prediction;
 use harness::link::Link;
 use harness::{Value, fail, mark};
-use model::{LABELS, MODEL, PAIRS};
+
+// The host writes this file, with the model and its sizes.
+include!("model.rs");
 
 #[harness::entry]
 fn main() -> ! {

@@ -8,7 +8,7 @@ use super::board::Memory;
 use super::elf::Elf;
 use super::project::Project;
 use super::toolchain::Toolchain;
-use super::{Board, DeviceError, Region};
+use super::{Board, DeviceError, Region, child};
 
 static SOURCES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/firmware/harness");
 
@@ -64,6 +64,20 @@ impl Harness {
     /// Builds it with full optimisation and LTO.
     pub fn build(&self, toolchain: &Toolchain, board: Board) -> Result<Elf, DeviceError> {
         self.build_in(toolchain, board, board.memory())
+    }
+
+    /// Runs Clippy on it and on the `harness` crate, with warnings denied.
+    pub fn lint(&self, toolchain: &Toolchain, board: Board) -> Result<(), DeviceError> {
+        toolchain.with_project(&self.project(board), board.target(), |cargo| {
+            cargo.args([
+                "clippy",
+                "--release",
+                "--features",
+                &self.features.join(","),
+            ]);
+            cargo.args(["--", "-Dwarnings", "-Dclippy::undocumented_unsafe_blocks"]);
+            child::output(cargo).map(drop)
+        })
     }
 
     /// Builds it for another memory map than the board's own.

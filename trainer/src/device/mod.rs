@@ -24,6 +24,7 @@ pub use error::{DeviceError, Region};
 pub mod unstable {
     pub use super::count::Span;
     pub use super::elf::{Elf, Symbol};
+    pub use super::emulate::program;
     pub use super::harness::Harness;
     pub use super::install::{Package, QEMU, install};
     pub use super::log::show_log;

@@ -103,6 +103,12 @@ impl Toolchain {
         Board::ALL.iter().filter_map(table).collect()
     }
 
+    /// Writes [`Self::cargo_config`] as `targets.toml` in `folder`, for a project to include.
+    pub fn share_targets(&self, folder: &Path) -> Result<(), DeviceError> {
+        let settings = Project::new("settings").file("targets.toml", self.cargo_config());
+        settings.write(folder)
+    }
+
     /// Runs Cargo with `args` on `project` for `target` in the release profile, and gives the file
     /// `artifact` of that build. The project finds the runtime at `../runtime`.
     pub fn build(

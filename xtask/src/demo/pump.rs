@@ -46,7 +46,7 @@ impl Pump {
             let seconds = start + index as f32 / RATE as f32;
             let tone = |order: f32| (TAU * order * hertz * seconds).sin();
             let vibration = (120.0 + 160.0 * imbalance) * tone(1.0)
-                + 70.0 * bearing * tone(6.4)
+                + 140.0 * bearing * tone(6.4)
                 + (60.0 + 30.0 * cavitation) * self.noise();
             let current = load * (1500.0 - 160.0 * clogged) + 25.0 * self.noise();
             let pressure = load * (1800.0 + 350.0 * clogged)

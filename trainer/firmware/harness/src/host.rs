@@ -31,7 +31,10 @@ impl Input {
                 fail(c"the firmware's path is too long\n");
             }
             path.add(block[1]).cast::<[u8; 4]>().write(SUFFIX);
-            call(Call::SYS_OPEN, &mut [block[0], READ, block[1] + SUFFIX.len() - 1])
+            call(
+                Call::SYS_OPEN,
+                &mut [block[0], READ, block[1] + SUFFIX.len() - 1],
+            )
         };
         if handle == usize::MAX {
             fail(c"FIRMWARE.in could not be opened\n");

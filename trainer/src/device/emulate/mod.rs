@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use self::compare::Comparison;
-use self::program::Program;
 use self::script::{Script, Stack};
 use super::board::{Memory, Range};
 use super::elf::Elf;
+use super::harness::Harness;
 use super::qemu::Qemu;
 use super::toolchain::Toolchain;
 use super::{Board, DeviceError, Region, install};
@@ -22,6 +22,7 @@ use crate::read::ReadOptions;
 use crate::{Notice, Progress};
 
 pub use cost::Cost;
+pub use program::program;
 pub use script::{Layout, Numbers};
 
 /// How to [`emulate`].
@@ -123,7 +124,7 @@ pub fn emulate(
     let script = Script::record(model, paths, options)?;
     install::require(&[install::emulator(options.board)])?;
     let session = Session {
-        program: Program::new(model, &script),
+        program: program(model, script.layout, script.numbers, script.longest_row()),
         toolchain: Toolchain::find()?,
         script: &script,
         options,
@@ -153,7 +154,7 @@ pub fn emulate(
 
 /// All that stays the same from one run of the firmware to the next.
 struct Session<'a> {
-    program: Program,
+    program: Harness,
     toolchain: Toolchain,
     script: &'a Script,
     options: &'a EmulateOptions,
@@ -201,7 +202,7 @@ impl Session<'_> {
     fn compare(&self, memory: Memory, args: &[&str]) -> Result<(Elf, Comparison), DeviceError> {
         let board = self.options.board;
         self.progress.begin("building the firmware", 1);
-        let firmware = self.program.build(&self.toolchain, board, memory)?;
+        let firmware = self.program.build_in(&self.toolchain, board, memory)?;
 
         let examples = self.script.examples();
         let input = self.script.input(examples, Stack::Measured);

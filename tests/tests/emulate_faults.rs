@@ -1,0 +1,170 @@
+//! `aid emulate` when the board disagrees, is too small, hangs or is interrupted.
+
+#![cfg(unix)]
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+use aid_tests::board::table;
+use aid_tests::{Desk, Printed};
+
+const EMULATE: [&str; 5] = ["emulate", "m.aid", "t.csv", "--board", "microbit"];
+
+fn desk_with_model(rows: usize, features: usize, labels: usize, flags: &str) -> Desk {
+    let desk = Desk::default();
+    desk.write(
+        "t.csv",
+        table(rows, features, labels, |x| format!("{x:.2}")),
+    );
+    desk.run(&format!(
+        "train t.csv --labels last:{labels} --c 1 -o m.aid {flags}"
+    ));
+    fs::create_dir(desk.path("tmp")).unwrap();
+    desk
+}
+
+/// `aid emulate` with a script in the place of QEMU.
+fn emulate_with(desk: &Desk, script: &str) -> Command {
+    let mut aid = desk.command(&EMULATE);
+    aid.env("PATH", desk.stand_in_for_qemu(script));
+    aid.env("TMPDIR", desk.path("tmp"))
+        .env("DESK", desk.path(""));
+    aid
+}
+
+#[track_caller]
+fn failure(aid: &mut Command) -> Printed {
+    let output = aid.output().unwrap();
+    assert_eq!(output.status.code(), Some(1), "{output:?}");
+    Printed::from(&output)
+}
+
+#[test]
+fn one_wrong_bit_in_a_sum_or_a_tag_is_a_mismatch() {
+    let desk = desk_with_model(30, 4, 2, "");
+    // An answer is four sums and two tags of four bytes each. These are the lowest bits of h²'s
+    // last sum for example 3, and of the first tag for example 7.
+    let flip = "import sys; b = bytearray(sys.stdin.buffer.read())
+for at in 2 * 24 + 12, 6 * 24 + 16: b[at] ^= 1
+sys.stdout.buffer.write(b)";
+    let script = format!(
+        "case \"$*\" in *-help*|*nochain*) real \"$@\";; esac\nreal \"$@\" | python3 -c '{flip}'"
+    );
+    let printed = failure(emulate_with(&desk, &script).arg("--json"));
+    assert_eq!(printed.json()["mismatches"], 2);
+    let message = "2 of 30 examples differ from the host's, the first being number 3";
+    assert!(printed.err.contains(message), "{}", printed.err);
+}
+
+#[test]
+fn a_board_that_stops_early_is_a_failure_and_not_an_agreement() {
+    let desk = desk_with_model(30, 4, 2, "");
+    let printed = failure(&mut emulate_with(&desk, "real \"$@\" | head -c 240"));
+    assert!(
+        printed.err.contains("answered 10 of 30 examples"),
+        "{}",
+        printed.err
+    );
+}
+
+/// The excess and the need that a message gives.
+fn shortfall(message: &str, region: &str, available: u64) -> u64 {
+    let after = |words: &str| -> u64 {
+        let rest = message
+            .split_once(words)
+            .unwrap_or_else(|| panic!("{message}"))
+            .1;
+        let digits = rest
+            .split(|c: char| !c.is_ascii_digit())
+            .find(|s| !s.is_empty());
+        digits.unwrap().parse().unwrap()
+    };
+    assert!(message.contains(&format!("bytes of {region}")), "{message}");
+    assert_eq!(after("the board has"), available);
+    assert_eq!(after("the firmware is"), after("it needs") - available);
+    after("it needs")
+}
+
+#[test]
+fn a_model_too_big_for_the_flash_is_told_by_how_much() {
+    let desk = desk_with_model(20, 900, 40, "");
+    let needed = shortfall(&desk.aid_exits(1, &EMULATE).err, "flash", 256 << 10);
+    let model = desk.read("m.aid").len() as u64;
+    assert!(
+        (model..model + 10_000).contains(&needed),
+        "{needed} for {model}"
+    );
+}
+
+#[test]
+fn a_stack_too_big_for_the_ram_is_told_by_how_much() {
+    let desk = desk_with_model(20, 2500, 1, "");
+    let needed = shortfall(&desk.aid_exits(1, &EMULATE).err, "RAM", 16 << 10);
+    // Each feature is there twice, raw and scaled.
+    assert!((20_000..21_000).contains(&needed), "{needed}");
+}
+
+/// Never ends, and has a child of its own.
+const HANG: &str =
+    "sleep 600 & echo $$ $! > \"$DESK/draft\"; mv \"$DESK/draft\" \"$DESK/ids\"; wait";
+
+fn wait_until(what: &str, seconds: u64, done: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !done() {
+        assert!(
+            start.elapsed().as_secs() < seconds,
+            "waited in vain until {what}"
+        );
+        thread::sleep(Duration::from_millis(20));
+    }
+}
+
+fn assert_nothing_is_left(desk: &Desk) {
+    for id in String::from_utf8(desk.read("ids"))
+        .unwrap()
+        .split_whitespace()
+    {
+        let stat = Path::new("/proc").join(id).join("stat");
+        let is_dead = || fs::read_to_string(&stat).map_or(true, |stat| stat.contains(") Z "));
+        wait_until("the emulator was gone", 10, is_dead);
+    }
+    assert_eq!(fs::read_dir(desk.path("tmp")).unwrap().count(), 0);
+}
+
+#[test]
+fn a_qemu_that_hangs_is_stopped_and_leaves_nothing() {
+    let desk = desk_with_model(30, 4, 2, "");
+    let printed = failure(emulate_with(&desk, HANG).args(["--timeout", "1"]));
+    assert!(printed.err.contains("QEMU was stopped"), "{}", printed.err);
+    assert_nothing_is_left(&desk);
+}
+
+#[test]
+fn an_interrupt_leaves_nothing() {
+    use std::os::unix::process::ExitStatusExt;
+
+    for (name, number) in [("-INT", 2), ("-TERM", 15)] {
+        let desk = desk_with_model(30, 4, 2, "");
+        let mut aid = emulate_with(&desk, HANG);
+        let aid = aid.stderr(Stdio::piped()).spawn().unwrap();
+        wait_until("the emulator started", 600, || desk.path("ids").exists());
+        let kill = Command::new("sh")
+            .args(["-c", &format!("kill {name} {}", aid.id())])
+            .status();
+        assert!(kill.unwrap().success());
+        let output = aid.wait_with_output().unwrap();
+        assert_eq!(output.status.signal(), Some(number));
+        assert_eq!(Printed::from(&output).err, "");
+        assert_nothing_is_left(&desk);
+    }
+}
+
+#[test]
+fn without_qemu_the_message_says_how_to_get_it() {
+    let desk = desk_with_model(30, 4, 2, "");
+    let message = failure(desk.command(&EMULATE).env("PATH", desk.path("tmp"))).err;
+    let line = "apt-get install --yes --no-install-recommends qemu-system-arm";
+    assert!(message.contains(line), "{message}");
+}

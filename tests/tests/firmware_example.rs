@@ -1,0 +1,142 @@
+//! The example firmware, its runner, and the sources that `aid` carries.
+
+use std::fs;
+use std::process::Command;
+use std::sync::OnceLock;
+
+use aid_tests::board::{cache, toolchain};
+use aid_tests::{Desk, Printed, checkout};
+use aid_trainer::device::Board;
+use aid_trainer::device::unstable::{Harness, Project};
+
+const RUN: [&str; 4] = ["run", "firmware", "--board", "microbit"];
+
+/// The faults that the simulated recording has from its windows 5, 9, 13 and 17 on. Each shows one
+/// window later, as the model debounces over two.
+const LOG: &str = "\
+INFO window 6: imbalance on
+INFO window 10: bearing on
+INFO window 14: imbalance off
+INFO window 14: clogged on
+INFO window 14: cavitation on
+INFO window 18: bearing off
+INFO window 18: clogged off
+INFO window 18: cavitation off
+INFO the samples ended after 20 windows
+";
+
+/// `cargo run` in the example's folder, set up by its own files alone.
+fn cargo_run(args: &[&str]) -> Printed {
+    toolchain()
+        .share_targets(&checkout().join("target/aid"))
+        .unwrap();
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["run", "--quiet", "--locked"]).args(args);
+    // Only so that the macros are compiled once for all firmware.
+    cargo.arg("--target-dir").arg(cache().join("target"));
+    let output = cargo
+        .current_dir(checkout().join("firmware-example"))
+        .output()
+        .unwrap();
+    let printed = Printed::from(&output);
+    assert!(output.status.success(), "{}{}", printed.out, printed.err);
+    printed
+}
+
+/// The carried example, built for the M0.
+fn firmware() -> Vec<u8> {
+    static ELF: OnceLock<Vec<u8>> = OnceLock::new();
+    let (target, args) = (Board::Microbit.target(), ["build", "--release", "--locked"]);
+    let build = || {
+        toolchain()
+            .build(&Project::example(), target, &args, "firmware")
+            .unwrap()
+    };
+    ELF.get_or_init(build).clone()
+}
+
+fn find(haystack: &[u8], needle: &[u8]) -> usize {
+    let found = haystack
+        .windows(needle.len())
+        .position(|bytes| bytes == needle);
+    found.expect("the firmware holds these bytes")
+}
+
+#[test]
+fn cargo_run_prints_the_decoded_log_on_three_boards() {
+    let boards = [Board::Microbit, Board::Mps2An386, Board::Virt];
+    toolchain().add_targets(&boards.map(Board::target)).unwrap();
+    assert_eq!(cargo_run(&[]).out, LOG);
+    for board in &boards[1..] {
+        let printed = cargo_run(&["--release", "--target", board.target()]);
+        assert_eq!(printed.out, LOG, "on {board}");
+    }
+}
+
+#[test]
+fn a_model_cut_short_in_flash_is_reported_once_and_the_firmware_stops() {
+    let model = fs::read(checkout().join("firmware-example/src/model.aid")).unwrap();
+    let mut elf = firmware();
+    let start = find(&elf, &model);
+    // What an upload has not reached is still erased.
+    elf[start + model.len() / 2..start + model.len()].fill(0xFF);
+    let desk = Desk::default();
+    desk.write("firmware", elf);
+    assert_eq!(
+        desk.aid_exits(1, &RUN).out,
+        "ERROR the model cannot be used (Damaged); flash the firmware again\n"
+    );
+}
+
+#[test]
+fn a_log_in_an_unknown_format_gets_a_message() {
+    let (desk, mut elf) = (Desk::default(), firmware());
+    let key = b"_defmt_version_ = ";
+    let version = find(&elf, key) + key.len();
+    elf[version] = b'9';
+    desk.write("firmware", elf);
+    let message = desk.aid_exits(1, &RUN).err;
+    assert!(
+        message.contains("log cannot be read") && message.contains('9'),
+        "{message}"
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_log_that_is_foreign_cut_or_empty_gets_a_message() {
+    for (script, status, message) in [
+        (r"printf '\377\177\176\0'", 1, "message 1 does not match"),
+        ("echo plain text", 1, "message 1 does not match"),
+        ("real \"$@\" | head -c 3", 1, "message 1 does not match"),
+        ("true", 0, "logged nothing"),
+    ] {
+        let desk = Desk::default();
+        desk.write("firmware", firmware());
+        let path = desk.stand_in_for_qemu(script);
+        let output = desk.command(&RUN).env("PATH", path).output().unwrap();
+        assert_eq!(output.status.code(), Some(status), "{script}");
+        assert!(Printed::from(&output).err.contains(message), "{output:?}");
+    }
+}
+
+#[test]
+fn firmware_for_another_board_or_no_firmware_at_all_is_refused() {
+    let desk = Desk::default();
+    desk.write("firmware", firmware());
+    let message = desk
+        .aid_exits(1, &["run", "firmware", "--board", "virt"])
+        .err;
+    assert!(message.contains("not for virt"), "{message}");
+    desk.write("firmware", "text");
+    assert!(desk.aid_exits(1, &RUN).err.contains("no ELF file"));
+}
+
+#[test]
+fn the_harness_builds_from_its_carried_lock_file() {
+    let (board, toolchain) = (Board::Microbit, toolchain());
+    let project = Harness::new("").project(board);
+    let args = ["build", "--release", "--lib", "--locked"];
+    let built = toolchain.build(&project, board.target(), &args, "libharness.rlib");
+    built.expect("trainer/firmware/harness/Cargo.lock.in is up to date");
+}
