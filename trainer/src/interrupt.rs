@@ -89,6 +89,8 @@ fn leftovers() -> MutexGuard<'static, Vec<Leftover>> {
 
 #[cfg(unix)]
 pub(crate) mod unix {
+    use std::sync::Arc;
+    use std::sync::atomic::AtomicBool;
     use std::time::Duration;
     use std::{fs, io, thread};
 
@@ -106,7 +108,7 @@ pub(crate) mod unix {
             flag::register(signal, INTERRUPTED.clone())?;
         }
         // Caught, this leaves a write past the limit on file size to fail like any other.
-        flag::register(SIGXFSZ, Default::default())?;
+        flag::register(SIGXFSZ, Arc::new(AtomicBool::new(false)))?;
         thread::Builder::new().spawn(move || {
             let signal = signals.forever().next().unwrap_or(SIGINT);
             // The lock is held to the end, so that nothing new is created.
