@@ -27,6 +27,9 @@
 #[cfg(target_endian = "big")]
 compile_error!("weights are read in place, which takes a little-endian target");
 
+#[cfg(feature = "c")]
+#[allow(unsafe_code)]
+mod c;
 mod error;
 mod format;
 mod include;
@@ -36,6 +39,7 @@ mod model;
 mod parts;
 mod predict;
 mod prediction;
+mod self_test;
 pub mod stream;
 #[cfg(feature = "update")]
 pub mod update;
@@ -48,6 +52,7 @@ pub use model::Model;
 pub use parts::{Part, Parts};
 pub use predict::MISSING;
 pub use prediction::{Prediction, PredictionView, Source, Tag};
+pub use self_test::SelfTestError;
 pub use view::ModelView;
 pub use weight::{IntegerWeight, Weight, WeightType};
 

@@ -7,7 +7,7 @@ use crate::{IntegerWeight, Model, PredictError, Prediction, Weight};
 ///
 /// The [module's example](super) shows the whole loop.
 pub struct Tagger<'a, S: Sample, const C: usize, const D: usize, const M: usize, W: Weight = f32> {
-    model: &'a Model<'a, D, M, W>,
+    pub(crate) model: &'a Model<'a, D, M, W>,
     stream: Stream<'a, S>,
     debouncer: Debouncer<'a>,
 }

@@ -1,0 +1,241 @@
+//! A loaded model with its latest prediction and its stream.
+
+use bytemuck::must_cast_slice;
+
+use super::engine::{Engine, Input, Number, View};
+use super::status::Error;
+use crate::prediction::Reading;
+use crate::stream::{Debouncer, Event, Fault, FaultKind, Plan, Sample, Stream};
+use crate::{ModelFile, PredictionView, self_test};
+
+/// What `aid_model` holds. Its borrows last as long as the C program keeps its word.
+pub struct State {
+    pub file: ModelFile<'static>,
+    predictor: Predictor,
+    running: Option<Running>,
+}
+
+struct Predictor {
+    engine: &'static Engine,
+    view: View,
+    work: &'static mut [u32],
+    /// How many words at the start of `work` are a prediction, and how to read them.
+    latest: Option<(usize, Reading)>,
+}
+
+struct Running {
+    plan: Plan<'static>,
+    stream: AnyStream,
+    /// Set with the stream, so that a program with integer samples links no code for floats.
+    push: for<'s> fn(&'s mut AnyStream, &[u32]) -> Result<Option<Complete<'s>>, Error>,
+    debouncer: Debouncer<'static>,
+}
+
+/// A window's features, and its fault.
+type Complete<'s> = (Input<'s>, Option<Fault>);
+
+pub enum AnyStream {
+    Floats(Stream<'static, f32>),
+    Integers(Stream<'static, i32>),
+}
+
+/// A type of sample, and its place in [`AnyStream`].
+pub trait Streamed: Sample {
+    const NUMBER: Number;
+    fn erase(stream: Stream<'static, Self>) -> AnyStream;
+    fn recover(stream: &mut AnyStream) -> Option<&mut Stream<'static, Self>>;
+}
+
+macro_rules! streamed {
+    ($sample:ty, $number:ident, $variant:ident) => {
+        impl Streamed for $sample {
+            const NUMBER: Number = Number::$number;
+
+            fn erase(stream: Stream<'static, Self>) -> AnyStream {
+                AnyStream::$variant(stream)
+            }
+
+            fn recover(stream: &mut AnyStream) -> Option<&mut Stream<'static, Self>> {
+                match stream {
+                    AnyStream::$variant(stream) => Some(stream),
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+streamed!(f32, Float, Floats);
+streamed!(i32, Integer, Integers);
+
+/// `aid_window`.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Window {
+    pub complete: bool,
+    pub fault: u8,
+    pub channel: usize,
+}
+
+/// `AID_FAULT_…`.
+pub fn fault_code(kind: Option<FaultKind>) -> u8 {
+    match kind {
+        None => 0,
+        Some(FaultKind::Missing) => 1,
+        Some(FaultKind::Stuck) => 2,
+        Some(FaultKind::OutOfRange) => 3,
+    }
+}
+
+/// `AID_OFF` and its kin.
+#[derive(Clone, Copy, Debug)]
+pub enum LabelState {
+    Off,
+    On,
+    TurnedOff,
+    TurnedOn,
+}
+
+impl Predictor {
+    fn predict(&mut self, features: Input<'_>) -> Result<PredictionView<'_>, Error> {
+        self.latest = None;
+        let prediction = (self.engine.predict)(&self.view, features, self.work)?;
+        self.latest = Some((prediction.words.len(), prediction.reading));
+        Ok(prediction)
+    }
+}
+
+impl State {
+    pub fn new(
+        engine: &'static Engine,
+        file: ModelFile<'static>,
+        work: &'static mut [u32],
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            file,
+            predictor: Predictor {
+                engine,
+                view: (engine.open)(file)?,
+                work,
+                latest: None,
+            },
+            running: None,
+        })
+    }
+
+    /// Predicts from `features`. If the caller could not even give them, the prediction before is
+    /// gone all the same: it must not pass for this one's.
+    pub fn predict(&mut self, features: Result<Input<'_>, Error>) -> Result<(), Error> {
+        self.predictor.latest = None;
+        self.predictor.predict(features?).map(drop)
+    }
+
+    pub fn latest(&self) -> Result<PredictionView<'_>, Error> {
+        let (length, reading) = self.predictor.latest.ok_or(Error::NoPrediction)?;
+        let words = self.predictor.work.get(..length).unwrap_or_default();
+        Ok(PredictionView { words, reading })
+    }
+
+    /// Starts a stream in the memory that `lend` gives for a number of words.
+    pub fn start<S: Streamed>(
+        &mut self,
+        lend: impl FnOnce(usize) -> Result<&'static mut [u64], Error>,
+    ) -> Result<(), Error> {
+        // The old stream may be in the very memory that is about to be lent.
+        self.running = None;
+        let (plan, labels) = (Plan::of(self.file)?, self.file.labels());
+        let states = Debouncer::memory_words(labels);
+        let halves = lend(states + plan.memory_words())?.split_at_mut_checked(states);
+        let (states, samples) = halves.ok_or(Error::ShortBuffer)?;
+        self.running = Some(Running {
+            plan,
+            stream: S::erase(Stream::new(plan, samples)?),
+            push: |stream, sample| {
+                let stream = S::recover(stream).ok_or(Error::SampleType)?;
+                let window = stream.push(must_cast_slice(sample))?;
+                Ok(window.map(|it| (Input(S::NUMBER, must_cast_slice(it.features)), it.fault)))
+            },
+            debouncer: Debouncer::new(&plan, labels, states)?,
+        });
+        Ok(())
+    }
+
+    pub fn push(&mut self, Input(number, sample): Input<'_>) -> Result<Window, Error> {
+        let running = self.running.as_mut().ok_or(Error::NotStarted)?;
+        if number != running.number() {
+            return Err(Error::SampleType);
+        }
+        let Some((features, fault)) = (running.push)(&mut running.stream, sample)? else {
+            return Ok(Window::default());
+        };
+        let prediction = self.predictor.predict(features)?;
+        (running.debouncer).update(fault, |label| prediction.has(label));
+        Ok(Window {
+            complete: true,
+            fault: fault_code(fault.map(|fault| fault.kind)),
+            channel: fault.map_or(0, |fault| fault.channel),
+        })
+    }
+
+    pub fn states(&self) -> Result<impl ExactSizeIterator<Item = LabelState>, Error> {
+        let debouncer = &self.running.as_ref().ok_or(Error::NotStarted)?.debouncer;
+        let mut events = debouncer.events().peekable();
+        Ok((0..self.file.labels()).map(move |label| {
+            match events.next_if(|&(Event::On(changed) | Event::Off(changed))| changed == label) {
+                Some(Event::On(_)) => LabelState::TurnedOn,
+                Some(Event::Off(_)) => LabelState::TurnedOff,
+                None if debouncer.is_on(label) => LabelState::On,
+                None => LabelState::Off,
+            }
+        }))
+    }
+
+    pub fn restart(&mut self) -> Result<(), Error> {
+        match &mut self.running.as_mut().ok_or(Error::NotStarted)?.stream {
+            AnyStream::Floats(stream) => stream.restart(),
+            AnyStream::Integers(stream) => stream.restart(),
+        }
+        Ok(())
+    }
+
+    pub fn reset(&mut self) -> Result<(), Error> {
+        if let Some(running) = &mut self.running {
+            running.debouncer.reset();
+        }
+        self.restart()
+    }
+
+    pub fn self_test(&mut self, cases: &[u32]) -> Result<(), Error> {
+        let file = self.file;
+        let outcome = if file.window_section().is_some() {
+            let running = self.running.as_ref().ok_or(Error::NotStarted)?;
+            let (number, channels) = (running.number(), running.plan.channels());
+            let words = channels.saturating_mul(running.plan.window());
+            let outcome = self_test::run(file, cases, words, |mut input, expected| {
+                let mut last = self.restart().map(|()| Window::default());
+                while let Some(sample) = input.split_off(..channels) {
+                    last = self.push(Input(number, sample));
+                }
+                last.is_ok_and(|last| last.complete) && self.latest().is_ok_and(|p| expected.is(p))
+            });
+            self.reset()?;
+            outcome
+        } else {
+            self_test::run(file, cases, file.features(), |input, expected| {
+                let prediction = self.predictor.predict(Input(Number::Float, input));
+                prediction.is_ok_and(|prediction| expected.is(prediction))
+            })
+        };
+        self.predictor.latest = None;
+        Ok(outcome?)
+    }
+}
+
+impl Running {
+    fn number(&self) -> Number {
+        match self.stream {
+            AnyStream::Floats(_) => Number::Float,
+            AnyStream::Integers(_) => Number::Integer,
+        }
+    }
+}
