@@ -1,6 +1,7 @@
 //! Splits examples into folds that leak nothing.
 
 mod balance;
+mod blocks;
 #[cfg(test)]
 mod tests;
 
@@ -59,7 +60,7 @@ impl Layout {
 pub enum FoldRule {
     /// Each group lies in one fold.
     Groups,
-    /// Each fold is one block of time, and no training window overlaps it.
+    /// Each fold is made of blocks of time, and no training window overlaps them.
     TimeBlocks,
     /// Each fold has its share of each label.
     Stratified,
@@ -135,7 +136,7 @@ pub(crate) fn split(
     let random = &mut ChaCha8Rng::seed_from_u64(seed);
     let (rule, fold_of) = match (layout.groups(), layout) {
         (Some(ids), _) => (FoldRule::Groups, balance::groups(&ids, labels, k, random)),
-        (None, Layout::Timeline(spans)) => return time_blocks(spans, k),
+        (None, Layout::Timeline(spans)) => return blocks::split(spans, labels, k),
         (None, _) => (FoldRule::Stratified, balance::examples(labels, k, random)),
     };
     Ok(Folds::assigned(rule, &fold_of))
@@ -155,25 +156,6 @@ fn fold_count(examples: usize, asked: usize) -> Result<usize, FoldError> {
         (..2, _) => Err(FoldError::TooFewExamples(examples)),
         _ => Ok(asked.min(examples)),
     }
-}
-
-fn time_blocks(spans: &[Span], k: usize) -> Result<Folds, FoldError> {
-    let n = spans.len();
-    let block = |fold: usize| {
-        let test = fold * n / k..(fold + 1) * n / k;
-        let held_out = spans[test.start].rows.start..spans[test.end - 1].rows.end;
-        let apart = |rows: &Range<usize>| rows.end <= held_out.start || held_out.end <= rows.start;
-        let train: Vec<_> = (0..n).filter(|&i| apart(&spans[i].rows)).collect();
-        if train.is_empty() {
-            return Err(FoldError::AllOverlap);
-        }
-        let test = test.collect();
-        Ok(Split { train, test })
-    };
-    Ok(Folds {
-        rule: FoldRule::TimeBlocks,
-        splits: (0..k).map(block).collect::<Result<_, _>>()?,
-    })
 }
 
 impl Folds {

@@ -92,3 +92,32 @@ fn the_inner_folds_of_one_remaining_group_are_blocks_of_time() {
     let inner = split(&inner, Array2::default((10, 1)).view(), 5, 0).unwrap();
     assert_eq!(inner.rule, FoldRule::TimeBlocks);
 }
+
+#[test]
+fn short_episodes_stay_whole_and_a_long_one_gives_a_block_to_each_fold() {
+    // Twelve episodes of five windows, then one of forty.
+    let labels = Array2::from_shape_fn((100, 1), |(i, _)| i >= 60 || i / 5 % 2 == 0);
+    let folds = split(&Layout::Timeline(windows(100, 10, 10)), labels.view(), 4, 0).unwrap();
+    assert_eq!(folds.splits[1].test, Vec::from_iter((15..30).chain(70..80)));
+}
+
+proptest! {
+    #[test]
+    fn no_training_window_shares_a_row_with_a_tested_one(
+        (count, length, stride) in (2..150usize, 1..20usize, 1..20usize),
+        (episode, k) in (1..60usize, 2..12usize),
+    ) {
+        let spans = windows(count, length, stride);
+        let labels = Array2::from_shape_fn((count, 1), |(i, _)| i / episode % 2 == 0);
+        let Ok(folds) = split(&Layout::Timeline(spans.clone()), labels.view(), k, 0) else {
+            prop_assert!(count * stride < 6 * length);
+            return Ok(());
+        };
+        prop_assert_eq!(folds.splits.iter().map(|split| split.test.len()).sum::<usize>(), count);
+        for Split { train, test } in &folds.splits {
+            prop_assert!(!test.is_empty());
+            let apart = |i: &usize| test.iter().all(|t| t.abs_diff(*i) * stride >= length);
+            prop_assert_eq!(train, &(0..count).filter(apart).collect::<Vec<_>>());
+        }
+    }
+}

@@ -269,15 +269,22 @@ impl Windows {
 
         let recordings = self.stretches.iter().filter(|s| s.seam == Seam::Recording);
         let recordings: Vec<_> = recordings.map(|stretch| stretch.rows.start).collect();
-        let recording = |i: usize| recordings.partition_point(|&first| first <= starts[i]);
+        let recording =
+            |example: usize| recordings.partition_point(|&row| row <= self.starts[example]);
         let mut memory = vec![0; Debouncer::memory_words(tags.ncols())];
         let mut debouncer = Debouncer::new(&self.plan(), tags.ncols(), &mut memory)
             .expect("the memory is the debouncer's own size");
         for (i, mut tags) in tags.rows_mut().into_iter().enumerate() {
-            if i > 0 && (examples[i - 1] + 1 != examples[i] || recording(i - 1) != recording(i)) {
+            let example = examples[i];
+            let mut repeats = 1;
+            if example == 0 || recording(example - 1) != recording(example) {
                 debouncer.reset();
+            } else if i == 0 || examples[i - 1] + 1 != example {
+                // A block of time starts mid-recording, where a device would long have settled.
+                debouncer.reset();
+                repeats = self.plan().debounce().0;
             }
-            debouncer.update(faults[i], |label| tags[label]);
+            (0..repeats).for_each(|_| debouncer.update(faults[i], |label| tags[label]));
             tags.indexed_iter_mut()
                 .for_each(|(label, tag)| *tag = debouncer.is_on(label));
         }

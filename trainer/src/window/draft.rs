@@ -167,7 +167,7 @@ impl Draft {
 fn wants(options: &WindowOptions, feature: Feature) -> bool {
     match (&options.features, feature) {
         (Some(chosen), _) => chosen.contains(&feature),
-        (None, Feature::Rms | Feature::Crossings) => false,
+        (None, Feature::Crossings) => false,
         (None, Feature::Bands) => options.length >= SHORTEST_WITH_BANDS,
         (None, _) => true,
     }

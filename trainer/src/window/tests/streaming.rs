@@ -149,7 +149,7 @@ fn a_hundred_million_samples_without_a_reset_leave_no_drift() {
     let plan = Plan::from_bytes(&section).unwrap();
     let mut memory = vec![0; plan.memory_words()];
     let mut stream = Stream::new(plan, &mut memory).unwrap();
-    let (mut windows, mut last) = (0, [0.0; 11]);
+    let (mut windows, mut last) = (0, [0.0; 12]);
     for &value in period.iter().cycle().take(100_000_010) {
         if let Some(window) = stream.push(&[value]).unwrap() {
             windows += 1;

@@ -24,7 +24,7 @@ pub struct WindowFlags {
     #[arg(long, value_name = "RULE", requires = "window", value_parser = one_of(Labelling::ALL, Labelling::name))]
     window_labels: Option<Labelling>,
 
-    /// The features of each channel [default: mean,deviation,min,max,slope,segments, and bands
+    /// The features of each channel [default: mean,deviation,min,max,rms,slope,segments, and bands
     /// from a window of 64]
     #[arg(long, value_name = "A,B", requires = "window", value_delimiter = ',', value_parser = one_of(Feature::ALL, Feature::name))]
     features: Option<Vec<Feature>>,
