@@ -50,6 +50,7 @@ pub trait Arithmetic: Pod + PartialOrd {
     fn add_square_to(self, sum: &mut Self::Wide);
     /// Adds one frame's sum of guarded squares to `total`, without the guard bits.
     fn add_power(power: Self::Wide, total: &mut Self::Wide);
-    /// √(4/3 · total / frames). The 4/3 undoes the loss of power to the Hann window.
-    fn amplitude(total: Self::Wide, frames: u32) -> Self;
+    /// log₂(4/3 · total / frames), or a floor in place of −∞. The 4/3 undoes the loss of power to
+    /// the Hann window.
+    fn level(total: Self::Wide, frames: u32) -> Self;
 }

@@ -1,11 +1,14 @@
 //! The features' arithmetic in f32.
 
-use libm::sqrtf;
+use libm::{log2f, sqrtf};
 
 use super::arithmetic::{Arithmetic, Moments};
 use super::layout::FLOAT_LIMIT;
 
 const SIGN: u32 = 1 << 31;
+
+/// Added to the power of a band, so that silence has a logarithm.
+const SILENCE: f32 = 1e-30;
 
 impl Arithmetic for f32 {
     type Wide = f32;
@@ -92,7 +95,7 @@ impl Arithmetic for f32 {
         *total += power;
     }
 
-    fn amplitude(total: f32, frames: u32) -> Self {
-        sqrtf(4.0 * total / (3 * frames) as f32)
+    fn level(total: f32, frames: u32) -> Self {
+        log2f(4.0 * total / (3 * frames) as f32 + SILENCE)
     }
 }

@@ -120,7 +120,22 @@ impl Arithmetic for i32 {
         *total = total.wrapping_add(power >> (2 * GUARD_BITS));
     }
 
-    fn amplitude(total: i64, frames: u32) -> Self {
-        divide(total.cast_unsigned() << 2, 3 * frames).isqrt() as i32
+    fn level(total: i64, frames: u32) -> Self {
+        log2(divide(total.cast_unsigned() << 2, 3 * frames))
     }
+}
+
+/// With 8 fraction bits, and 0 for 0. Squaring a number from 1 to 2 doubles its logarithm, which
+/// moves the next bit in front of the point.
+fn log2(value: u64) -> i32 {
+    let Some(mut logarithm) = value.checked_ilog2() else {
+        return 0;
+    };
+    let mut mantissa = (value << (63 - logarithm) >> 48) as u32;
+    for _ in 0..8 {
+        let square = mantissa * mantissa;
+        let bit = square >> 31;
+        (logarithm, mantissa) = (logarithm << 1 | bit, square >> (15 + bit));
+    }
+    logarithm.cast_signed()
 }

@@ -1,4 +1,5 @@
-//! The strength of frequency bands, by Welch's method.
+//! The energy in frequency bands, by Welch's method, as a logarithm: it spans many decades, and a
+//! linear model would otherwise hear only the loudest windows.
 //!
 //! Frames overlap by half, and each is transformed when its last sample arrives. So the work is
 //! spread over the window, and the memory follows the frame's length and not the window's.
@@ -63,7 +64,7 @@ impl<'a, S: Sample> Spectrum<'a, S> {
         if count == plan.window() {
             let before = features.len() - plan.bands() * levels.len();
             for (feature, &power) in features.iter_mut().skip(before).zip(&*self.powers) {
-                *feature = S::amplitude(power, self.frames);
+                *feature = S::level(power, self.frames);
             }
         }
     }

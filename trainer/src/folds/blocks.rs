@@ -21,26 +21,29 @@ pub(super) fn split(
     k: usize,
 ) -> Result<Folds, FoldError> {
     let n = spans.len();
-    let mut fold_of = vec![0; n];
-    let mut cut = |windows: &[usize]| {
-        for (place, &window) in windows.iter().enumerate() {
-            fold_of[window] = place * k / windows.len();
-        }
-    };
-    let (all, mut rest) = (Vec::from_iter(0..n), Vec::new());
-    for episode in all.chunk_by(|&a, &b| labels.row(a) == labels.row(b)) {
+    let is_long = |episode: &&[usize]| {
         let (first, last) = (
             &spans[episode[0]].rows,
             &spans[episode[episode.len() - 1]].rows,
         );
         let is_roomy = episode.len() >= k && last.end - first.start >= ROOMY * first.len();
-        if is_roomy && FEW * episode.len() > n {
-            cut(episode);
-        } else {
-            rest.extend_from_slice(episode);
+        is_roomy && FEW * episode.len() > n
+    };
+    let all = Vec::from_iter(0..n);
+    let episodes = all.chunk_by(|&a, &b| labels.row(a) == labels.row(b));
+    let (long, short): (Vec<_>, Vec<_>) = episodes.partition(is_long);
+
+    let mut fold_of = vec![0; n];
+    let mut cut = |windows: &[usize], first_fold: usize| {
+        for (place, &window) in windows.iter().enumerate() {
+            fold_of[window] = (first_fold + place * k / windows.len()) % k;
         }
+    };
+    cut(&short.concat(), 0);
+    // Each starts at another fold, or one fold would hold every onset and another every end.
+    for (index, episode) in long.iter().enumerate() {
+        cut(episode, index * k / long.len());
     }
-    cut(&rest);
 
     let mut folds = Folds::assigned(FoldRule::TimeBlocks, &fold_of);
     for Split { train, test } in &mut folds.splits {

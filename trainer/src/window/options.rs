@@ -86,7 +86,7 @@ pub enum Feature {
     Crossings,
     /// The mean of each of several equal parts of the window.
     Segments,
-    /// The root of the energy in each of several frequency bands.
+    /// The logarithm of the energy in each of several frequency bands.
     Bands,
 }
 

@@ -200,8 +200,9 @@ fn integer_features_saturate_and_never_wrap_at_the_extremes() {
         }
         let floats: Vec<_> = saturated.iter().map(|&x| x as f32).collect();
         for (&found, float) in found.iter().zip(features(&draft.blank(), &floats)).skip(9) {
+            let [found, float] = [found as f32 / 256.0, float].map(|level| (level / 2.0).exp2());
             assert!(
-                (found as f32 - float).abs() <= 2.0 + 1e-3 * float,
+                (found - float).abs() <= 2.0 + 3e-3 * float,
                 "{found} for {float}"
             );
         }
