@@ -9,7 +9,11 @@ use aid_runtime::stream::layout::{self, Header, statistic};
 use super::clock::Timing;
 use super::{Bands, Feature, WindowError, WindowOptions};
 
-const DEFAULT_SEGMENTS: usize = 6;
+/// Windows that do not overlap can keep step with a machine's cycle, whose shape then tells much.
+const SEGMENTS_APART: usize = 12;
+
+/// Overlapping windows start at any phase, so finer segments would mostly add noise.
+const SEGMENTS_OVERLAPPING: usize = 6;
 
 /// A shorter window has too few frequencies for bands to earn their cost.
 const SHORTEST_WITH_BANDS: usize = 64;
@@ -180,8 +184,11 @@ fn segments(options: &WindowOptions) -> Result<u8, WindowError> {
             options.length
         )),
         Some(count) => Ok(count),
-        None if wants(options, Feature::Segments) => Ok(DEFAULT_SEGMENTS.min(options.length) as u8),
-        None => Ok(0),
+        None if !wants(options, Feature::Segments) => Ok(0),
+        None if options.stride.is_some_and(|stride| stride < options.length) => {
+            Ok(SEGMENTS_OVERLAPPING.min(options.length) as u8)
+        }
+        None => Ok(SEGMENTS_APART.min(options.length) as u8),
     }
 }
 

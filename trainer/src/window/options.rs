@@ -23,7 +23,8 @@ pub struct WindowOptions {
     /// The features of each channel. By default they are the mean, deviation, minimum, maximum,
     /// RMS, slope and segment means, and for windows of 64 samples or more the bands.
     pub features: Option<Vec<Feature>>,
-    /// The number of segment means, whatever `features` says. By default it is 6.
+    /// The number of segment means, whatever `features` says. By default it is 12, or 6 where
+    /// windows overlap.
     pub segments: Option<u8>,
     /// The frequency bands, whatever `features` says. By default there is one for each 8 samples
     /// of the window, up to 16.

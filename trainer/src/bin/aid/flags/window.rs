@@ -29,7 +29,7 @@ pub struct WindowFlags {
     #[arg(long, value_name = "A,B", requires = "window", value_delimiter = ',', value_parser = one_of(Feature::ALL, Feature::name))]
     features: Option<Vec<Feature>>,
 
-    /// The number of segment means [default: 6]
+    /// The number of segment means [default: 12, or 6 where windows overlap]
     #[arg(long, value_name = "N", requires = "window")]
     segments: Option<u8>,
 
