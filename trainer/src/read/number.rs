@@ -60,12 +60,17 @@ impl Notation {
         }
     }
 
-    #[inline]
-    pub fn value(self, text: &str) -> Value {
-        if !matches!(
+    pub fn has_decimal_comma(self) -> bool {
+        matches!(
             self,
             Self::Plain(Decimal::Comma) | Self::Grouped(Decimal::Comma)
-        ) && let Ok(number) = text.parse::<f64>()
+        )
+    }
+
+    #[inline]
+    pub fn value(self, text: &str) -> Value {
+        if !self.has_decimal_comma()
+            && let Ok(number) = text.parse::<f64>()
         {
             return match number.is_nan() {
                 true => Value::Missing,

@@ -239,6 +239,9 @@ impl Profile {
         if self.numbers > 0 && numerals.is_none_or(|numerals| numerals > distinct) {
             return Err(words.first);
         }
+        if distinct == 1 && self.numbers == 0 {
+            return Ok(Role::LeftOut(Omission::Constant));
+        }
         Ok(self.categories(words))
     }
 

@@ -86,6 +86,8 @@ pub enum Omission {
     Ignored,
     /// It has no values.
     Empty,
+    /// It holds one text throughout.
+    Constant,
     /// The header gives it no name, as with an index or with notes beside the table.
     Unnamed,
     /// It names or numbers the rows, so nothing learned from it would hold for other rows.

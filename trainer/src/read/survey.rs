@@ -202,6 +202,11 @@ impl Survey {
             (Omission::Identifier, "an identifier", keep),
             (Omission::Unnamed, "unnamed", keep),
             (
+                Omission::Constant,
+                "one text throughout",
+                "--categories keeps it",
+            ),
+            (
                 Omission::Date,
                 "a date or time",
                 "--time makes it the clock",

@@ -49,6 +49,21 @@ impl Cells {
         });
     }
 
+    /// Adds all the cells of an ASCII line that has no quotes, with one copy of it.
+    pub fn push_plain(&mut self, line: &str, separator: u8) {
+        let mut start = self.text.len();
+        self.text.push_str(line);
+        for cell in line.as_bytes().split(|&byte| byte == separator) {
+            let first = start + cell.len() - cell.trim_ascii_start().len();
+            self.spans.push(Span {
+                column: self.spans.len() as u32,
+                start: first as u32,
+                end: (first + cell.trim_ascii().len()) as u32,
+            });
+            start += cell.len() + 1;
+        }
+    }
+
     /// Puts the cells in the order of their columns, and gives a column that has two.
     pub fn sort(&mut self) -> Option<usize> {
         self.spans.sort_by_key(|span| span.column);

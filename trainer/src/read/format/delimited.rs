@@ -16,8 +16,8 @@ const SEPARATORS: [char; 5] = ['\t', ';', '|', ',', ' '];
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Origin {
     Text,
-    /// We did, from a sheet: with commas and decimal points, and no empty cells at a row's end.
-    Sheet,
+    /// We did, from a sheet: with commas, and no empty cells at a row's end.
+    Sheet(Notation),
 }
 
 pub(super) struct Body {
@@ -45,7 +45,7 @@ pub(super) fn open(
     let head = lines.head()?.to_vec();
     let rows_with = |separator| sample(Lines::replay(&head, place.clone()), separator);
     let separator = match origin {
-        Origin::Sheet => ',',
+        Origin::Sheet(_) => ',',
         Origin::Text => (options.separator.or(announced)).unwrap_or_else(|| likeliest(rows_with)),
     };
     let mut rows = rows_with(separator);
@@ -57,7 +57,7 @@ pub(super) fn open(
         }
         return Err(place.fault(Fault::NoRows));
     }
-    if origin == Origin::Sheet {
+    if origin != Origin::Text {
         let width = rows.iter().map(Cells::len).max().unwrap_or(0);
         rows.iter_mut().for_each(|row| pad(row, width));
     }
@@ -83,7 +83,7 @@ pub(super) fn open(
         .map(|(text, _)| text);
     let notation = match (options.decimal, origin) {
         (Some(decimal), Origin::Text) => Notation::Grouped(decimal),
-        (_, Origin::Sheet) => Notation::Open,
+        (_, Origin::Sheet(notation)) => notation,
         (None, _) => Notation::of(cells, (separator == ';').then_some(Decimal::Comma)),
     };
     let mut notices = Vec::new();
@@ -266,10 +266,8 @@ fn describe(separator: char, notation: Notation) -> String {
         ' ' => "spaces".into(),
         other => format!("{other:?}"),
     };
-    match notation {
-        Notation::Plain(Decimal::Comma) | Notation::Grouped(Decimal::Comma) => {
-            format!("text separated by {separator}, with decimal commas")
-        }
-        _ => format!("text separated by {separator}"),
+    match notation.has_decimal_comma() {
+        true => format!("text separated by {separator}, with decimal commas"),
+        false => format!("text separated by {separator}"),
     }
 }

@@ -16,6 +16,16 @@ pub(super) fn split(
     cells: &mut Cells,
 ) -> Result<(), ReadError> {
     cells.start(line.number);
+    // Nearly every line is like this, and is too short to have too many cells.
+    if line.text.len() < limits::FEATURES
+        && line.text.is_ascii()
+        && !line.text.contains('"')
+        && separator.is_ascii()
+        && separator != ' '
+    {
+        cells.push_plain(&line.text, separator as u8);
+        return Ok(());
+    }
     let is_padding = |c: char| matches!(c, ' ' | '\t') && (c != separator || c == ' ');
     let (mut at, first_line) = (0, line.text.len());
     loop {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt::Write;
 use std::io::{self, Cursor, Read};
 
-use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use calamine::{DataRef, DataType, Reader, SheetType, SheetVisible, Xlsx};
 
 use super::Source;
 use super::delimited::{self, Origin};
@@ -14,6 +14,7 @@ use crate::read::error::{Fault, Place, ReadError};
 use crate::read::input::Bytes;
 use crate::read::limits;
 use crate::read::lines::Lines;
+use crate::read::number::Notation;
 use crate::read::options::ReadOptions;
 
 /// The size of Excel's grid.
@@ -23,6 +24,8 @@ const COLUMNS: u32 = 1 << 14;
 struct Sheet {
     name: String,
     csv: String,
+    /// That of the numbers that were typed as text.
+    notation: Notation,
     /// How many of the wanted names it holds, and how many cells.
     rank: (usize, usize),
 }
@@ -33,14 +36,14 @@ pub(super) fn open(
     options: &ReadOptions,
     wanted: &[String],
 ) -> Result<Source, ReadError> {
-    let sheets = sheets(bytes, options.sheet.as_deref(), wanted);
+    let sheets = sheets(bytes, options, wanted);
     let mut sheets = sheets.map_err(|fault| place.fault(fault))?;
     sheets.retain(|sheet| sheet.rank.1 > 0);
     sheets.sort_by_key(|sheet| std::cmp::Reverse(sheet.rank));
     let mut sheets = sheets.into_iter();
     let sheet = sheets.next().ok_or_else(|| place.fault(Fault::NoRows))?;
     let lines = Lines::new(Box::new(Cursor::new(sheet.csv)), place.clone())?;
-    let mut source = delimited::open(lines, Origin::Sheet, options, wanted)?;
+    let mut source = delimited::open(lines, Origin::Sheet(sheet.notation), options, wanted)?;
     let name = quoted(&sheet.name);
     source.header.format = format!("sheet {name} of a workbook");
     if sheets.len() > 0 {
@@ -57,7 +60,8 @@ fn unreadable(cause: impl ToString) -> Fault {
 }
 
 /// The chosen sheet, or else every visible one.
-fn sheets(bytes: Bytes, chosen: Option<&str>, wanted: &[String]) -> Result<Vec<Sheet>, Fault> {
+fn sheets(bytes: Bytes, options: &ReadOptions, wanted: &[String]) -> Result<Vec<Sheet>, Fault> {
+    let chosen = options.sheet.as_deref();
     let mut archive = Vec::new();
     bytes
         .take(limits::WORKBOOK_BYTES)
@@ -77,7 +81,13 @@ fn sheets(bytes: Bytes, chosen: Option<&str>, wanted: &[String]) -> Result<Vec<S
         return Err(Fault::NoSheet(name.into(), workbook.sheet_names()));
     }
     let wanted = wanted.iter().map(String::as_str).collect();
-    let convert = |name| convert(&mut workbook, name, &wanted, &mut allowance);
+    let convert = |name: String| {
+        let notation = match options.decimal {
+            Some(decimal) => Notation::Grouped(decimal),
+            None => notation(&mut workbook, &name)?,
+        };
+        convert(&mut workbook, name, notation, &wanted, &mut allowance)
+    };
     names.into_iter().map(convert).collect()
 }
 
@@ -124,9 +134,25 @@ fn check_unpacked_size(archive: &[u8]) -> Result<(), Fault> {
     Ok(())
 }
 
+/// The notation that the text among a sheet's first cells shows.
+fn notation(workbook: &mut Xlsx<Cursor<Vec<u8>>>, name: &str) -> Result<Notation, Fault> {
+    const CELLS: usize = 5_000;
+    let mut reader = workbook.worksheet_cells_reader(name).map_err(unreadable)?;
+    let mut texts = Vec::new();
+    for _ in 0..CELLS {
+        let Some(cell) = reader.next_cell().map_err(unreadable)? else {
+            break;
+        };
+        let short = cell.get_value().get_string().filter(|text| text.len() < 40);
+        texts.extend(short.map(|text| text.trim().to_owned()));
+    }
+    Ok(Notation::of(texts.iter().map(String::as_str), None))
+}
+
 fn convert(
     workbook: &mut Xlsx<Cursor<Vec<u8>>>,
     name: String,
+    notation: Notation,
     wanted: &HashSet<&str>,
     allowance: &mut Allowance,
 ) -> Result<Sheet, Fault> {
@@ -135,7 +161,7 @@ fn convert(
     let (mut found, mut count, mut last) = (HashSet::<&str>::new(), 0, None);
     while let Some(cell) = reader.next_cell().map_err(unreadable)? {
         text.clear();
-        spell(cell.get_value(), &mut text).map_err(unreadable)?;
+        spell(cell.get_value(), notation, &mut text).map_err(unreadable)?;
         if text.is_empty() {
             continue;
         }
@@ -161,16 +187,25 @@ fn convert(
         (count, last) = (count + 1, Some((row, column)));
     }
     let rank = (found.len(), count);
-    Ok(Sheet { name, csv, rank })
+    Ok(Sheet {
+        name,
+        csv,
+        notation,
+        rank,
+    })
 }
 
-fn spell(value: &DataRef, text: &mut String) -> std::fmt::Result {
+fn spell(value: &DataRef, notation: Notation, text: &mut String) -> std::fmt::Result {
     /// The serial number of the year 10000.
     const DAYS: f64 = 2_958_466.0;
+    let number = |number: f64| match notation.has_decimal_comma() {
+        true => number.to_string().replace('.', ","),
+        false => number.to_string(),
+    };
     match value {
         DataRef::Empty => Ok(()),
-        DataRef::Int(number) => write!(text, "{number}"),
-        DataRef::Float(number) => write!(text, "{number}"),
+        DataRef::Int(whole) => write!(text, "{whole}"),
+        DataRef::Float(value) => text.write_str(&number(*value)),
         DataRef::Bool(flag) => write!(text, "{flag}"),
         DataRef::Error(error) => write!(text, "{error}"),
         DataRef::SharedString(word) => text.write_str(word),
@@ -182,6 +217,6 @@ fn spell(value: &DataRef, text: &mut String) -> std::fmt::Result {
             write!(text, "{year:04}-{month:02}-{day:02}T")?;
             write!(text, "{hour:02}:{minute:02}:{second:02}.{milli:03}")
         }
-        DataRef::DateTime(days) => write!(text, "{}", days.as_f64() * 86_400.0),
+        DataRef::DateTime(days) => text.write_str(&number(days.as_f64() * 86_400.0)),
     }
 }

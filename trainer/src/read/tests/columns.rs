@@ -103,6 +103,10 @@ fn a_number_beyond_f32_is_an_error() {
 #[test]
 fn identifiers_and_dates_are_left_out_with_a_notice() {
     let tables = [
+        (
+            "one text",
+            with_column("note", |k| ["checked", ""][k % 2].into()),
+        ),
         ("identifier", with_column("part", |k| format!("P{k}"))),
         (
             "identifier",

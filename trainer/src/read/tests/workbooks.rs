@@ -1,7 +1,7 @@
 use std::io::{Cursor, Write};
 
 use super::{labels, read, refused, says};
-use crate::read::ReadOptions;
+use crate::read::{Decimal, ReadOptions};
 
 /// A workbook of these sheets, each a name and its rows as XML. Style 1 is a date.
 fn workbook(sheets: &[(&str, &str)], strings: &str) -> Vec<u8> {
@@ -87,6 +87,19 @@ fn the_sheet_with_the_data_is_found_or_can_be_named() {
     assert!(!read(&book, &options).told().contains("sheet"));
     options.sheet = Some("Other".into());
     refused(&book, &options, &["no sheet `Other`", "`Notes`, `Log`"]);
+}
+
+#[test]
+fn numbers_typed_as_text_show_their_notation() {
+    let rows = DATA.replace("<v>2.25", "<v>2,25");
+    let table = read(workbook(&[("Log", &rows)], STRINGS), &labels("leak"));
+    assert_eq!([table.x()[0][0], table.x()[1][0]], [1.5, 2.25]);
+
+    let rows = rows.replace("'E4'><v>7", "'E4' t='str'><v>7.000");
+    let (book, mut options) = (workbook(&[("Log", &rows)], STRINGS), labels("leak"));
+    refused(&book, &options, &["`7.000`", "--decimal"]);
+    options.decimal = Some(Decimal::Comma);
+    assert_eq!(read(&book, &options).x()[0], [1.5, 7000.0]);
 }
 
 #[test]

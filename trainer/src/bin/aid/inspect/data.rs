@@ -208,6 +208,7 @@ fn role(role: &Role) -> &'static str {
 fn reason(omission: Omission) -> &'static str {
     match omission {
         Omission::Empty => "empty",
+        Omission::Constant => "constant",
         Omission::Unnamed => "unnamed",
         Omission::Identifier => "identifier",
         Omission::Date => "date",
