@@ -13,7 +13,7 @@ use xshell::{Shell, cmd};
 
 use crate::workspace;
 
-const TARGETS: [&str; 4] = ["model", "delimited", "arff", "libsvm"];
+const TARGETS: [&str; 3] = ["model", "delimited", "sparse"];
 
 /// Fuzz the model loader and the parsers of data files
 #[derive(clap::Args)]

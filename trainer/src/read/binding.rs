@@ -43,7 +43,7 @@ pub(super) fn bind(
     notices.append(&mut source.notices);
     let header = &mut source.header;
     if options.header == Some(HeaderLine::Absent)
-        && header.naming == Naming::Position
+        && matches!(header.naming, Naming::Position { .. })
         && header.fields.len() == schema.columns.len()
     {
         for (field, column) in header.fields.iter_mut().zip(&schema.columns) {

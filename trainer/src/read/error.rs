@@ -119,6 +119,8 @@ pub(super) enum Fault {
     RowWidth { found: usize, expected: usize },
     #[error("there is no header here; give --header the line that names the columns")]
     NoHeader,
+    #[error("{0}; if this line names the columns, give --header {1}")]
+    PerhapsHeader(Box<Self>, u64),
     #[error("expected {0}, found {found}", found = found(.1))]
     Expected(&'static str, String),
     #[error("expected {expected} values in the row, found {found}; mend the row")]

@@ -1,10 +1,10 @@
 //! From the paths that the user gave to streams of unpacked bytes.
 
 use std::fs::{self, File};
-use std::io::{self, Cursor, Read, Seek};
+use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 
-use flate2::read::MultiGzDecoder;
+use flate2::bufread::MultiGzDecoder;
 
 use super::error::{Fault, Place, ReadError};
 use super::limits;
@@ -157,14 +157,14 @@ impl<R: Read> Read for LineGuard<R> {
 /// Unpacks gzip for as long as it stays within the limit.
 struct Gunzip {
     /// The limit of the `Take` is never reached: it counts the packed bytes.
-    decoder: MultiGzDecoder<io::Take<Bytes>>,
+    decoder: MultiGzDecoder<BufReader<io::Take<Bytes>>>,
     unpacked: u64,
 }
 
 impl Gunzip {
     fn new(packed: Bytes) -> Self {
         Self {
-            decoder: MultiGzDecoder::new(packed.take(u64::MAX)),
+            decoder: MultiGzDecoder::new(BufReader::new(packed.take(u64::MAX))),
             unpacked: 0,
         }
     }
@@ -177,7 +177,7 @@ impl Read for Gunzip {
             io::Error::new(error.kind(), message)
         })?;
         self.unpacked += count as u64;
-        if self.unpacked > limits::unpacked(u64::MAX - self.decoder.get_ref().limit()) {
+        if self.unpacked > limits::unpacked(u64::MAX - self.decoder.get_ref().get_ref().limit()) {
             return Err(io::Error::other(Fault::Inflated));
         }
         Ok(count)

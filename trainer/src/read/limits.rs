@@ -15,7 +15,7 @@ pub(super) const WORKBOOK_BYTES: u64 = 1 << 30;
 pub(super) const TABLE_BYTES: u64 = 16 << 30;
 
 /// Any packed file may unpack to this much.
-pub(super) const UNPACKED_BYTES: u64 = 16 << 20;
+pub(super) const UNPACKED_BYTES: u64 = 8 << 20;
 /// Beyond that it may grow this many times. A ratio, unlike a size, shows at once.
 pub(super) const UNPACKED_RATIO: u64 = 400;
 

@@ -15,6 +15,8 @@ const HEAD_LINES: usize = 200;
 /// Very wide files give fewer lines, though never fewer than `HEAD_LINES_LEAST`.
 const HEAD_BYTES: usize = 1 << 20;
 const HEAD_LINES_LEAST: usize = 4;
+/// With the comments and empty rows.
+const HEAD_LINES_MOST: usize = 20_000;
 
 /// A line without its ending.
 #[derive(Clone, Default)]
@@ -66,6 +68,7 @@ impl Lines {
         let mut size: usize = self.ahead.iter().map(|line| line.text.len()).sum();
         let mut count = self.ahead.iter().filter(|line| counts(line)).count();
         while count < HEAD_LINES
+            && self.ahead.len() < HEAD_LINES_MOST
             && (size < HEAD_BYTES || count < HEAD_LINES_LEAST && self.ahead.len() < HEAD_LINES)
         {
             let mut line = Line::default();
@@ -162,8 +165,14 @@ impl Line {
 
 /// What follows the mark, if `text` starts as a comment does.
 pub(super) fn uncommented(text: &str) -> Option<&str> {
+    const SPREADSHEET_ERRORS: [&str; 7] =
+        ["N/A", "DIV/0!", "VALUE!", "REF!", "NUM!", "NAME?", "NULL!"];
     let mut marks = ["#", "%", "//"].into_iter();
-    marks.find_map(|mark| text.trim_start().strip_prefix(mark))
+    let rest = marks.find_map(|mark| text.trim_start().strip_prefix(mark))?;
+    (!SPREADSHEET_ERRORS
+        .iter()
+        .any(|error| rest.starts_with(error)))
+    .then_some(rest)
 }
 
 /// Turns UTF-16 into UTF-8. Without a byte-order mark, it shows in the zero halves of ASCII.

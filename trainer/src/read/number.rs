@@ -84,6 +84,12 @@ impl Notation {
         if word::is_missing(text) {
             return Value::Missing;
         }
+        if let Some(Ok(whole)) = text
+            .strip_prefix("0x")
+            .map(|digits| u32::from_str_radix(digits, 16))
+        {
+            return Value::Number(whole.into());
+        }
         let number = match self {
             Self::Grouped(decimal) => spelled(text, decimal),
             Self::Plain(decimal) if !text.contains(marks(decimal).1) => spelled(text, decimal),

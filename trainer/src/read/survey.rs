@@ -98,7 +98,7 @@ impl Survey {
         if rows == 0 {
             return Err(header.place.fault(Fault::NoRows));
         }
-        if header.naming == Naming::Position && options.header.is_none() {
+        if matches!(header.naming, Naming::Position { .. }) && options.header.is_none() {
             notices.push(Notice::new(format!(
                 "{}: no header was found, so the columns are called `column1`, `column2` and so \
                  on; --header LINE or --no-header settles it",

@@ -1,5 +1,18 @@
 //! The words that have a meaning in a cell.
 
+use unicode_normalization::UnicodeNormalization;
+
+/// One spelling for texts that look the same: without the spaces around them, spaces that do not
+/// show or do not break, and with `é` as one character, which macOS may save as two.
+pub(super) fn as_seen(text: &str) -> String {
+    let visible = text.replace(['\u{200b}', '\u{feff}'], "");
+    visible
+        .replace(['\u{a0}', '\u{202f}'], " ")
+        .trim()
+        .nfc()
+        .collect()
+}
+
 fn is_one_of(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| word.eq_ignore_ascii_case(text))
 }

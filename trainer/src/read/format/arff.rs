@@ -93,7 +93,7 @@ impl Body {
         if column == limits::FEATURES {
             return Err(Fault::TooMany("attributes", limits::FEATURES));
         }
-        let name = scanner.word()?.trim().to_owned();
+        let name = word::as_seen(&scanner.word()?);
         if !scanner.eat('{') {
             let unknown = scanner.expected(TYPES);
             let kind = match scanner.word()?.to_lowercase().as_str() {
@@ -110,7 +110,7 @@ impl Body {
             if values.len() == limits::FEATURES {
                 return Err(Fault::TooMany("declared values", limits::FEATURES));
             }
-            values.push(scanner.value()?.trim().to_owned());
+            values.push(word::as_seen(&scanner.value()?));
             if !scanner.eat(',') && scanner.peek() != Some('}') {
                 return Err(scanner.expected("`,` or `}`"));
             }

@@ -1,5 +1,7 @@
 //! One row of a file, in a buffer that the next row reuses.
 
+use crate::read::word::as_seen;
+
 /// The cells of a row, without quotes or surrounding spaces, in the order of their columns.
 #[derive(Clone, Debug, Default)]
 pub(in crate::read) struct Cells {
@@ -40,7 +42,7 @@ impl Cells {
         let start = self.text.len() as u32;
         match text.is_ascii() {
             true => self.text.push_str(text.trim_ascii()),
-            false => self.text.push_str(plain_spaces(text).trim()),
+            false => self.text.push_str(&as_seen(text)),
         }
         self.spans.push(Span {
             column: column as u32,
@@ -101,10 +103,4 @@ impl Cells {
     fn text_of(&self, span: &Span) -> &str {
         &self.text[span.start as usize..span.end as usize]
     }
-}
-
-/// Text pasted from a document has spaces that look like any other, and some that do not show.
-fn plain_spaces(text: &str) -> String {
-    let visible = text.replace(['\u{200b}', '\u{feff}'], "");
-    visible.replace(['\u{a0}', '\u{202f}'], " ")
 }

@@ -94,7 +94,8 @@ pub(super) fn open(
         )));
     }
     let last = rows[rows.len() - 1].line;
-    lines.skip_to(data.first().map_or(last + 1, |row| row.line))?;
+    let first_line = data.first().map_or(last + 1, |row| row.line);
+    lines.skip_to(first_line)?;
 
     let named = fields.iter().rposition(|field| field.kind != Kind::Unnamed);
     let body = Body {
@@ -109,10 +110,10 @@ pub(super) fn open(
         place,
         format: describe(separator, notation),
         fields,
-        naming: body
-            .names
-            .as_ref()
-            .map_or(Naming::Position, |_| Naming::Row),
+        naming: match body.names {
+            Some(_) => Naming::Row,
+            None => Naming::Position { first_line },
+        },
         notation,
         labels: None,
     };
@@ -149,11 +150,11 @@ impl Body {
         Ok(false)
     }
 
-    /// A full row that starts like `#12` or `#N/A` is data.
+    /// A full row that starts like `#12` is data.
     fn is_comment(&self) -> bool {
         uncommented(&self.line.text).is_some_and(|rest| {
-            let cells = split_line(&self.line.text, self.separator);
-            rest.starts_with(' ') || cells.is_none_or(|cells| cells.extent() * 2 <= self.named)
+            let cells = rest.trim_end_matches(self.separator).split(self.separator);
+            rest.starts_with(' ') || cells.count() * 2 <= self.named
         })
     }
 }

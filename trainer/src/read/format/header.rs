@@ -1,11 +1,13 @@
 //! What a file says about its columns before its first row.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use crate::escape::{listed, quoted};
 use crate::read::error::{Fault, Place, ReadError};
 use crate::read::number::Notation;
 use crate::read::options::LabelColumns;
+use crate::read::word;
 
 pub(in crate::read) struct Header {
     pub place: Place,
@@ -26,7 +28,7 @@ pub(in crate::read) enum Naming {
     /// ARFF's attributes.
     Declared,
     /// The columns' positions, as the file has no names.
-    Position,
+    Position { first_line: u64 },
     /// LIBSVM's indices. The first column lists the labels.
     Index,
 }
@@ -54,19 +56,21 @@ pub(in crate::read) enum Kind {
 
 impl Header {
     pub fn finder(&self) -> Finder<'_> {
-        let mut columns: HashMap<_, Vec<_>> = HashMap::new();
-        for (column, field) in self.fields.iter().enumerate() {
-            columns.entry(field.name.as_str()).or_default().push(column);
-        }
         Finder {
             header: self,
-            columns,
+            columns: OnceCell::new(),
         }
     }
 
     /// A fault in one cell.
     pub fn fault(&self, line: u64, column: usize, fault: Fault) -> ReadError {
         let place = self.place.at(line);
+        let fault = match self.naming {
+            Naming::Position { first_line } if line == first_line => {
+                Fault::PerhapsHeader(Box::new(fault), line)
+            }
+            _ => fault,
+        };
         place.in_column(&self.fields[column].name).fault(fault)
     }
 }
@@ -74,13 +78,23 @@ impl Header {
 /// Looks up columns by name.
 pub(in crate::read) struct Finder<'a> {
     header: &'a Header,
-    columns: HashMap<&'a str, Vec<usize>>,
+    columns: OnceCell<HashMap<&'a str, Vec<usize>>>,
 }
 
 impl Finder<'_> {
     /// Every column of this name.
     pub fn all(&self, name: &str) -> &[usize] {
-        self.columns.get(name).map_or(&[], Vec::as_slice)
+        let columns = self.columns.get_or_init(|| {
+            let mut columns = HashMap::<_, Vec<_>>::with_capacity(self.header.fields.len());
+            for (column, field) in self.header.fields.iter().enumerate() {
+                columns.entry(field.name.as_str()).or_default().push(column);
+            }
+            columns
+        });
+        let found = columns
+            .get(name)
+            .or_else(|| columns.get(word::as_seen(name).as_str()));
+        found.map_or(&[], Vec::as_slice)
     }
 
     /// The one column of this name, if there is any.
@@ -106,7 +120,7 @@ impl Finder<'_> {
                 "the file has {}, and names must match exactly",
                 quoted(like)
             ),
-            (None, Naming::Position) => format!(
+            (None, Naming::Position { .. }) => format!(
                 "no header was found, so the columns are `column1` to `column{}`; see --header \
                  and --no-header",
                 self.header.fields.len()

@@ -36,9 +36,13 @@ fn filled(row: &Cells) -> usize {
     row.texts().filter(|text| !text.is_empty()).count()
 }
 
+/// A row of values that starts like `#12` is data.
 fn is_comment(row: &Cells) -> bool {
-    let first = row.get(0).unwrap_or("");
-    uncommented(first).is_some() && !word::is_missing(first)
+    uncommented(row.get(0).unwrap_or("")).is_some_and(|rest| {
+        rest.is_empty()
+            || rest.starts_with(' ')
+            || row.texts().all(|text| sign(text) != Sign::Value)
+    })
 }
 
 /// What the rows of data look like, judged by the later half of the sample.
@@ -84,8 +88,12 @@ impl Shape {
         filled(row) * 2 > self.filled
     }
 
-    fn has_only_values(&self, row: &Cells) -> bool {
-        !is_comment(row) && self.count(row, Sign::Value) > 0 && self.count(row, Sign::Word) == 0
+    fn is_data(&self, row: &Cells) -> bool {
+        self.is_wide(row)
+            && row.len() >= self.len
+            && !is_comment(row)
+            && self.count(row, Sign::Value) > 0
+            && self.count(row, Sign::Word) == 0
     }
 
     /// Names may be numbers, such as wavelengths, but one word among many numbers is a bad cell.
@@ -107,6 +115,12 @@ pub(super) fn find(rows: &[Cells], header: Option<HeaderLine>, wanted: &[String]
     };
     let after = names.as_ref().map_or(0, |(row, _)| row + 1);
     let mut skipped = Vec::new();
+    if let Some(row) = rows[..after.saturating_sub(1)]
+        .iter()
+        .position(|row| shape.is_data(row))
+    {
+        skipped.push((row, "skipped, as it is above the header"));
+    }
     let mut first_data = after;
     for (k, row) in rows.iter().enumerate().skip(after) {
         let is_wordy = shape.count(row, Sign::Value) == 0 && shape.count(row, Sign::Word) > 0;
@@ -135,15 +149,12 @@ fn is_units(row: &Cells, shape: &Shape) -> bool {
 
 /// The row of names: the fullest one above the data, unless another has more of the `wanted` ones.
 fn names(rows: &[Cells], shape: &Shape, wanted: &HashSet<&str>) -> Option<(usize, Cells)> {
-    let is_data =
-        |row: &Cells| shape.has_only_values(row) && shape.is_wide(row) && row.len() >= shape.len;
-    let data = rows.iter().position(is_data);
+    let data = rows.iter().position(|row| shape.is_data(row));
     if let Some(data) = data.filter(|&data| counts_columns(&rows[data])) {
         return Some((data, rows[data].clone()));
     }
 
-    let above = rows[..data.unwrap_or(rows.len())].iter().enumerate();
-    let ranked = above.filter_map(|(k, row)| {
+    let ranked = rows.iter().enumerate().filter_map(|(k, row)| {
         let names = names_of(row, shape, wanted);
         let known = names.texts().filter(|name| wanted.contains(name)).count();
         // NumPy writes the names as a comment. Prose that happens to be as wide is not the last.
@@ -155,10 +166,18 @@ fn names(rows: &[Cells], shape: &Shape, wanted: &HashSet<&str>) -> Option<(usize
             !is_comment(row),
             names.len() >= shape.len,
             shape.count(&names, Sign::Word).max(1) + filled(&names).min(shape.filled),
+            // An empty line sets a title apart.
+            data.is_some()
+                && rows
+                    .get(k + 1)
+                    .is_some_and(|next| next.line == row.line + 1),
             Reverse(k),
         );
-        (known > 0 && fits || fits && is_last && shape.may_be_names(&names))
-            .then_some((rank, k, names))
+        let is_candidate = match data.is_none_or(|data| k < data) {
+            true => known > 0 || is_last && shape.may_be_names(&names),
+            false => known > 0 && shape.count(row, Sign::Value) == 0,
+        };
+        (fits && is_candidate).then_some((rank, k, names))
     });
     let (_, row, names) = ranked.max_by_key(|(rank, ..)| *rank)?;
     Some((row, names))

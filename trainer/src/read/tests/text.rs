@@ -103,6 +103,15 @@ fn any_encoding_is_read() {
 }
 
 #[test]
+fn an_accent_is_the_same_however_it_is_composed() {
+    let table = read(
+        "m,fuite\u{301}\ncafé,1\ncafe\u{301},0\nthé,0\n",
+        &labels("fuité"),
+    );
+    assert_eq!(table.schema.inputs(), ["m=café", "m=thé"]);
+}
+
+#[test]
 fn any_line_ending_is_read_and_counted() {
     for ending in ["\n", "\r\n", "\r"] {
         is_twin(CLEAN.replace('\n', ending));
@@ -147,6 +156,7 @@ fn titles_and_comments_above_the_header_are_skipped() {
         "# logged by rig 4, firmware 2\n# one, two, three, four\n",
         "Device,rig 4\nRate,100\n",
         "Rate,100,,\n",
+        "Saved on Monday, by Kim, on rig four, in hall two\n\n",
         "Inputs,,Faults,\n",
         "% note\n// note\n-------\n",
         &",,,\n".repeat(300),
@@ -234,7 +244,38 @@ fn a_bad_cell_in_the_first_row_does_not_make_it_a_header() {
 }
 
 #[test]
+fn a_row_that_starts_with_a_hash_is_not_lost_as_a_comment() {
+    let table = read(
+        "colour,x,leak\n#f00,1,1\n#0f0,2,0\n#0f0,3,0\n",
+        &labels("leak"),
+    );
+    assert_eq!(table.y(), [[1], [0], [0]]);
+    refused(
+        "x,leak\n1,1\n#DIV/0!,\n3,0\n",
+        &labels("leak"),
+        &["line 3", "#DIV/0!"],
+    );
+}
+
+#[test]
+fn numbers_may_be_hexadecimal() {
+    is_twin(CLEAN.replace("1200", "0x04B0"));
+}
+
+#[test]
+fn the_named_columns_show_the_header_below_a_row_of_numbers() {
+    let table = read(format!("1,2,3,4\n{CLEAN}"), &labels("leak,hot"));
+    assert_eq!(table.x(), X);
+    says(table.told(), &["line 1", "above the header"]);
+}
+
+#[test]
 fn names_may_be_numbers() {
+    refused(
+        format!("400,410,420,hot\n{}", body()),
+        &labels("last:1"),
+        &["line 1", "--header 1"],
+    );
     let table = read(format!("400,410,leak,hot\n{}", body()), &labels("last:2"));
     assert_eq!(table.schema.inputs(), ["400", "410"]);
     assert_eq!(read(format!("0,1,2,3\n{}", body()), &labels("2,3")).x(), X);

@@ -134,6 +134,6 @@ fn a_damaged_or_inflated_workbook_is_refused() {
         &labels("leak"),
         &["workbook cannot be read"],
     );
-    let bomb = workbook(&[("Log", &" ".repeat(17 << 20))], STRINGS);
+    let bomb = workbook(&[("Log", &" ".repeat(9 << 20))], STRINGS);
     refused(bomb, &labels("leak"), &["unpacks to more than"]);
 }

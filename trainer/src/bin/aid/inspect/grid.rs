@@ -1,31 +1,18 @@
-//! Rows of text in aligned columns.
+//! Names and facts in aligned columns.
 
 use std::io::{self, Write};
 
 use aid_trainer::escape;
-use unicode_width::UnicodeWidthStr;
-
-/// A column is not padded further for the sake of one long name.
-const WIDEST: usize = 40;
+use aid_trainer::table::Table;
 
 /// Writes the rows, each cell escaped.
 pub fn write<const N: usize>(out: &mut impl Write, rows: &[[String; N]]) -> io::Result<()> {
-    let mut widths = [0; N];
-    for row in rows {
-        for (width, cell) in widths.iter_mut().zip(row) {
-            *width = escape::terminal(cell).width().clamp(*width, WIDEST);
-        }
-    }
-    for row in rows {
-        let mut line = String::new();
-        for (cell, width) in row.iter().zip(widths) {
-            let cell = escape::terminal(cell);
-            line += &cell;
-            line += &" ".repeat(width.saturating_sub(cell.width()) + 2);
-        }
-        writeln!(out, "{}", line.trim_end())?;
-    }
-    Ok(())
+    let mut rows = rows
+        .iter()
+        .map(|row| row.iter().map(|cell| escape::terminal(cell)));
+    let mut table = Table::new(rows.next().into_iter().flatten());
+    rows.for_each(|row| table.row(row));
+    write!(out, "{}", table.left_aligned())
 }
 
 /// How much of a long list is shown.
