@@ -136,6 +136,9 @@ pub enum OptionsError {
         "--repeat applies h² to yes/no answers, and {0} gives it probabilities; use --method aid"
     )]
     CannotRepeat(Method),
+    /// The option is about h², and the method has none.
+    #[error("{0} is about h², and br has none; leave it out, or use --method aid")]
+    NeedsDependent(&'static str),
     /// The method gives no model file.
     #[error("{0} is a baseline for `aid evaluate` and `aid compare`; train br, aid or aid-p")]
     Baseline(Method),
@@ -181,6 +184,24 @@ impl TrainOptions {
         match self.rounds {
             Rounds::Once => Ok(()),
             Rounds::UntilStable => Err(OptionsError::CannotRepeat(method)),
+        }
+    }
+
+    /// Refuses to train BR alone with an option that would do nothing. Beside other methods, such
+    /// an option is meant for them.
+    pub(crate) fn check_alone(&self, method: Method) -> Result<(), OptionsError> {
+        let about_dependent = [
+            (
+                "--aggregate",
+                self.aggregate
+                    .is_some_and(|how| how != Aggregate::Independent),
+            ),
+            ("--repeat", self.rounds != Rounds::Once),
+            ("--prune", self.prune > 0.0),
+        ];
+        match about_dependent.into_iter().find(|&(_, given)| given) {
+            Some((flag, _)) if method == Method::Br => Err(OptionsError::NeedsDependent(flag)),
+            _ => Ok(()),
         }
     }
 

@@ -63,6 +63,7 @@ pub fn train(
 ) -> Result<Trained, TrainError> {
     let member = Member::of(method).filter(|_| method.runs_on_device());
     let member = member.ok_or(OptionsError::Baseline(method))?;
+    options.check_alone(method)?;
     check(dataset, method, options)?;
     let dataset = dataset.for_weights(options.weights);
     let mut notices = label_notices(&dataset);
