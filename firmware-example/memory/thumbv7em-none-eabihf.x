@@ -1,6 +1,6 @@
-/* QEMU's mps2-an386. */
+/* The nRF52840. QEMU's mps2-an386 has 4096K at each of the same addresses. */
 MEMORY
 {
-  FLASH : ORIGIN = 0x00000000, LENGTH = 4096K
-  RAM : ORIGIN = 0x20000000, LENGTH = 4096K
+  FLASH : ORIGIN = 0x00000000, LENGTH = 1024K
+  RAM : ORIGIN = 0x20000000, LENGTH = 256K
 }

@@ -8,6 +8,9 @@ pub use riscv_rt::entry;
 // The log, and the critical sections that it needs.
 #[cfg(target_arch = "arm")]
 use cortex_m as _;
+#[cfg(feature = "probe")]
+use defmt_rtt as _;
+#[cfg(not(feature = "probe"))]
 use defmt_semihosting as _;
 #[cfg(target_arch = "riscv32")]
 use riscv as _;
@@ -18,9 +21,14 @@ pub enum Outcome {
     Failed = 1,
 }
 
-/// Ends the run in QEMU or under a debugger. It never resets: the same fault would come back at
+/// Ends the run in QEMU, and stops a real board. It never resets: the same fault would come back at
 /// every start.
 pub fn halt(outcome: Outcome) -> ! {
+    if cfg!(feature = "probe") {
+        loop {
+            core::hint::spin_loop();
+        }
+    }
     semihosting::process::exit(outcome as i32)
 }
 

@@ -177,6 +177,13 @@ impl Toolchain {
         cargo
     }
 
+    /// What the compiler answers to `--print`.
+    pub(crate) fn print(&self, what: &str) -> Result<String, DeviceError> {
+        let mut rustc = Command::new("rustc");
+        let answer = child::output(rustc.args(["--print", what]).current_dir(&self.cache))?;
+        Ok(answer.trim_end().to_owned())
+    }
+
     /// The compiler's version, such as `1.95.0`.
     pub(crate) fn release(&self) -> &str {
         &self.release

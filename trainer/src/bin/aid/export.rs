@@ -1,8 +1,96 @@
 //! `aid export`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("`aid export` is not built yet")
+use aid_trainer::export::{ExportError, ExportOptions, Language, export};
+use aid_trainer::model::Model;
+
+use crate::console::{self, Bar};
+use crate::flags::data::FormatFlags;
+use crate::flags::usage;
+
+/// Write a model as source code for Rust or C firmware
+///
+/// For C, this needs Cargo, with which it builds the runtime as a static library. Several models
+/// may be exported into one folder. An earlier export is replaced, and no other source file.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  aid export pump.aid --lang rust --out src --runtime aid-runtime
+  aid export pump.aid --lang c --out model --target thumbv7em-none-eabihf
+  aid export pump.aid --lang c --out model --self-test pump.csv")]
+pub struct Args {
+    /// The model file
+    model: PathBuf,
+
+    /// The firmware's language
+    #[arg(long, value_enum)]
+    lang: Lang,
+
+    /// The folder to write into
+    #[arg(long, short, value_name = "DIR")]
+    out: PathBuf,
+
+    /// The Rust target to build C's library for [default: this machine]
+    #[arg(long, value_name = "TRIPLE")]
+    target: Option<String>,
+
+    /// What to name the files and C's symbols after [default: the model file]
+    #[arg(long)]
+    name: Option<String>,
+
+    /// Also write the source of the aid-runtime crate into this folder
+    #[arg(long, value_name = "DIR")]
+    runtime: Option<PathBuf>,
+
+    /// Carry a few examples of this data with the host's answers, to check on the chip
+    #[arg(long, value_name = "DATA")]
+    self_test: Vec<PathBuf>,
+
+    /// The number of those examples [default: 3]
+    #[arg(long, value_name = "N", requires = "self_test")]
+    cases: Option<NonZeroUsize>,
+
+    #[command(flatten)]
+    format: FormatFlags,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Lang {
+    /// A module and the model file
+    Rust,
+    /// Headers, the model as an array, a static library and a CMake file
+    C,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let mut options = ExportOptions::default();
+    options.language = match args.lang {
+        Lang::Rust if args.target.is_some() => {
+            return Err(usage(
+                "--target is for --lang c; a Rust module serves any target",
+            ));
+        }
+        Lang::Rust => Language::Rust,
+        Lang::C => Language::C,
+    };
+    let stem = args.model.file_stem().unwrap_or_default().to_string_lossy();
+    options.name = args.name.unwrap_or(stem.into());
+    options.cases = args.cases.map_or(options.cases, NonZeroUsize::get);
+    options.read = args.format.options();
+    (options.target, options.runtime) = (args.target, args.runtime);
+    options.self_test = args.self_test;
+
+    let model = Model::open(&args.model)?;
+    let exported = match export(&model, &args.out, &options, &Bar::new()) {
+        Err(error @ ExportError::Target(_)) => return Err(usage(error)),
+        outcome => outcome?,
+    };
+    console::warn(&exported.notices);
+    for path in exported.paths {
+        writeln!(io::stdout(), "{}", path.display())?;
+    }
+    Ok(())
 }

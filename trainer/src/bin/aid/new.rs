@@ -1,8 +1,56 @@
 //! `aid new`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::io::{self, Write};
+use std::path::PathBuf;
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("`aid new` is not built yet")
+use aid_trainer::export::{ProjectOptions, new_project};
+use aid_trainer::model::Model;
+
+use crate::console::{self, Bar};
+use crate::flags::board::BoardFlag;
+use crate::flags::data::FormatFlags;
+
+/// Write a complete Rust firmware project around a model
+///
+/// In the project, `cargo run` starts QEMU and prints the log. `cargo flash-microbit` and
+/// `cargo flash-nrf52840` flash a real board with probe-rs.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  aid new firmware --board microbit
+  aid new firmware --board mps2-an386 --model rig.aid --data rig.csv")]
+pub struct Args {
+    /// A new or empty folder
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+
+    #[command(flatten)]
+    board: BoardFlag,
+
+    /// The model file [default: a model of a simulated pump]
+    #[arg(long)]
+    model: Option<PathBuf>,
+
+    /// Data whose start the firmware plays in place of a sensor, and tests itself with
+    #[arg(long, requires = "model")]
+    data: Vec<PathBuf>,
+
+    #[command(flatten)]
+    format: FormatFlags,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let mut options = ProjectOptions::default();
+    options.board = args.board.get();
+    options.model = args.model.map(Model::open).transpose()?;
+    options.data = args.data;
+    options.read = args.format.options();
+    let project = new_project(&args.folder, &options, &Bar::new())?;
+    console::warn(&project.notices);
+    let (folder, board) = (args.folder.display(), options.board);
+    writeln!(
+        io::stdout(),
+        "Wrote {folder}. In it, `cargo run` runs the firmware on QEMU's {board}."
+    )?;
+    Ok(())
 }

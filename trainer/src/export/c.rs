@@ -1,0 +1,216 @@
+//! The C files of one model. Every name in them starts with the model's, so that several models
+//! share one library and one program.
+
+use aid_runtime::__sources::SRC;
+use heck::ToShoutySnakeCase;
+
+use super::summary::{Summary, hexadecimal, trigger};
+use super::{MARK, identifier};
+use crate::escape;
+use crate::window::Outline;
+
+/// The name and text of each file, for a model called `stem` and the library in the file `library`.
+pub(super) fn sources(summary: &Summary<'_>, stem: &str, library: &str) -> Vec<(String, String)> {
+    let interface = SRC
+        .get_file("c/aid.h")
+        .and_then(|file| file.contents_utf8());
+    vec![
+        (format!("{stem}.h"), header(summary, stem)),
+        (format!("{stem}.c"), source(summary, stem)),
+        (format!("{stem}.cmake"), cmake(stem, library)),
+        ("aid.h".into(), interface.expect("it is carried").into()),
+    ]
+}
+
+fn header(summary: &Summary<'_>, stem: &str) -> String {
+    let (model, upper) = (summary.model, stem.to_uppercase());
+    let (features, labels) = (model.features(), summary.labels.len());
+    let names = summary.labels.iter().chain(&summary.inputs);
+    let name_bytes = 1 + names.map(String::len).max().unwrap_or(0);
+    let (stream, stream_memory, starts) = match &summary.window {
+        Some(window) => (
+            stream(window, &upper),
+            format!("    uint64_t stream[{upper}_STREAM_WORDS];\n"),
+            ", and starts its stream",
+        ),
+        None => Default::default(),
+    };
+    let self_test = summary.self_test.as_ref().map_or(String::new(), |_| {
+        format!(
+            "\n/* Checks that this chip gives the host's bits. Call it after {stem}_load. */\n\
+             aid_status {stem}_self_test({stem}_state *state);\n"
+        )
+    });
+    format!(
+        "/* {MARK}, which replaces any change. {title} */
+#ifndef {upper}_AID_H
+#define {upper}_AID_H
+
+#include \"aid.h\"
+
+#ifdef __cplusplus
+extern \"C\" {{
+#endif
+
+#define {upper}_FEATURES {features}
+#define {upper}_LABELS {labels}
+#define {upper}_NAME_BYTES {name_bytes} /* Room for the name of any label or input. */
+#define {upper}_WORK_WORDS {work}
+#define {upper}_SCHEMA_HASH {hash:#010x}u
+{stream}
+enum {stem}_label {{
+{label_list}
+}};
+
+enum {stem}_input {{
+{input_list}
+}};
+
+/* The model file. Words give it the alignment that it needs. */
+extern const uint32_t {stem}_file[{words}];
+
+/* All the RAM that the model uses. Give `&state.model` to the functions of aid.h. */
+typedef struct {stem}_state {{
+    aid_model model;
+    uint32_t work[{upper}_WORK_WORDS];
+{stream_memory}}} {stem}_state;
+
+/* Checks and loads the model{starts}. */
+aid_status {stem}_load({stem}_state *state);
+{self_test}
+#ifdef __cplusplus
+}}
+#endif
+
+#endif
+",
+        title = summary.title(),
+        work = features + 4 * labels,
+        hash = model.schema_hash(),
+        words = model.bytes().len() / 4,
+        label_list = enumerators(&format!("{upper}_LABEL"), summary.labels),
+        input_list = enumerators(&format!("{upper}_INPUT"), &summary.inputs),
+    )
+}
+
+fn stream(window: &Outline, upper: &str) -> String {
+    let Outline {
+        channels,
+        length,
+        stride,
+        ..
+    } = window;
+    let (trigger, advice) = trigger(window, "aid_restart");
+    let push = match window.sample_type {
+        "i32" => "int32_t, for aid_push_integers",
+        _ => "floats, for aid_push",
+    };
+    format!(
+        "
+#define {upper}_CHANNELS {channels} /* A sample is so many {push}. */
+#define {upper}_WINDOW {length}
+#define {upper}_STRIDE {stride}
+#define {upper}_RATE {rate:?}f /* Samples a second; 0 if training did not know. */
+#define {upper}_STREAM_WORDS {words}
+
+/* {advice} */
+#define {upper}_TRIGGER AID_TRIGGER_{trigger}
+",
+        rate = window.rate.unwrap_or(0.0),
+        words = window.ram_bytes / size_of::<u64>(),
+        advice = advice.join("\n * "),
+        trigger = trigger.to_shouty_snake_case(),
+    )
+}
+
+fn enumerators(prefix: &str, names: &[String]) -> String {
+    let constants = identifier::constants(prefix, names);
+    let line = |(index, (constant, name)): (usize, (&String, &String))| {
+        // A star could end the comment or start another, and question marks could be a trigraph.
+        let name = escape::terminal(name).replace(['*', '?'], "_");
+        format!("    {constant} = {index} /* {name} */")
+    };
+    let lines: Vec<_> = constants.iter().zip(names).enumerate().map(line).collect();
+    lines.join(",\n")
+}
+
+fn source(summary: &Summary<'_>, stem: &str) -> String {
+    let (upper, weights) = (stem.to_uppercase(), summary.model.weights());
+    let (words, _) = summary.model.bytes().as_chunks();
+    let start = summary.window.as_ref().map_or(String::new(), |window| {
+        let suffix = if window.sample_type == "i32" {
+            "_integers"
+        } else {
+            ""
+        };
+        format!(
+            "    if (status == AID_OK) {{
+        status = aid_start{suffix}(&state->model, state->stream, {upper}_STREAM_WORDS);
+    }}
+"
+        )
+    });
+    let self_test = summary.self_test.as_ref().map_or(String::new(), |words| {
+        format!(
+            "
+static const uint32_t {stem}_cases[{count}] = {{
+{cases}}};
+
+aid_status {stem}_self_test({stem}_state *state)
+{{
+    return aid_self_test(state ? &state->model : NULL, {stem}_cases, {count});
+}}
+",
+            count = words.len(),
+            cases = hexadecimal(words.iter().copied()),
+        )
+    });
+    format!(
+        "/* {MARK}, which replaces any change. */
+#include \"{stem}.h\"
+
+aid_status {stem}_load({stem}_state *state)
+{{
+    aid_status status = AID_ERROR_NULL;
+    if (state) {{
+        status = aid_load(&state->model, &aid_engine_{weights}, {stem}_file, sizeof {stem}_file,
+                          state->work, {upper}_WORK_WORDS);
+    }}
+{start}    return status;
+}}
+
+const uint32_t {stem}_file[{count}] = {{
+{file}}};
+{self_test}",
+        count = words.len(),
+        file = hexadecimal(words.iter().copied().map(u32::from_le_bytes)),
+    )
+}
+
+fn cmake(stem: &str, library: &str) -> String {
+    format!(
+        "# {MARK}, which replaces any change.
+#
+#   include(path/to/{stem}.cmake)
+#   target_link_libraries(my_firmware PRIVATE aid::{stem})
+
+# Every model of a program shares the first one's library.
+if(NOT TARGET aid_runtime)
+  add_library(aid_runtime STATIC IMPORTED GLOBAL)
+  set_target_properties(aid_runtime PROPERTIES
+    IMPORTED_LOCATION \"${{CMAKE_CURRENT_LIST_DIR}}/{library}\")
+endif()
+
+if(NOT TARGET aid::{stem})
+  add_library(aid_model_{stem} STATIC \"${{CMAKE_CURRENT_LIST_DIR}}/{stem}.c\")
+  add_library(aid::{stem} ALIAS aid_model_{stem})
+  target_include_directories(aid_model_{stem} PUBLIC \"${{CMAKE_CURRENT_LIST_DIR}}\")
+  target_link_libraries(aid_model_{stem} PUBLIC aid_runtime)
+  # The source is valid C++ too, so a project need not enable C.
+  if(NOT CMAKE_C_COMPILER_LOADED)
+    set_source_files_properties(\"${{CMAKE_CURRENT_LIST_DIR}}/{stem}.c\" PROPERTIES LANGUAGE CXX)
+  endif()
+endif()
+"
+    )
+}

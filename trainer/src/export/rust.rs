@@ -1,0 +1,127 @@
+//! The Rust module. It has no inner attribute, so that it serves `include!` as well as `mod`.
+
+use super::summary::{Summary, hexadecimal, trigger};
+use super::{MARK, identifier};
+use crate::window::Outline;
+
+/// Firmware seldom uses every item, and the names are the data's.
+const ALLOW: &str = "#[allow(dead_code, clippy::all, clippy::pedantic)]";
+
+/// The module for a model that lies beside it as `stem.aid`.
+pub(super) fn module(summary: &Summary<'_>, stem: &str) -> String {
+    let model = summary.model;
+    let (features, labels, weights) = (model.features(), summary.labels.len(), model.weights());
+    let mut items = vec![
+        format!(
+            "/// {}\npub static MODEL: aid_runtime::Model<FEATURES, LABELS, {weights}> =\n    \
+             aid_runtime::include_model!(\"{stem}.aid\");",
+            summary.title()
+        ),
+        format!(
+            "/// The number of features of one example.\npub const FEATURES: usize = {features};"
+        ),
+        format!("/// The number of labels.\npub const LABELS: usize = {labels};"),
+    ];
+    items.extend(match &summary.window {
+        Some(window) => stream(window),
+        None => vec!["/// One feature.\npub type Value = f32;".to_owned()],
+    });
+    items.extend(enumeration(
+        "Label",
+        "The labels, in the model's order.",
+        summary.labels,
+    ));
+    let inputs = match summary.window {
+        Some(_) => "The channels, in the order of a sample.",
+        None => "The features, in the order that `MODEL.predict` takes them.",
+    };
+    items.extend(enumeration("Input", inputs, &summary.inputs));
+    items.extend(summary.self_test.as_ref().map(|words| {
+        let owner = summary.window.as_ref().map_or("MODEL", |_| "tagger");
+        format!(
+            "/// Inputs with the host's answers, for `{owner}.self_test(&SELF_TEST)`.\n\
+             #[rustfmt::skip]\npub static SELF_TEST: [u32; {}] = [\n{}];",
+            words.len(),
+            hexadecimal(words.iter().copied())
+        )
+    }));
+    let allowed = |item: &String| {
+        let comment = item.lines().take_while(|line| line.starts_with("///"));
+        let (comment, code) = item.split_at(comment.map(|line| line.len() + 1).sum());
+        format!("\n{comment}{ALLOW}\n{code}\n")
+    };
+    let items: String = items.iter().map(allowed).collect();
+    format!("// {MARK}, which replaces any change.\n{items}")
+}
+
+fn stream(window: &Outline) -> Vec<String> {
+    let Outline {
+        channels,
+        length,
+        stride,
+        rate,
+        sample_type,
+        ..
+    } = window;
+    let (trigger, advice) = trigger(window, "tagger.restart()");
+    vec![
+        format!("/// The number of values in one sample.\npub const CHANNELS: usize = {channels};"),
+        format!("/// One channel's reading.\npub type Value = {sample_type};"),
+        format!("/// The number of samples in a window.\npub const WINDOW: usize = {length};"),
+        format!(
+            "/// The samples from one window's start to the next.\npub const STRIDE: usize = {stride};"
+        ),
+        // Rust prints the shortest digits that read back as the same bits.
+        format!("/// Samples a second, if training knew.\npub const RATE: Option<f32> = {rate:?};"),
+        format!(
+            "/// {}\npub const TRIGGER: aid_runtime::stream::Trigger = aid_runtime::stream::Trigger::{trigger};",
+            advice.join("\n/// ")
+        ),
+    ]
+}
+
+/// An enum with a variant for each name, and its methods.
+fn enumeration(kind: &str, comment: &str, names: &[String]) -> [String; 2] {
+    let variants = identifier::variants(kind, names);
+    let lines = |line: &dyn Fn(&String, &String) -> String| -> String {
+        variants
+            .iter()
+            .zip(names)
+            .map(|(variant, name)| line(variant, name))
+            .collect()
+    };
+    // `{:?}` escapes all that could end a string or a line, or turn the direction of the text.
+    let listed = lines(&|variant, name| format!("    {variant}, // {name:?}\n"));
+    let all = lines(&|variant, _| format!("        Self::{variant},\n"));
+    let named = lines(&|variant, name| format!("            Self::{variant} => {name:?},\n"));
+    let count = names.len();
+    [
+        format!(
+            "/// {comment}
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[allow(missing_docs)]
+#[rustfmt::skip]
+pub enum {kind} {{
+{listed}}}"
+        ),
+        format!(
+            "#[rustfmt::skip]
+impl {kind} {{
+    /// Each of them, at its index.
+    pub const ALL: [Self; {count}] = [
+{all}    ];
+
+    /// The index by which the model knows it.
+    pub const fn index(self) -> usize {{
+        self as usize
+    }}
+
+    /// The name as the training data spells it.
+    pub const fn name(self) -> &'static str {{
+        match self {{
+{named}        }}
+    }}
+}}"
+        ),
+    ]
+}
