@@ -65,9 +65,13 @@ macro_rules! memory_for {
 
 /// The parameters of a model's [`Memory`].
 pub struct Needs {
+    /// Whether samples are `i32`.
     pub integer: bool,
+    /// `C`.
     pub channels: usize,
+    /// `WORDS`.
     pub words: usize,
+    /// `BANDS`.
     pub bands: usize,
 }
 
@@ -88,6 +92,7 @@ impl Needs {
 
 /// Names the type of sample of a plan.
 pub trait Named<const INTEGER: bool> {
+    /// `S`.
     type Sample: Sample;
 }
 
