@@ -11,21 +11,19 @@ use super::{Fault, Plan, Sample, StreamError};
 /// model's sizes at run time or wants the features themselves.
 ///
 /// ```
-/// use aid_runtime::stream::{Plan, Stream, StreamError};
+/// use aid_runtime::stream::{Plan, Stream};
 ///
-/// fn loudest(section: &[u8], samples: &[[f32; 3]]) -> Result<f32, StreamError> {
-///     let plan = Plan::from_bytes(section)?;
-///     let mut memory = vec![0; plan.memory_words()];
-///     let mut stream = Stream::<f32>::new(plan, &mut memory)?;
-///     let mut loudest = 0.0;
-///     for sample in samples {
-///         if let Some(window) = stream.push(sample)? {
-///             loudest = window.features[0].max(loudest);
-///         }
-///     }
-///     Ok(loudest)
+/// # static MODEL: aid_runtime::Model<1, 1> =
+/// #     aid_runtime::include_model!("../../tests/models/oven.aid");
+/// // The plan is the mean of four samples of one channel.
+/// let plan = Plan::of(MODEL.file())?;
+/// let mut memory = vec![0; plan.memory_words()];
+/// let mut stream = Stream::<f32>::new(plan, &mut memory)?;
+/// for temperature in [20.0, 22.0, f32::NAN] {
+///     assert_eq!(stream.push(&[temperature])?, None);
 /// }
-/// assert_eq!(loudest(&[], &[]), Err(StreamError::NoWindow));
+/// assert_eq!(stream.push(&[24.0])?.unwrap().features, [22.0]);
+/// # Ok::<(), aid_runtime::stream::StreamError>(())
 /// ```
 pub struct Stream<'a, S: Sample> {
     summary: Summary<'a, S>,

@@ -9,7 +9,7 @@ use super::DataError;
 use super::follower::{Follower, RowCounter};
 use crate::Notice;
 use crate::data::Row;
-use crate::model::{Model, ModelError, Prediction};
+use crate::model::{Model, ModelError, Prediction, Predictor, Source};
 use crate::read::{Place, ReadOptions, Record, Rows};
 use crate::window::{self, Extractor, Seam, WindowError};
 
@@ -30,6 +30,8 @@ use crate::window::{self, Extractor, Seam, WindowError};
 pub struct Examples<'m> {
     model: &'m Model,
     rows: Rows,
+    /// How many features and labels explain each tag, if any do.
+    explain: Option<usize>,
 }
 
 /// One row or window, with what the model says of it.
@@ -44,6 +46,21 @@ pub struct Example<'a> {
     debouncer: Option<&'a Debouncer<'a>>,
     /// Whether the plan has more than the trivial debouncing that events need.
     debounced: bool,
+    explanations: Vec<Explanation>,
+}
+
+/// Why the model gave a tag. The pushes are those in h², unless h¹ set the label alone.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// The index of the label.
+    pub label: usize,
+    /// What set it.
+    pub source: Source,
+    /// The features that raised its log-odds most, by index, and by how much; the strongest first.
+    pub features: Vec<(usize, f32)>,
+    /// The other labels that did.
+    pub labels: Vec<(usize, f32)>,
 }
 
 /// What happens as a file is streamed.
@@ -70,6 +87,12 @@ impl Example<'_> {
     /// The labels that this window turned on or off. A row of a table has no events.
     pub fn events(&self) -> impl Iterator<Item = Event> {
         self.debouncer.into_iter().flat_map(Debouncer::events)
+    }
+
+    /// One for each tag of the [`prediction`](Self::prediction), the likeliest first, if the
+    /// examples are [`explained`](Examples::explained).
+    pub fn explanations(&self) -> &[Explanation] {
+        &self.explanations
     }
 
     /// Why this window's tags cannot be trusted, if they cannot.
@@ -105,7 +128,25 @@ impl<'m> Examples<'m> {
         if model.window_section().is_none() {
             rows.refuse_missing(&model.fills());
         }
-        Ok(Self { model, rows })
+        Ok(Self {
+            model,
+            rows,
+            explain: None,
+        })
+    }
+
+    /// Has each tag explained, by at most `top` features and `top` labels.
+    pub fn explained(self, top: usize) -> Self {
+        let explain = Some(top);
+        Self { explain, ..self }
+    }
+
+    /// The name of each feature of an example, after encoding or cutting.
+    pub fn feature_names(&self) -> Vec<String> {
+        match self.model.window_section() {
+            Some(section) => window::feature_names(section, self.model.schema()),
+            None => self.model.schema().inputs(),
+        }
     }
 
     /// Refuses the files if their rate, which the caller knows, is not the model's.
@@ -163,6 +204,8 @@ impl<'m> Examples<'m> {
         let (mut predictor, mut counter) = (self.model.predictor(), RowCounter::default());
         while let Some(record) = self.rows.next().map_err(DataError::from)? {
             let row = counter.advance(record.file);
+            let explanations = explain(&mut predictor, record.row, self.explain)
+                .map_err(failed_at(&record.place))?;
             let prediction = predictor.predict_row(record.row);
             let example = Example {
                 row: record.row,
@@ -172,6 +215,7 @@ impl<'m> Examples<'m> {
                 fault: None,
                 debouncer: None,
                 debounced: false,
+                explanations,
             };
             if visit(Step::Example(example))?.is_break() {
                 break;
@@ -207,6 +251,9 @@ impl<'m> Examples<'m> {
             let Some(window) = extractor.push(&sample) else {
                 continue;
             };
+            let row = Row::Dense(window.features);
+            let explanations =
+                explain(&mut predictor, row, self.explain).map_err(failed_at(&record.place))?;
             let prediction = match window.integers {
                 Some(integers) => predictor.predict_integers(integers),
                 None => predictor.predict(window.features),
@@ -214,13 +261,14 @@ impl<'m> Examples<'m> {
             let prediction = prediction.map_err(failed_at(&record.place))?;
             debouncer.update(window.fault, |label| prediction.has(label));
             let example = Example {
-                row: Row::Dense(window.features),
+                row,
                 prediction,
                 record: &record,
                 rows: follower.end_window(window.fault)?,
                 fault: window.fault,
                 debouncer: Some(&debouncer),
                 debounced: plan.debounce() != (1, 1),
+                explanations,
             };
             if visit(Step::Example(example))?.is_break() {
                 return Ok(self.rows.notices());
@@ -231,6 +279,29 @@ impl<'m> Examples<'m> {
         notices.extend(unchecked.map(|time| window::no_clock_notice(time)));
         Ok(notices)
     }
+}
+
+fn explain(
+    predictor: &mut Predictor,
+    row: Row,
+    top: Option<usize>,
+) -> Result<Vec<Explanation>, ModelError> {
+    let tags = top.map_or(Ok(Vec::new()), |top| predictor.explain(row, top))?;
+    let explanations = tags.into_iter().map(|tag| {
+        let [features, labels] = [tag.features, tag.labels].map(|pushes| {
+            pushes
+                .iter()
+                .map(|push| (push.index, push.log_odds))
+                .collect()
+        });
+        Explanation {
+            label: tag.label,
+            source: tag.source,
+            features,
+            labels,
+        }
+    });
+    Ok(explanations.collect())
 }
 
 fn failed_at(place: &Place) -> impl FnOnce(ModelError) -> DataError {

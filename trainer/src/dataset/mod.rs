@@ -20,7 +20,7 @@ use crate::read::{ReadError, ReadOptions, Table};
 use crate::window::{self, Cut, Log, TriggerCheck, WindowError, WindowOptions, Windows};
 
 pub(crate) use examples::Step;
-pub use examples::{Example, Examples};
+pub use examples::{Example, Examples, Explanation};
 
 /// How to turn files into examples.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -5,7 +5,9 @@ use std::ops::Add;
 use aid_runtime::stream::Trigger;
 use ndarray::{Array2, ArrayView1};
 
+use super::Labelling;
 use super::cut::{Windows, extract, labelling};
+use super::log::Unlabelled;
 use crate::Notice;
 use crate::data::Features;
 
@@ -82,9 +84,20 @@ impl Windows {
         let aligned = self.scores(&starts, predict);
 
         let trial = |shift| {
-            let fit = (0..starts.len()).filter(|&i| self.has_room(starts[i], shift));
-            let (scores, later): (Vec<_>, Vec<_>) =
-                fit.map(|i| (aligned[i], starts[i] + shift)).unzip();
+            let (steady, mixed): (Vec<_>, Vec<_>) = (0..starts.len())
+                .filter(|&i| self.has_room(starts[i], shift))
+                .partition(|&i| !self.is_steady(starts[i]) || self.is_steady(starts[i] + shift));
+            // A window that the shift moves across a change of labels is hard for any model, so it
+            // shows nothing. But if most are, the labels themselves keep step with the windows.
+            let fair = if mixed.len() > steady.len() {
+                [steady, mixed].concat()
+            } else {
+                steady
+            };
+            let (scores, later): (Vec<_>, Vec<_>) = fair
+                .iter()
+                .map(|&i| (aligned[i], starts[i] + shift))
+                .unzip();
             let mut trial = Trial {
                 shift,
                 ..Trial::default()
@@ -101,6 +114,11 @@ impl Windows {
         };
         let trials = shifts.into_iter().map(trial).collect();
         TriggerCheck { stride, trials }
+    }
+
+    fn is_steady(&self, start: usize) -> bool {
+        let rows = start..start + self.plan().window();
+        self.log.label(rows, Labelling::Steady) != Err(Unlabelled::Changing)
     }
 
     fn has_room(&self, start: usize, shift: usize) -> bool {

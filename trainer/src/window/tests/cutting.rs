@@ -35,6 +35,14 @@ fn cut(log: Log, options: &WindowOptions) -> Result<Cut, WindowError> {
     Cut::new(log, options, &["x".into()], |row| format!("row {row}"))
 }
 
+/// A model whose one label is on where a feature is above 0.5.
+fn above_half(features: &Features, feature: usize) -> Array2<bool> {
+    let Features::Dense(x) = features else {
+        unreachable!("window features are dense")
+    };
+    Array2::from_shape_fn((x.nrows(), 1), |(i, _)| x[[i, feature]] > 0.5)
+}
+
 fn said(cut: &Cut) -> Vec<String> {
     cut.notices.iter().map(ToString::to_string).collect()
 }
@@ -197,16 +205,31 @@ fn only_a_model_that_reads_the_phase_needs_a_trigger() {
     options.segments = Some(10);
     let windows = cut(pulses, &options).unwrap().windows;
     let verdict = |feature: usize, examples: &[usize]| {
-        let predict = |features: &Features| match features {
-            Features::Dense(x) => {
-                Array2::from_shape_fn((x.nrows(), 1), |(i, _)| x[[i, feature]] > 0.5)
-            }
-            Features::Sparse(_) => unreachable!("window features are dense"),
-        };
+        let predict = |features: &Features| above_half(features, feature);
         windows.trigger_check(examples, &predict).verdict()
     };
     let (peak, first_sample, all) = (0, 1, Vec::from_iter(0..100));
     assert_eq!(verdict(peak, &all), Trigger::NotNeeded);
     assert_eq!(verdict(first_sample, &all), Trigger::Needed);
     assert_eq!(verdict(first_sample, &[99]), Trigger::Unknown);
+}
+
+#[test]
+fn labels_that_change_between_windows_now_and_then_call_for_no_trigger() {
+    let verdict = |episode: usize| {
+        let is_on = |row: usize| (row / episode).is_multiple_of(2);
+        let labels: String = (0..1000)
+            .map(|row| if is_on(row) { '1' } else { '.' })
+            .collect();
+        let mut options = WindowOptions::new(4);
+        options.features = Some(vec![Feature::Maximum]);
+        let windows = cut(log(&labels, |row| is_on(row).into()), &options)
+            .unwrap()
+            .windows;
+        let check =
+            windows.trigger_check(&Vec::from_iter(0..250), &|features| above_half(features, 0));
+        check.verdict()
+    };
+    assert_eq!(verdict(16), Trigger::NotNeeded);
+    assert_eq!(verdict(4), Trigger::Needed);
 }

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use aid_trainer::dataset::Example;
 use aid_trainer::escape;
 
-use super::{Contents, Layout};
+use super::{Contents, Layout, Reason};
 
 pub struct Csv<'a> {
     contents: &'a Contents<'a>,
@@ -51,6 +51,24 @@ impl<'a> Csv<'a> {
     }
 }
 
+/// `worn (h2): vibration +1.20, label hot +0.85`.
+fn in_words(reason: &Reason) -> String {
+    let features = reason.features.iter().map(|push| ("", push));
+    let pushes = features.chain(reason.labels.iter().map(|push| ("label ", push)));
+    let pushes: Vec<_> = pushes
+        .map(|(kind, push)| format!("{kind}{} {:+.2}", push.name, push.log_odds))
+        .collect();
+    match pushes[..] {
+        [] => format!("{} ({}): its bias alone", reason.label, reason.set_by),
+        _ => format!(
+            "{} ({}): {}",
+            reason.label,
+            reason.set_by,
+            pushes.join(", ")
+        ),
+    }
+}
+
 impl Layout for Csv<'_> {
     fn begin(&mut self, out: &mut dyn Write) -> io::Result<()> {
         let contents = self.contents;
@@ -83,6 +101,7 @@ impl Layout for Csv<'_> {
         } else if contents.channels.is_some() {
             names.push(own("sensor_fault"));
         }
+        names.extend(contents.explained_by.as_ref().map(|_| own("explanation")));
         names.iter().for_each(|name| self.cell(name));
         self.end_line(out)
     }
@@ -104,6 +123,9 @@ impl Layout for Csv<'_> {
             Some(fault) => self.cell(&format!("{} {}", contents.channel(fault), fault.kind)),
             None if contents.channels.is_some() => self.cell(""),
             None => {}
+        }
+        if let Some(reasons) = contents.reasons(example) {
+            self.cell(&reasons.iter().map(in_words).collect::<Vec<_>>().join(" | "));
         }
         self.end_line(out)
     }

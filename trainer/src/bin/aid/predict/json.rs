@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use aid_trainer::dataset::Example;
 use serde::{Serialize, Serializer};
 
-use super::{Contents, Layout};
+use super::{Contents, Layout, Reason};
 
 pub struct Json<'a> {
     contents: &'a Contents<'a>,
@@ -34,6 +34,8 @@ struct Tagged<'a> {
     scores: Option<Scores<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     sensor_fault: Option<SensorFault<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    explanation: Option<Vec<Reason<'a>>>,
 }
 
 #[derive(Serialize)]
@@ -101,6 +103,7 @@ impl Layout for Json<'_> {
             position: self.position(example),
             tags: on.map(|label| contents.labels[label].as_str()).collect(),
             scores: contents.scores.then_some(Scores(contents.labels, example)),
+            explanation: contents.reasons(example),
             sensor_fault: example.fault().map(|fault| SensorFault {
                 channel: contents.channel(fault),
                 kind: fault.kind.to_string(),

@@ -8,12 +8,16 @@ use std::path::{Path, PathBuf};
 
 use aid_runtime::stream::{Event, Fault};
 use aid_trainer::dataset::{Example, Examples};
-use aid_trainer::model::Model;
+use aid_trainer::model::{Model, Source};
 use aid_trainer::window::Outline;
+use serde::Serialize;
 
 use crate::console;
 use crate::flags::data::FormatFlags;
 use crate::flags::window::above_zero;
+
+/// How many features, and how many labels, explain a tag.
+const PUSHES: usize = 3;
 
 /// Tag each row of a table, or each window of a log
 ///
@@ -24,6 +28,7 @@ use crate::flags::window::above_zero;
 Examples:
   aid predict model.aid new.csv > tags.csv
   aid predict model.aid new.csv --scores --format json
+  aid predict model.aid new.csv --explain
   aid predict rig.aid log.csv.gz --events")]
 pub struct Args {
     /// The model file
@@ -37,8 +42,12 @@ pub struct Args {
     #[arg(long)]
     scores: bool,
 
+    /// Say for each tag which model set it, and which features and labels pushed it most
+    #[arg(long)]
+    explain: bool,
+
     /// Give a row only when a label turns on or off, for a model that reads a log
-    #[arg(long, conflicts_with = "scores")]
+    #[arg(long, conflicts_with_all = ["scores", "explain"])]
     events: bool,
 
     /// The form of the output
@@ -77,11 +86,36 @@ struct Contents<'a> {
     /// The name of the group column, if the examples have groups.
     group: Option<&'a str>,
     time: Option<&'a str>,
+    /// The features' names, if tags are explained.
+    explained_by: Option<Vec<String>>,
     scores: bool,
     events: bool,
 }
 
-/// A form of output. Each method writes whole lines or leaves them to the next.
+/// An explanation, with names in place of indices.
+#[derive(Serialize)]
+struct Reason<'a> {
+    label: &'a str,
+    set_by: &'static str,
+    features: Vec<Push<'a>>,
+    labels: Vec<Push<'a>>,
+}
+
+#[derive(Serialize)]
+struct Push<'a> {
+    name: &'a str,
+    log_odds: f32,
+}
+
+fn named<'a>(pushes: &[(usize, f32)], names: &'a [String]) -> Vec<Push<'a>> {
+    let push = |&(index, log_odds): &(usize, f32)| Push {
+        name: &names[index],
+        log_odds,
+    };
+    pushes.iter().map(push).collect()
+}
+
+/// A form of output.
 trait Layout {
     fn begin(&mut self, out: &mut dyn Write) -> io::Result<()>;
     fn example(&mut self, out: &mut dyn Write, example: &Example) -> io::Result<()>;
@@ -96,6 +130,22 @@ trait Layout {
 }
 
 impl Contents<'_> {
+    fn reasons(&self, example: &Example) -> Option<Vec<Reason<'_>>> {
+        let features = self.explained_by.as_ref()?;
+        let reasons = example.explanations().iter().map(|tag| Reason {
+            label: &self.labels[tag.label],
+            set_by: match tag.source {
+                Source::Independent => "h1",
+                Source::Dependent => "h2",
+                Source::Both => "both",
+                _ => "label set",
+            },
+            features: named(&tag.features, features),
+            labels: named(&tag.labels, self.labels),
+        });
+        Some(reasons.collect())
+    }
+
     fn channel(&self, fault: Fault) -> &str {
         self.channels
             .as_ref()
@@ -131,6 +181,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if let Some(rate) = args.rate {
         examples = examples.at_rate(rate)?;
     }
+    if args.explain {
+        examples = examples.explained(PUSHES);
+    }
     let group = options.group.as_deref().or(schema.group.as_deref());
     let time = options.time.as_deref().or(schema.time.as_deref());
     let contents = Contents {
@@ -138,6 +191,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         channels: reads_log.then(|| schema.inputs()),
         group: examples.has_groups().then(|| group.unwrap_or("file")),
         time: time.filter(|_| examples.has_times()),
+        explained_by: args.explain.then(|| examples.feature_names()),
         scores: args.scores,
         events: args.events,
     };
