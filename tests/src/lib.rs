@@ -1,6 +1,7 @@
 //! What the whole-program tests share: the `aid` command, a folder to run it in, and the data.
 
 pub mod board;
+pub mod rig;
 
 use std::env;
 use std::fs;
