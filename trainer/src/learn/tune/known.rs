@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use ndarray::{ArrayView2, s};
 use rayon::prelude::*;
 
-use super::HeldOut;
+use super::{Finalist, HeldOut};
 use crate::learn::best;
 use crate::measure::Target;
 use crate::model::{Aggregation, Decision, KnownSet, LabelSetRule};
@@ -24,28 +24,28 @@ struct Setting {
     threshold: f32,
 }
 
-/// The best decision of this kind, after its share of exact answers out of fold.
-pub(super) fn search(held_out: &HeldOut, aggregations: &[Aggregation]) -> (f64, Decision) {
+/// The best decision of this kind.
+pub(super) fn search(held_out: &HeldOut, aggregations: &[Aggregation]) -> Finalist {
     let truth = held_out.truth.view();
     // An example must not be helped by its own set, so each fold picks from the others' sets.
     let others = |fold: &std::ops::Range<usize>| sets(truth, |row| !fold.contains(&row));
     let known: Vec<Vec<KnownSet>> = held_out.folds.iter().map(others).collect();
     let exact = |setting: Setting| {
-        let each = held_out.folds.iter().zip(&known).map(|(fold, known)| {
+        let each = held_out.folds.iter().zip(&known).flat_map(|(fold, known)| {
             let rows = s![fold.clone(), ..];
             let decision = setting.decision(known, truth.ncols());
             let tags = decision.apply(
                 held_out.independent.slice(rows),
                 held_out.dependent.slice(rows),
             );
-            super::gain(truth.slice(rows), tags.view(), Target::ZeroOne) * fold.len() as f64
+            super::gains(truth.slice(rows), tags.view(), Target::ZeroOne)
         });
-        each.sum::<f64>() / truth.nrows() as f64
+        each.collect::<Vec<f64>>()
     };
     let choose = |settings: Vec<Setting>| {
-        let gains: Vec<f64> = settings.par_iter().map(|&setting| exact(setting)).collect();
-        let winner = best(gains.iter().copied());
-        (gains[winner], settings[winner])
+        let mut gains: Vec<_> = settings.par_iter().map(|&setting| exact(setting)).collect();
+        let winner = best(gains.iter().map(|gains| gains.iter().sum::<f64>()));
+        (gains.swap_remove(winner), settings[winner])
     };
 
     // One choice at a time, each from the best so far.
@@ -61,12 +61,13 @@ pub(super) fn search(held_out: &HeldOut, aggregations: &[Aggregation]) -> (f64, 
             .into(),
     );
     let thresholds = [0.0, -0.5, 0.5, -1.0, 1.0];
-    let (gain, now) = choose(
+    let (gains, now) = choose(
         thresholds
             .map(|threshold| Setting { threshold, ..now })
             .into(),
     );
-    (gain, now.decision(&sets(truth, |_| true), truth.ncols()))
+    let decision = now.decision(&sets(truth, |_| true), truth.ncols());
+    Finalist { decision, gains }
 }
 
 impl Setting {

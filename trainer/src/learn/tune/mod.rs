@@ -14,7 +14,7 @@ mod tests;
 
 use std::ops::Range;
 
-use ndarray::{Array2, ArrayView2, Zip};
+use ndarray::{Array2, ArrayView2, Axis, Zip};
 
 use crate::measure::{Overlap, Target};
 use crate::model::{Aggregation, Decision, LabelSetRule};
@@ -60,7 +60,42 @@ struct Shape {
     gap: f32,
 }
 
+/// A decision, and the gain of each example out of fold; for macro F1, that of each label.
+struct Finalist {
+    decision: Decision,
+    gains: Vec<f64>,
+}
+
 pub(super) fn decide(held_out: &HeldOut, goal: &Goal) -> Decision {
+    let (alone, joined): (Vec<_>, Vec<_>) = goal
+        .aggregations
+        .iter()
+        .partition(|&&a| a == Aggregation::Independent);
+    if alone.is_empty() || joined.is_empty() {
+        return best_among(held_out, goal, &goal.aggregations).decision;
+    }
+    // The best of many ways to use h² flatters it, and it doubles the model. So it must beat h¹
+    // alone by a standard error.
+    let (alone, joined) = (
+        best_among(held_out, goal, &alone),
+        best_among(held_out, goal, &joined),
+    );
+    let changes = || {
+        joined
+            .gains
+            .iter()
+            .zip(&alone.gains)
+            .map(|(with, without)| with - without)
+    };
+    let error = changes().map(|change| change * change).sum::<f64>().sqrt();
+    if changes().sum::<f64>() > error {
+        joined.decision
+    } else {
+        alone.decision
+    }
+}
+
+fn best_among(held_out: &HeldOut, goal: &Goal, aggregations: &[Aggregation]) -> Finalist {
     // A label given in place of none, or as part of a set, would get past its cap.
     let together = goal.label_sets == LabelSets::Together && goal.caps.iter().all(Option::is_none);
     let rules = match together {
@@ -87,18 +122,20 @@ pub(super) fn decide(held_out: &HeldOut, goal: &Goal) -> Decision {
             },
         };
         let tags = decision.apply(held_out.independent.view(), held_out.dependent.view());
-        (
-            gain(held_out.truth.view(), tags.view(), goal.target),
-            decision,
-        )
+        let gains = gains(held_out.truth.view(), tags.view(), goal.target);
+        Finalist { decision, gains }
     };
-    let starts = shared::search(held_out, goal, rules);
+    let starts = shared::search(held_out, goal.target, aggregations, rules);
     let mut finalists: Vec<_> = rules.iter().zip(starts).map(finalist).collect();
     if together && goal.target == Target::ZeroOne {
-        finalists.push(known::search(held_out, &goal.aggregations));
+        finalists.push(known::search(held_out, aggregations));
     }
-    let winner = super::best(finalists.iter().map(|&(gain, _)| gain));
-    finalists.swap_remove(winner).1
+    let winner = super::best(
+        finalists
+            .iter()
+            .map(|finalist| finalist.gains.iter().sum::<f64>()),
+    );
+    finalists.swap_remove(winner)
 }
 
 impl HeldOut {
@@ -129,14 +166,10 @@ impl Shape {
     }
 }
 
-/// The target's measure of some answers, from 0 for the worst to 1.
-fn gain(truth: ArrayView2<bool>, tags: ArrayView2<bool>, target: Target) -> f64 {
-    let (truth, tags) = match target {
-        Target::MacroF1 => (truth.t(), tags.t()),
-        _ => (truth.view(), tags.view()),
-    };
-    let sets = truth.rows().into_iter().zip(tags.rows());
-    sets.map(|(y, h)| Overlap::of(y, h).gain(target))
-        .sum::<f64>()
-        / truth.nrows() as f64
+/// The target's measure of each example's answer, from 0 for the worst to 1; for macro F1, that of
+/// each label's.
+fn gains(truth: ArrayView2<bool>, tags: ArrayView2<bool>, target: Target) -> Vec<f64> {
+    let axis = Axis(usize::from(target == Target::MacroF1));
+    let sets = truth.axis_iter(axis).zip(tags.axis_iter(axis));
+    sets.map(|(y, h)| Overlap::of(y, h).gain(target)).collect()
 }

@@ -4,7 +4,7 @@ use ndarray::ArrayView2;
 use rayon::prelude::*;
 
 use super::grid::{self, Curve, Levels, STEPS};
-use super::{Empty, Goal, HeldOut, Shape};
+use super::{Empty, HeldOut, Shape};
 use crate::learn::best;
 use crate::measure::Target;
 use crate::model::Aggregation;
@@ -14,11 +14,16 @@ use crate::model::Aggregation;
 const RELUCTANCE: f64 = 0.25;
 
 /// For each of `rules`, the best shape and its step.
-pub(super) fn search(held_out: &HeldOut, goal: &Goal, rules: &[Empty]) -> Vec<(Shape, usize)> {
-    let shapes: Vec<Shape> = goal.aggregations.iter().flat_map(|&a| shapes(a)).collect();
+pub(super) fn search(
+    held_out: &HeldOut,
+    target: Target,
+    aggregations: &[Aggregation],
+    rules: &[Empty],
+) -> Vec<(Shape, usize)> {
+    let shapes: Vec<Shape> = aggregations.iter().flat_map(|&a| shapes(a)).collect();
     let curves_of = |&shape: &Shape| {
         let levels = Levels::of(held_out.margins(shape).view());
-        match goal.target {
+        match target {
             Target::MacroF1 => [by_label(&levels, held_out.truth.view()); 2],
             target => by_example(&levels, held_out.truth.view(), target),
         }

@@ -39,6 +39,10 @@ fn goal(target: Target, aggregations: &[Aggregation], labels: usize) -> Goal {
     }
 }
 
+fn gain(truth: ArrayView2<bool>, tags: ArrayView2<bool>, target: Target) -> f64 {
+    ndarray::aview1(&gains(truth, tags, target)).mean().unwrap()
+}
+
 fn answers(decision: &Decision, sums: &HeldOut) -> Array2<bool> {
     decision.apply(sums.independent.view(), sums.dependent.view())
 }
@@ -71,6 +75,21 @@ fn an_h2_of_noise_is_left_out() {
         let decision = decide(&simulated(4000, &[0.0; 3]), &goal(target, &all, 3));
         assert_eq!(decision.aggregation, Aggregation::Independent, "{target}");
     }
+}
+
+#[test]
+fn an_h2_that_knows_more_is_kept() {
+    let mut sums = simulated(1000, &[0.0; 3]);
+    std::mem::swap(&mut sums.independent, &mut sums.dependent);
+    let choices = [
+        Aggregation::Independent,
+        Aggregation::Or,
+        Aggregation::Dependent,
+    ];
+    assert_eq!(
+        decide(&sums, &goal(Target::Hamming, &choices, 3)).aggregation,
+        Aggregation::Dependent
+    );
 }
 
 #[test]
