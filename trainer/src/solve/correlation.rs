@@ -7,15 +7,20 @@ use crate::data::Features;
 /// Factorising takes d²/2 values for each lane: 32 MiB a batch at this width.
 const MAX_FEATURES: usize = 1024;
 
+/// About how many iterations take as long as one factorisation with the correlations. It has d³/6
+/// steps, which wait for memory, and an iteration has 2nd.
+pub(super) fn cost_in_iterations(features: &Features) -> usize {
+    features.columns().pow(2) / (4 * features.rows().max(256))
+}
+
 /// The features' correlations, estimated from evenly spaced rows, with zeros on the diagonal.
-/// `None` where using them would cost more than it saves.
+/// `None` where the features are sparse, too many, or hardly correlated.
 pub(super) fn correlations(features: &Features) -> Option<Array2<f32>> {
     let Features::Dense(x) = features else {
         return None;
     };
     let (n, d) = x.dim();
-    // A factorisation takes d³/6 steps and an iteration 2nd, so this allows it 20 iterations' time.
-    if d > MAX_FEATURES || d * d > 240 * n.max(256) {
+    if d > MAX_FEATURES {
         return None;
     }
     let step = (n / (8 * d).max(2048)).max(1);

@@ -32,7 +32,7 @@ pub(super) struct Descent<'a, S> {
     simd: S,
     matrix: &'a Matrix<'a>,
     loss: Loss<'a, S>,
-    preconditioner: Preconditioner<S>,
+    preconditioner: Preconditioner<'a, S>,
     history: History<S>,
     /// One for each column that a lane uses, zero for the others.
     used: Vec<Lanes<S>>,
@@ -121,18 +121,18 @@ impl<'a, S: Simd> Descent<'a, S> {
         let mut failed = [false; LANES];
         self.update_gradient(penalty);
         self.recall_last_solve(penalty);
-        // The gap is estimated through the preconditioner, and would look too small along the
-        // directions in which correlated features cancel. The gradient's norm hardly sees those.
-        let correlations = (tolerance.needs_gap())
-            .then(|| self.matrix.correlations())
-            .flatten();
         let mut next_refresh = 0;
         for iteration in 0..MAX_ITERATIONS {
             if !tolerance.needs_gap() && self.retire(&mut running, tolerance) {
                 return failed;
             }
             if iteration == next_refresh {
-                (self.preconditioner).refresh(&mut self.loss, penalty, &self.used, correlations);
+                // The gap is estimated through the preconditioner, and would look too small where
+                // correlated features cancel. The gradient's norm hardly sees those directions.
+                if tolerance.needs_gap() && self.matrix.correlations_pay_after(iteration) {
+                    self.preconditioner.use_correlations(self.matrix, running);
+                }
+                (self.preconditioner).refresh(&mut self.loss, penalty, &self.used);
                 next_refresh = 2 * iteration + REFRESH;
             }
             (self.history).direction(

@@ -6,7 +6,7 @@ use ndarray::Array2;
 use pulp::Simd;
 use rayon::prelude::*;
 
-use super::correlation::correlations;
+use super::correlation::{correlations, cost_in_iterations};
 use super::kernels::{Products, Term};
 use super::lanes::{Lanes, vectorised};
 use super::{Design, Linear, Problem};
@@ -69,6 +69,13 @@ impl<'a> Matrix<'a> {
     ) -> impl ParallelIterator<Item = I::Item> + use<I> {
         let in_turn = if self.rows() < TALL { 1 } else { usize::MAX };
         batches.with_max_len(1).with_min_len(in_turn)
+    }
+
+    /// Whether a solve that has come this far should pay for a preconditioner with correlations.
+    /// Waiting until the iterations have cost about as much bounds what either choice can lose.
+    pub(super) fn correlations_pay_after(&self, iterations: usize) -> bool {
+        // No solve takes much less than four iterations.
+        iterations + 4 >= cost_in_iterations(self.features)
     }
 
     /// The correlations between the features, where they are worth preconditioning with.

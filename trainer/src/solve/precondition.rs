@@ -7,14 +7,18 @@
 use ndarray::Array2;
 use pulp::Simd;
 
-use super::lanes::{Lanes, add_scaled, dot, vectorised};
+use super::lanes::{LANES, Lanes, add_scaled, dot, vectorised};
 use super::loss::Loss;
+use super::matrix::Matrix;
 
 /// Correlations are shrunk by this share, so that copies of a column leave M positive definite.
 const SHRINKAGE: f32 = 1e-3;
 
-pub(super) struct Preconditioner<S> {
+pub(super) struct Preconditioner<'a, S> {
     simd: S,
+    correlations: Option<&'a Array2<f32>>,
+    /// What each lane multiplies the correlations with: zero until it uses them.
+    trust: Lanes<S>,
     /// Each column's weighted mean, which is L's column for the bias; zero for the bias itself.
     means: Vec<Lanes<S>>,
     /// L's row for each feature, up to the diagonal. Empty without correlations.
@@ -24,11 +28,13 @@ pub(super) struct Preconditioner<S> {
     scratch: Vec<Lanes<S>>,
 }
 
-impl<S: Simd> Preconditioner<S> {
+impl<'a, S: Simd> Preconditioner<'a, S> {
     pub(super) fn new(simd: S, width: usize) -> Self {
         let zeros = vec![Lanes::zero(simd); width];
         Self {
             simd,
+            correlations: None,
+            trust: Lanes::zero(simd),
             means: zeros.clone(),
             lower: Vec::new(),
             scales: zeros.clone(),
@@ -36,15 +42,17 @@ impl<S: Simd> Preconditioner<S> {
         }
     }
 
+    /// Lets these lanes use the features' correlations, from the next refresh on.
+    pub(super) fn use_correlations(&mut self, matrix: &'a Matrix, lanes: [bool; LANES]) {
+        self.correlations = matrix.correlations();
+        for lane in (0..LANES).filter(|&lane| lanes[lane]) {
+            self.trust[lane] = 1.0 - SHRINKAGE;
+        }
+    }
+
     /// Fits the Hessian of `loss + ½ penalty ‖w‖²` at the current weights. `used` is one for the
     /// columns that a lane uses and zero for the others.
-    pub(super) fn refresh(
-        &mut self,
-        loss: &mut Loss<S>,
-        penalty: Lanes<S>,
-        used: &[Lanes<S>],
-        correlations: Option<&Array2<f32>>,
-    ) {
+    pub(super) fn refresh(&mut self, loss: &mut Loss<S>, penalty: Lanes<S>, used: &[Lanes<S>]) {
         let (simd, spreads) = (self.simd, &mut self.scratch);
         loss.hessian_parts(&mut self.means, spreads);
         vectorised!(simd, {
@@ -59,9 +67,8 @@ impl<S: Simd> Preconditioner<S> {
             }
             (self.means[0], self.scales[0]) = (Lanes::zero(simd), bias_scale);
         });
-        match correlations {
-            Some(correlations) => self.factorise(correlations, penalty),
-            None => self.lower.clear(),
+        if let Some(correlations) = self.correlations {
+            self.factorise(correlations, penalty);
         }
     }
 
@@ -74,7 +81,7 @@ impl<S: Simd> Preconditioner<S> {
             for j in 0..self.lower.len() {
                 let spread = deviations[j];
                 deviations[j] = spread.sqrt();
-                let shrunk = deviations[j] * Lanes::splat(simd, 1.0 - SHRINKAGE);
+                let shrunk = deviations[j] * self.trust;
                 let (above, rest) = self.lower.split_at_mut(j);
                 let row = &mut rest[0];
                 row.clear();

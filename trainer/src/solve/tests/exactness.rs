@@ -76,8 +76,12 @@ fn weights_agree_with_liblinear() {
 
 #[test]
 fn the_models_of_the_splits_give_the_scores_of_exact_ones() {
-    for kind in [Kind::Collinear, Kind::Sparse] {
-        let sample = Sample::new(kind, (400, 30), 2);
+    for (kind, d) in [
+        (Kind::Collinear, 30),
+        (Kind::Collinear, 120),
+        (Kind::Sparse, 30),
+    ] {
+        let sample = Sample::new(kind, (400, d), 2);
         let (problems, splits) = (sample.problems(), sample.splits());
         for search in [
             Search::LogLoss(&splits),

@@ -11,7 +11,11 @@ use crate::solve::{Problem, Search};
 
 #[test]
 fn results_depend_neither_on_the_threads_nor_on_the_other_problems() {
-    for (kind, shape) in [(Kind::Raw, (3000, 41)), (Kind::Sparse, (5000, 130))] {
+    for (kind, shape) in [
+        (Kind::Raw, (3000, 41)),
+        (Kind::Collinear, (200, 90)),
+        (Kind::Sparse, (5000, 130)),
+    ] {
         let sample = Sample::new(kind, shape, 9);
         let (problems, splits) = (sample.problems(), sample.splits());
         for search in [Search::Paper { seed: 3 }, Search::LogLoss(&splits)] {

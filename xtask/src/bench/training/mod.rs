@@ -1,0 +1,107 @@
+//! `cargo xtask bench training`: time beside LIBLINEAR's, and how time and memory scale.
+
+mod generate;
+mod peers;
+mod process;
+mod scale;
+mod threads;
+
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+
+use self::process::Aid;
+
+/// Time training beside LIBLINEAR and scikit-learn, and check how it scales
+#[derive(clap::Args, Default)]
+pub struct Args {
+    /// The tables to make [default: all]
+    #[arg(value_enum)]
+    parts: Vec<Part>,
+    /// The data sets of the `peers` and `defaults` tables [default: all]
+    #[arg(long, value_enum, value_delimiter = ',')]
+    sets: Vec<peers::Set>,
+    /// Estimate LIBLINEAR's time from N evenly spaced labels of each set
+    #[arg(long, value_name = "N")]
+    liblinear_labels: Option<NonZeroUsize>,
+    /// Estimate scikit-learn's time in the same way
+    #[arg(long, value_name = "N")]
+    scikit_learn_labels: Option<NonZeroUsize>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Part {
+    /// The paper's protocol beside the peers
+    Peers,
+    /// The default protocol beside the paper's
+    Defaults,
+    /// Two threads beside one; needs an idle machine
+    Threads,
+    /// Ten times the rows, and ten times the features
+    Growth,
+    /// tmc2007-500, a million rows, and delicious
+    Large,
+    /// The speed and memory of `aid predict`
+    Predict,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let aid = Aid::build()?;
+    let mut targets = Targets::default();
+    for part in or_all(&args.parts) {
+        let (title, table) = match part {
+            Part::Peers => (
+                "The paper's protocol: processor seconds on one thread",
+                peers::against_peers(&aid, &args, &mut targets)?,
+            ),
+            Part::Defaults => (
+                "The default protocol: processor seconds on one thread",
+                peers::against_paper(&aid, &args, &mut targets)?,
+            ),
+            Part::Threads => (
+                "Two threads: seconds on the clock",
+                threads::table(&aid, &mut targets)?,
+            ),
+            Part::Growth => (
+                "Growth: generated data, on one thread",
+                scale::growth(&aid, &mut targets)?,
+            ),
+            Part::Large => (
+                "Large sets: `aid train` on all threads",
+                scale::large(&aid, &mut targets)?,
+            ),
+            Part::Predict => (
+                "`aid predict`: 100 features and 10 labels",
+                scale::predict(&aid, &mut targets)?,
+            ),
+        };
+        writeln!(io::stdout(), "\n{title}\n{table}")?;
+    }
+    ensure!(targets.missed == 0, "targets missed: {}", targets.missed);
+    Ok(())
+}
+
+/// The values that were asked for, or all of them if none was.
+fn or_all<T: ValueEnum>(chosen: &[T]) -> &[T] {
+    if chosen.is_empty() {
+        T::value_variants()
+    } else {
+        chosen
+    }
+}
+
+/// Counts the targets that were missed.
+#[derive(Default)]
+struct Targets {
+    missed: usize,
+}
+
+impl Targets {
+    /// The cell that states a target and its outcome.
+    fn check(&mut self, target: &str, met: bool) -> String {
+        self.missed += usize::from(!met);
+        format!("{target}: {}", if met { "met" } else { "MISSED" })
+    }
+}
