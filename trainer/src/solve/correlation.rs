@@ -7,15 +7,19 @@ use crate::data::Features;
 /// Factorising takes d²/2 values for each lane: 32 MiB a batch at this width.
 const MAX_FEATURES: usize = 1024;
 
-/// About how many iterations take as long as one factorisation with the correlations. It has d³/6
-/// steps, which wait for memory, and an iteration has 2nd.
-pub(super) fn cost_in_iterations(features: &Features) -> usize {
-    features.columns().pow(2) / (4 * features.rows().max(256))
+/// Two features with a correlation above this are near copies.
+const NEAR_COPY: f32 = 0.98;
+
+pub(super) struct Correlations {
+    /// With zeros on the diagonal.
+    pub(super) between: Array2<f32>,
+    /// The iterations that a solve should take before it pays for a factorisation.
+    pub(super) delay: usize,
 }
 
-/// The features' correlations, estimated from evenly spaced rows, with zeros on the diagonal.
-/// `None` where the features are sparse, too many, or hardly correlated.
-pub(super) fn correlations(features: &Features) -> Option<Array2<f32>> {
+/// The features' correlations, estimated from evenly spaced rows. `None` where the features are
+/// sparse, too many, or hardly correlated.
+pub(super) fn correlations(features: &Features) -> Option<Correlations> {
     let Features::Dense(x) = features else {
         return None;
     };
@@ -40,5 +44,18 @@ pub(super) fn correlations(features: &Features) -> Option<Array2<f32>> {
     }
     // This is the variance of the eigenvalues, whose mean is 1. Whitened features fall below it.
     let variance = products.iter().map(|r| r * r).sum::<f32>() / d as f32;
-    (variance > 0.25).then_some(products)
+    // A factorisation has d³/6 steps, which wait for memory, and an iteration has 2nd. Waiting until
+    // the iterations have cost as much bounds the loss either way, and every solve takes a few.
+    let cost = d * d / (4 * n.max(256));
+    // But near copies hide the gap from a diagonal preconditioner, and a solve would end too soon.
+    let has_copies = products.iter().any(|r| r.abs() > NEAR_COPY);
+    let delay = if has_copies && cost <= 64 {
+        0
+    } else {
+        cost.saturating_sub(4)
+    };
+    (has_copies || variance > 0.25).then_some(Correlations {
+        between: products,
+        delay,
+    })
 }

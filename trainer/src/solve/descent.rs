@@ -129,8 +129,12 @@ impl<'a, S: Simd> Descent<'a, S> {
             if iteration == next_refresh {
                 // The gap is estimated through the preconditioner, and would look too small where
                 // correlated features cancel. The gradient's norm hardly sees those directions.
-                if tolerance.needs_gap() && self.matrix.correlations_pay_after(iteration) {
-                    self.preconditioner.use_correlations(self.matrix, running);
+                if tolerance.needs_gap()
+                    && let Some(correlations) = self.matrix.correlations()
+                    && iteration >= correlations.delay
+                {
+                    self.preconditioner
+                        .use_correlations(&correlations.between, running);
                 }
                 (self.preconditioner).refresh(&mut self.loss, penalty, &self.used);
                 next_refresh = 2 * iteration + REFRESH;

@@ -126,16 +126,16 @@ impl<'a, S: Simd> Loss<'a, S> {
 
     /// Writes the Hessian's row for the bias, and its diagonal.
     pub(super) fn hessian_parts(&mut self, bias_row: &mut [Lanes<S>], diagonal: &mut [Lanes<S>]) {
-        self.weighted_by_curvature::<Plain>(bias_row);
-        self.weighted_by_curvature::<Squared>(diagonal);
+        self.weighted_by_curvature::<Plain>(self.matrix.constant(), bias_row);
+        self.weighted_by_curvature::<Squared>(1.0, diagonal);
     }
 
-    fn weighted_by_curvature<T: Term>(&mut self, out: &mut [Lanes<S>]) {
+    fn weighted_by_curvature<T: Term>(&mut self, factor: f32, out: &mut [Lanes<S>]) {
         let (simd, matrix) = (self.simd, self.matrix);
         self.sum(|stripe| {
             vectorised!(simd, {
                 for (scratch, &residual) in stripe.rates.iter_mut().zip(&stripe.residuals) {
-                    *scratch = curvature(residual);
+                    *scratch = curvature(residual) * Lanes::splat(simd, factor);
                 }
             });
             matrix.transposed::<S, T>(&stripe.rows, &stripe.rates, &mut stripe.share);

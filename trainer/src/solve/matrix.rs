@@ -1,12 +1,11 @@
-//! The matrix that all problems share: the features, the extra columns, and a column of ones.
+//! The matrix that all problems share: the features, the extra columns, and a constant column.
 
 use std::sync::OnceLock;
 
-use ndarray::Array2;
 use pulp::Simd;
 use rayon::prelude::*;
 
-use super::correlation::{correlations, cost_in_iterations};
+use super::correlation::{Correlations, correlations};
 use super::kernels::{Products, Term};
 use super::lanes::{Lanes, vectorised};
 use super::{Design, Linear, Problem};
@@ -20,7 +19,9 @@ const TALL: usize = 100_000;
 pub(super) struct Matrix<'a> {
     features: &'a Features,
     extra: SparseRows,
-    correlations: OnceLock<Option<Array2<f32>>>,
+    /// The value of the column whose weight gives the bias.
+    constant: f32,
+    correlations: OnceLock<Option<Correlations>>,
 }
 
 impl<'a> Matrix<'a> {
@@ -35,9 +36,19 @@ impl<'a> Matrix<'a> {
         }
         Self {
             features: design.features,
+            constant: 1.0,
             correlations: OnceLock::new(),
             extra: SparseRows::new(design.extra.dim(), starts, indices, values),
         }
+    }
+
+    /// Replaces the column of ones, as LIBLINEAR's `-B` does.
+    pub(super) fn with_constant(self, constant: f32) -> Self {
+        Self { constant, ..self }
+    }
+
+    pub(super) fn constant(&self) -> f32 {
+        self.constant
     }
 
     pub(super) fn rows(&self) -> usize {
@@ -71,15 +82,8 @@ impl<'a> Matrix<'a> {
         batches.with_max_len(1).with_min_len(in_turn)
     }
 
-    /// Whether a solve that has come this far should pay for a preconditioner with correlations.
-    /// Waiting until the iterations have cost about as much bounds what either choice can lose.
-    pub(super) fn correlations_pay_after(&self, iterations: usize) -> bool {
-        // No solve takes much less than four iterations.
-        iterations + 4 >= cost_in_iterations(self.features)
-    }
-
     /// The correlations between the features, where they are worth preconditioning with.
-    pub(super) fn correlations(&self) -> Option<&Array2<f32>> {
+    pub(super) fn correlations(&self) -> Option<&Correlations> {
         (self
             .correlations
             .get_or_init(|| correlations(self.features)))
@@ -90,7 +94,10 @@ impl<'a> Matrix<'a> {
     pub(super) fn multiply<S: Simd>(&self, rows: &[u32], v: &[Lanes<S>], out: &mut [Lanes<S>]) {
         let (shared, extra) = v.split_at(self.shared_width());
         let simd = v[0].simd();
-        vectorised!(simd, out.fill(shared[0]));
+        vectorised!(
+            simd,
+            out.fill(shared[0] * Lanes::splat(simd, self.constant))
+        );
         match self.features {
             Features::Dense(x) => x.multiply(simd, rows, &shared[1..], out),
             Features::Sparse(x) => x.multiply(simd, rows, &shared[1..], out),
@@ -114,7 +121,7 @@ impl<'a> Matrix<'a> {
             for &u in u {
                 sum += u;
             }
-            out[0] = sum;
+            out[0] = sum * T::of(Lanes::splat(simd, self.constant));
         });
         let (shared, extra) = out.split_at_mut(self.shared_width());
         match self.features {
@@ -132,7 +139,7 @@ impl<'a> Matrix<'a> {
         Linear {
             weights: shared[1..].to_vec(),
             extra: problem.extra.iter().map(|&k| extra[k]).collect(),
-            bias: shared[0],
+            bias: shared[0] * self.constant,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! L2-regularised logistic regression, many problems at once.
 //!
 //! Each problem minimises ½‖w‖² + C Σ ln(1 + exp(−yᵢ w·xᵢ)), with the bias as the weight of a
-//! constant feature, as LIBLINEAR's `-s 0 -B 1` does. Problems share their matrix, so sixteen of
+//! constant feature, as LIBLINEAR's `-s 0 -B` does. Problems share their matrix, so sixteen of
 //! them make a [`batch`], one in each SIMD lane, and every feature that is loaded serves them all.
 //!
 //! [`work`] shares out the problems. [`accuracy`] and [`log_loss`] search for C. They drive the
@@ -74,6 +74,17 @@ pub(crate) enum Search<'a> {
     LogLoss(&'a [Split]),
     /// By accuracy on these splits.
     Accuracy(&'a [Split]),
+}
+
+impl Search<'_> {
+    /// The value of the constant feature. The paper has 1. At 10 the bias is penalised a hundredth
+    /// as much as a weight, so a rare label can have both a small C and its true odds.
+    fn constant(self) -> f32 {
+        match self {
+            Self::Fixed(_) | Self::Paper { .. } | Self::Accuracy(_) => 1.0,
+            Self::FixedOnFolds(..) | Self::LogLoss(_) => 10.0,
+        }
+    }
 }
 
 /// A linear model, which says yes above zero.

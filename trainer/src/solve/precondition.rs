@@ -9,7 +9,6 @@ use pulp::Simd;
 
 use super::lanes::{LANES, Lanes, add_scaled, dot, vectorised};
 use super::loss::Loss;
-use super::matrix::Matrix;
 
 /// Correlations are shrunk by this share, so that copies of a column leave M positive definite.
 const SHRINKAGE: f32 = 1e-3;
@@ -43,8 +42,8 @@ impl<'a, S: Simd> Preconditioner<'a, S> {
     }
 
     /// Lets these lanes use the features' correlations, from the next refresh on.
-    pub(super) fn use_correlations(&mut self, matrix: &'a Matrix, lanes: [bool; LANES]) {
-        self.correlations = matrix.correlations();
+    pub(super) fn use_correlations(&mut self, correlations: &'a Array2<f32>, lanes: [bool; LANES]) {
+        self.correlations = Some(correlations);
         for lane in (0..LANES).filter(|&lane| lanes[lane]) {
             self.trust[lane] = 1.0 - SHRINKAGE;
         }

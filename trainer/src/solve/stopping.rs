@@ -55,8 +55,8 @@ impl Tolerance {
             Self::Path => within(1e-3) && (gap <= 0.03 * first_gap || within(1e-6)),
             Self::Scores => within(1e-6),
             // Where a feature's mean is thousands of times its spread, rounding keeps the gap above
-            // 10⁻⁸. So the bound eases tenfold with every 200 iterations, as far as 10⁻⁴.
-            Self::Tight => flat && within(1e-8 * 10_f32.powi((iterations / 200).min(4) as i32)),
+            // 10⁻⁹. So the bound eases tenfold with every 200 iterations, as far as 10⁻⁴.
+            Self::Tight => flat && within(1e-9 * 10_f32.powi((iterations / 200).min(5) as i32)),
         }
     }
 }

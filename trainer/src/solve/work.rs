@@ -26,7 +26,7 @@ impl WithSimd for Work<'_, '_> {
     type Output = Vec<Fit>;
 
     fn with_simd<S: Simd>(self, simd: S) -> Vec<Fit> {
-        let matrix = &Matrix::new(&self.design);
+        let matrix = &Matrix::new(&self.design).with_constant(self.search.constant());
         let by_accuracy = |splits| {
             self.in_groups(simd, matrix, LANES, |group| {
                 accuracy::choose(simd, matrix, group, &splits)

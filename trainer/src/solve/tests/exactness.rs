@@ -17,11 +17,11 @@ use crate::solve::stopping::Tolerance;
 use crate::solve::{GRID, Search};
 
 /// The weights that `liblinear-train` finds, or `None` where it is not installed.
-fn liblinear(problem: &PlainProblem, c: f64) -> Option<Array1<f64>> {
+fn liblinear(problem: &PlainProblem, c: f64, constant: f64) -> Option<Array1<f64>> {
     let mut text = String::new();
     for (row, y) in problem.x.rows().into_iter().zip(&problem.y) {
         write!(text, "{y}").unwrap();
-        // `-B 1` adds the last column.
+        // `-B` adds the last column.
         for (k, value) in (1..row.len()).zip(row) {
             write!(text, " {k}:{value}").unwrap();
         }
@@ -29,7 +29,7 @@ fn liblinear(problem: &PlainProblem, c: f64) -> Option<Array1<f64>> {
     }
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("data"), text).unwrap();
-    let options = format!("-q -s 0 -B 1 -e 1e-9 -c {c} data model");
+    let options = format!("-q -s 0 -B {constant} -e 1e-9 -c {c} data model");
     let Ok(output) = Command::new("liblinear-train")
         .args(options.split(' '))
         .current_dir(&folder)
@@ -47,12 +47,12 @@ fn liblinear(problem: &PlainProblem, c: f64) -> Option<Array1<f64>> {
     let model = fs::read_to_string(folder.path().join("model")).unwrap();
     let (header, weights) = model.split_once("\nw\n").unwrap();
     assert!(header.contains("label 1 -1"), "{header}");
-    Some(
-        weights
-            .split_whitespace()
-            .map(|weight| weight.parse().unwrap())
-            .collect(),
-    )
+    let mut weights: Array1<f64> = weights
+        .split_whitespace()
+        .map(|weight| weight.parse().unwrap())
+        .collect();
+    *weights.last_mut().unwrap() *= constant;
+    Some(weights)
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn weights_agree_with_liblinear() {
         let problems = sample.problems();
         for c in [0.001, 1.0, 100.0] {
             for (problem, fit) in problems.iter().zip(sample.fit(&problems, Search::Fixed(c))) {
-                let Some(expected) = liblinear(&sample.plain(problem, &sample.all_rows()), c)
+                let Some(expected) = liblinear(&sample.plain(problem, &sample.all_rows()), c, 1.0)
                 else {
                     return;
                 };
@@ -75,7 +75,7 @@ fn weights_agree_with_liblinear() {
 }
 
 #[test]
-fn the_models_of_the_splits_give_the_scores_of_exact_ones() {
+fn models_for_tuning_agree_with_liblinear_at_a_constant_of_ten() {
     for (kind, d) in [
         (Kind::Collinear, 30),
         (Kind::Collinear, 120),
@@ -88,9 +88,17 @@ fn the_models_of_the_splits_give_the_scores_of_exact_ones() {
             Search::FixedOnFolds(30.0, &splits),
         ] {
             for (problem, fit) in problems.iter().zip(sample.fit(&problems, search)) {
+                let Some(exact) =
+                    liblinear(&sample.plain(problem, &sample.all_rows()), fit.c, 10.0)
+                else {
+                    return;
+                };
+                let error = norm(&(flatten(&fit.model) - &exact)) / norm(&exact);
+                assert!(error < 1e-3, "{kind:?} at C = {}: off by {error}", fit.c);
                 assert_eq!(fit.inner.len(), splits.len());
                 for (split, model) in splits.iter().zip(&fit.inner) {
-                    let Some(exact) = liblinear(&sample.plain(problem, &split.train), fit.c) else {
+                    let Some(exact) = liblinear(&sample.plain(problem, &split.train), fit.c, 10.0)
+                    else {
                         return;
                     };
                     let held_out = sample.plain(problem, &split.test).x;
@@ -142,7 +150,7 @@ fn each_solve_on_the_path_meets_liblinears_rule_on_the_true_gradient() {
 fn the_gradient_vanishes_over_many_rows_too() {
     let sample = Sample::new(Kind::Plain, (120_000, 4), 1);
     let problems = &sample.problems()[..1];
-    let fit = &sample.fit(problems, Search::LogLoss(&sample.splits()))[0];
+    let fit = &sample.fit(problems, Search::Accuracy(&sample.splits()))[0];
     let (plain, w) = (
         sample.plain(&problems[0], &sample.all_rows()),
         flatten(&fit.model),
