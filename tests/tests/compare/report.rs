@@ -116,11 +116,22 @@ fn a_models_page_keeps_hostile_names_as_text() {
 }
 
 #[test]
+fn a_page_shows_aid_beside_br_whatever_was_evaluated_and_never_replaces_the_model() {
+    let desk = Desk::default();
+    desk.write("a.csv", simulated(60, 2, 9));
+    let data = "a.csv --labels y0,y1 --c 1 --report report.html";
+    desk.aid(&words(&format!("evaluate {data} --method mlknn --folds 2")));
+    let headers = ["aid", "br", "mlknn"].map(|method| format!("<th scope=\"col\">{method}</th>"));
+    assert!(page(&desk).contains(&headers.concat()));
+    desk.aid_exits(2, &words(&format!("train {data} -o ./report.html")));
+}
+
+#[test]
 fn every_kind_of_model_gets_a_page_with_its_true_size_and_the_features_that_matter() {
     let desk = Desk::default();
     desk.write("a.csv", simulated(300, 2, 9));
     for (flags, has_heat_map) in [
-        ("--labels y0,y1 --protocol paper", true),
+        ("--labels y0,y1 --protocol paper --c 100", true),
         ("--labels y0,y1 --weights i8", true),
         ("--labels y0,y1 --basis 24", true),
         ("--labels y0,y1 --method br", false),

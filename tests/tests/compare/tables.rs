@@ -119,6 +119,17 @@ fn an_unknown_measure_is_a_gain_with_a_warning_unless_it_is_named_a_loss() {
 }
 
 #[test]
+fn a_file_whose_labels_are_named_is_data_whatever_its_header() {
+    let desk = Desk::default();
+    desk.write(
+        "a.csv",
+        "data,method,on\n0.1,5,0\n0.9,2,1\n0.2,4,0\n0.8,7,1\n",
+    );
+    let printed = desk.aid(&words("compare a.csv --labels on --method br,cc --json"));
+    assert_eq!(printed.json()["cross_validation"]["a"]["examples"], 4);
+}
+
+#[test]
 fn a_bad_table_gets_a_message_with_its_line() {
     let desk = Desk::default();
     for (table, message) in [

@@ -48,6 +48,20 @@ impl Comparison {
     /// Cross-validates the methods on each of the named data sets, all on the same folds.
     ///
     /// A method that refuses a data set gets no score there, and the last rank.
+    ///
+    /// ```
+    /// use aid_trainer::Method;
+    /// use aid_trainer::compare::{CompareOptions, Comparison};
+    /// use aid_trainer::dataset::Dataset;
+    ///
+    /// let examples = (0..60u8).map(|heat| ([f32::from(heat)], [heat > 20, heat > 40]));
+    /// let oven = Dataset::from_examples(&["heat"], &["warm", "hot"], examples)?;
+    /// let mut options = CompareOptions::default();
+    /// options.evaluate.methods = vec![Method::Aid, Method::Mlknn];
+    /// let comparison = Comparison::run(&[("oven", &oven)], &options, &())?;
+    /// assert!(comparison.score("f1", "oven", "mlknn") > Some(0.8));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn run(
         data: &[(&str, &Dataset)],
         options: &CompareOptions,

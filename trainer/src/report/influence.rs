@@ -6,7 +6,6 @@ use ndarray::{Array1, Array2, ArrayView1, Axis};
 use super::page::{card, name, signed};
 use crate::data::Features;
 use crate::dataset::Dataset;
-use crate::escape;
 use crate::learn::summarise;
 use crate::model::{Basis, Decoded, Scaler};
 
@@ -70,8 +69,8 @@ fn chart(effects: ArrayView1<f32>, features: &[String]) -> Markup {
         @if strongest.is_empty() { p.note { "No feature has any weight." } }
         ol.bars { @for &(feature, &effect) in &strongest {
             li {
-                span title=(escape::terminal(feature)) { (name(feature)) }
-                span { i class=(if effect < 0.0 { "against" } else { "for" }) style=(format!("width:{:.0}%", 100.0 * (effect / strongest[0].1).abs())) {} }
+                i class=(if effect < 0.0 { "against" } else { "for" }) style=(format!("width:{:.0}%", 100.0 * (effect / strongest[0].1).abs())) {}
+                (name(feature))
                 span { (signed(effect)) }
             }
         } }

@@ -19,6 +19,20 @@ const MOST_DRAWN: usize = 36;
 ///
 /// `model` was trained on `dataset`, and `evaluation` cross-validates its method there, best with
 /// `br` beside it. `title` is the page's heading, such as the name of the data file.
+///
+/// ```
+/// use aid_trainer::dataset::Dataset;
+/// use aid_trainer::report::model_page;
+/// use aid_trainer::{EvaluateOptions, Method, evaluate, train};
+///
+/// let examples = (0..40u8).map(|heat| ([f32::from(heat)], [heat > 15, heat > 25]));
+/// let dataset = Dataset::from_examples(&["heat"], &["warm", "hot"], examples)?;
+/// let options = EvaluateOptions::default();
+/// let evaluation = evaluate(&dataset, &options, &())?;
+/// let model = train(&dataset, Method::Aid, &options.training, &())?.model;
+/// assert!(model_page(&dataset, &evaluation, &model, "Oven").contains("<title>Oven</title>"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn model_page(
     dataset: &Dataset,
     evaluation: &Evaluation,
@@ -109,7 +123,7 @@ fn rule(model: &Model) -> String {
         Part::Dependent => "when h² passes its threshold",
         Part::Blend => "when a blend of h¹ and h² passes their thresholds",
         Part::AtLeastOne => ", or when it is the likeliest and no other is given",
-        Part::BestKnown => ", but then takes the nearest label set seen in training",
+        Part::BestKnown => ", but then takes the likeliest label set seen in training",
         _ => "",
     };
     model.parts().into_iter().map(phrase).collect()

@@ -42,7 +42,7 @@ pub(super) fn votes(
     let index = Index::new(train);
     Votes {
         k,
-        train: count(index.nearest(train, k, |query| Some(query))),
+        train: count(index.nearest(train, k, Some)),
         test: count(index.nearest(test, k, |_| None)),
     }
 }

@@ -35,7 +35,8 @@ pub struct Args {
 
     /// Compare finished scores: a header `measure,data,METHOD,...` and a row for each measure and
     /// data set. A file with that header is recognised as DATA too
-    #[arg(long, value_name = "FILE", conflicts_with = "sets")]
+    #[arg(long, value_name = "FILE")]
+    #[arg(conflicts_with_all = ["sets", "folds", "TrainingFlags", "RivalFlags"])]
     table: Option<PathBuf>,
 
     /// Any of br, aid, aid-p, aid-yp, sta, sta-y, sta-p, cc, ecc, pcc, epcc, lp, rakel, mlknn and
@@ -103,9 +104,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if let Some(report) = &args.report {
         check_output(report, &[&args.sets, args.table.as_slice()].concat())?;
     }
+    let reading = args.data.options();
+    let names_labels = reading.labels.is_some() || reading.tags.is_some();
     let comparison = match (&args.table, &args.sets[..]) {
         (Some(table), _) => read(table, &args)?,
-        (None, [table]) if compare::is_score_table(table) => read(table, &args)?,
+        (None, [table]) if !names_labels && compare::is_score_table(table) => read(table, &args)?,
         (None, _) => cross_validate(&args)?,
     };
     console::warn(comparison.notices());
