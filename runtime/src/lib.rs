@@ -61,7 +61,10 @@ pub use weight::{IntegerWeight, Weight, WeightType};
 pub mod internal {
     pub use crate::format::*;
     pub use crate::include::*;
-    pub use crate::kernel::plain::{level, rescale, scale};
+    pub use crate::kernel::plain::{self, level, scale};
+    pub use crate::kernel::{
+        KERNELS, Panels, Scratch, levels, product_f32, product_i8, product_i16, scale_all,
+    };
     pub use crate::predict::basis::radial;
     pub use crate::predict::decision::{first_largest, set_score};
     pub use crate::predict::integer::{Feature, Packed, fixed_point};
@@ -74,5 +77,6 @@ pub mod internal {
 #[doc(hidden)]
 pub mod __sources {
     pub static MANIFEST: &str = include_str!("../Cargo.toml");
+    pub static BUILD: &str = include_str!("../build.rs");
     pub static SRC: include_dir::Dir<'_> = include_dir::include_dir!("$CARGO_MANIFEST_DIR/src");
 }

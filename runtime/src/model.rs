@@ -3,8 +3,11 @@
 use core::fmt;
 use core::mem::MaybeUninit;
 
+use bytemuck::must_cast_slice;
+
 use crate::format::attempt;
-use crate::kernel::Scratch;
+use crate::kernel::{Scratch, cleared};
+use crate::predict::SCORE_WORDS;
 use crate::prediction::Reading;
 use crate::{
     IntegerWeight, LoadError, ModelFile, ModelView, Parts, PredictError, Prediction, Weight,
@@ -62,10 +65,14 @@ impl<'a, const D: usize, const M: usize, W: Weight> Model<'a, D, M, W> {
     /// infinite feature is always one. An integer model saturates a feature that is far outside
     /// its training range.
     pub fn predict(&self, features: &[f32; D]) -> Result<Prediction<M>, PredictError> {
-        let (mut prediction, mut scratch) = (self.blank(), [MaybeUninit::uninit(); D]);
-        let scores = prediction.words.as_flattened_mut();
-        self.0.score(features, Scratch::new(&mut scratch), scores)?;
-        Ok(prediction)
+        let (mut room, mut scratch) = (MaybeUninit::uninit(), [MaybeUninit::uninit(); D]);
+        let scores = cleared(&mut room);
+        self.0.score(
+            features,
+            Scratch::new(&mut scratch),
+            scores.as_flattened_mut(),
+        )?;
+        Ok(self.prediction(scores))
     }
 
     /// Tags one example from the index and value of each feature that is not zero, in rising
@@ -83,15 +90,16 @@ impl<'a, const D: usize, const M: usize, W: Weight> Model<'a, D, M, W> {
         &self,
         features: impl IntoIterator<Item = (usize, f32)>,
     ) -> Result<Prediction<M>, PredictError> {
-        let mut prediction = self.blank();
-        self.0
-            .predict_sparse(features, prediction.words.as_flattened_mut())?;
-        Ok(prediction)
+        let mut scores = [[0; M]; _];
+        self.0.predict_sparse(features, scores.as_flattened_mut())?;
+        Ok(self.prediction(&scores))
     }
 
-    fn blank(&self) -> Prediction<M> {
+    #[inline(always)]
+    fn prediction(&self, scores: &[[u32; M]; SCORE_WORDS]) -> Prediction<M> {
         Prediction {
-            words: [[0; M]; _],
+            sums: *scores.first_chunk().unwrap_or(&[[0; M]; 2]),
+            tags: *must_cast_slice(&scores[3]).first_chunk().unwrap_or(&[0; M]),
             reading: Reading::of(&self.0.layout),
         }
     }
@@ -110,11 +118,14 @@ impl<const D: usize, const M: usize, W: IntegerWeight> Model<'_, D, M, W> {
     /// assert_eq!(MODEL.predict_integers(&[90, 2, 0]).tags(), [true, false]);
     /// ```
     pub fn predict_integers(&self, features: &[i32; D]) -> Prediction<M> {
-        let (mut prediction, mut scratch) = (self.blank(), [MaybeUninit::uninit(); D]);
-        let scores = prediction.words.as_flattened_mut();
-        self.0
-            .score_integers(features, Scratch::new(&mut scratch), scores);
-        prediction
+        let (mut room, mut scratch) = (MaybeUninit::uninit(), [MaybeUninit::uninit(); D]);
+        let scores = cleared(&mut room);
+        self.0.score_integers(
+            features,
+            Scratch::new(&mut scratch),
+            scores.as_flattened_mut(),
+        );
+        self.prediction(scores)
     }
 
     /// As [`predict_sparse`](Self::predict_sparse), with no floating point at all.
@@ -122,10 +133,10 @@ impl<const D: usize, const M: usize, W: IntegerWeight> Model<'_, D, M, W> {
         &self,
         features: impl IntoIterator<Item = (usize, i32)>,
     ) -> Result<Prediction<M>, PredictError> {
-        let mut prediction = self.blank();
+        let mut scores = [[0; M]; _];
         self.0
-            .predict_sparse_integers(features, prediction.words.as_flattened_mut())?;
-        Ok(prediction)
+            .predict_sparse_integers(features, scores.as_flattened_mut())?;
+        Ok(self.prediction(&scores))
     }
 }
 

@@ -3,9 +3,9 @@
 //! Each is reached through a function pointer and in no other way. A built-in model gets its
 //! pointers while compiling, so the linker drops the code of every other part.
 
+use crate::Weight;
 use crate::format::{Aggregation, Feed, Layout, Rule, attempt, require};
 use crate::predict::{BasisStep, FillStep, LevelStep, Step, decision, dependent};
-use crate::{LoadError, Weight};
 
 /// A step of prediction that only some models take. `aid inspect` lists those of a model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -183,7 +183,7 @@ impl<W: Weight> Parts<W> {
     }
 
     /// The steps that a model takes, or the first part that it needs and these lack.
-    pub(crate) const fn select(&self, layout: &Layout<'_>) -> Result<Steps<W>, LoadError> {
+    pub(crate) const fn select(&self, layout: &Layout<'_>) -> Result<Steps<W>, Part> {
         let mut steps = Steps {
             fill: None,
             basis: None,
@@ -196,17 +196,14 @@ impl<W: Weight> Parts<W> {
         if !layout.fills.is_empty() {
             (steps.fill, steps.levels) = (self.fill, self.levels);
             if self.fill.is_none() && self.levels.is_none() {
-                return Err(LoadError::MissingPart(Part::Fills));
+                return Err(Part::Fills);
             }
         }
         if !layout.exponents.is_empty() {
-            steps.levels = Some(require!(
-                self.levels,
-                LoadError::MissingPart(Part::Fractions)
-            ));
+            steps.levels = Some(require!(self.levels, Part::Fractions));
         }
         if !layout.basis.is_empty() {
-            steps.basis = Some(require!(self.basis, LoadError::MissingPart(Part::Basis)));
+            steps.basis = Some(require!(self.basis, Part::Basis));
         }
         if let Some(feed) = layout.feed {
             steps.feed = attempt!(self.step(Part::feed(feed)));
@@ -221,13 +218,13 @@ impl<W: Weight> Parts<W> {
         Ok(steps)
     }
 
-    const fn step(&self, part: Part) -> Result<Step<W>, LoadError> {
+    const fn step(&self, part: Part) -> Result<Step<W>, Part> {
         if (part as usize) < self.steps.len()
             && let Some(step) = self.steps[part as usize]
         {
             return Ok(step);
         }
-        Err(LoadError::MissingPart(part))
+        Err(part)
     }
 }
 

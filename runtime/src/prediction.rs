@@ -20,8 +20,8 @@ pub enum Source {
 
 impl Source {
     #[inline]
-    pub(crate) fn code(independent: bool, dependent: bool) -> u32 {
-        u32::from(independent) | u32::from(dependent) << 1
+    pub(crate) fn code(independent: bool, dependent: bool) -> u8 {
+        u8::from(independent) | u8::from(dependent) << 1
     }
 }
 
@@ -41,8 +41,9 @@ pub struct Tag {
 pub(crate) struct Reading {
     /// The bits of the log-odds of an integer sum of 1; zero if the sums are floats.
     unit: u32,
-    /// The models whose sums rank the labels.
-    ranked_by: Source,
+    /// The code of the [`Source`] whose sums rank the labels. With an enum here, a `Result` would
+    /// keep its tag in the spare values, and be copied out of alignment at ten times the cost.
+    ranked_by: u32,
 }
 
 impl Reading {
@@ -52,7 +53,7 @@ impl Reading {
             Aggregation::Independent => Source::Independent,
             Aggregation::Dependent => Source::Dependent,
             _ => Source::Both,
-        };
+        } as u32;
         let unit = layout.unit.to_bits();
         Self { unit, ranked_by }
     }
@@ -74,7 +75,8 @@ impl Reading {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Prediction<const M: usize> {
-    pub(crate) words: [[u32; M]; SCORE_WORDS],
+    pub(crate) sums: [[u32; M]; 2],
+    pub(crate) tags: [u8; M],
     pub(crate) reading: Reading,
 }
 
@@ -82,7 +84,8 @@ impl<const M: usize> Prediction<M> {
     /// The same prediction, without its size in the type.
     pub fn view(&self) -> PredictionView<'_> {
         PredictionView {
-            words: self.words.as_flattened(),
+            sums: self.sums.as_flattened(),
+            tags: &self.tags,
             reading: self.reading,
         }
     }
@@ -128,15 +131,28 @@ impl<const M: usize> Prediction<M> {
 /// Only [`probability`](Self::probability) and [`sums`](Self::sums) use floating point.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PredictionView<'a> {
-    pub(crate) words: &'a [u32],
+    sums: &'a [u32],
+    tags: &'a [u8],
     pub(crate) reading: Reading,
 }
 
 impl<'a> PredictionView<'a> {
+    /// The prediction that the words of [`Scores`](crate::predict::Scores) hold.
+    #[inline]
+    pub(crate) fn new(scores: &'a [u32], reading: Reading) -> Self {
+        let labels = scores.len() / SCORE_WORDS;
+        let tags = bytemuck::must_cast_slice(scores.get(3 * labels..).unwrap_or_default());
+        Self {
+            sums: scores.get(..2 * labels).unwrap_or_default(),
+            tags: tags.get(..labels).unwrap_or_default(),
+            reading,
+        }
+    }
+
     /// The number of labels, on or off.
     #[inline]
     pub fn labels(self) -> usize {
-        self.words.len() / SCORE_WORDS
+        self.tags.len()
     }
 
     /// Whether a label is on. One that the model does not have is off.
@@ -153,7 +169,7 @@ impl<'a> PredictionView<'a> {
     /// What set a label, if it is on.
     #[inline]
     pub fn source(self, label: usize) -> Option<Source> {
-        match self.word(3, label)? {
+        match self.tags.get(label)? {
             0 => None,
             1 => Some(Source::Independent),
             2 => Some(Source::Dependent),
@@ -197,13 +213,13 @@ impl<'a> PredictionView<'a> {
     /// otherwise. They are the same on every target.
     #[inline]
     pub fn sum_bits(self) -> &'a [u32] {
-        self.words.get(..2 * self.labels()).unwrap_or_default()
+        self.sums
     }
 
     #[inline]
     fn word(self, row: usize, label: usize) -> Option<u32> {
         let labels = self.labels();
-        self.words
+        self.sums
             .get(row * labels..)?
             .get(..labels)?
             .get(label)
@@ -213,10 +229,11 @@ impl<'a> PredictionView<'a> {
     #[inline]
     fn ranking_sum(self, label: usize) -> u32 {
         let [first, second] = [0, 1].map(|row| self.word(row, label).unwrap_or_default());
-        match self.reading.ranked_by {
-            Source::Dependent => second,
-            Source::Both if self.order(second) > self.order(first) => second,
-            _ => first,
+        let by = |source: Source| self.reading.ranked_by == source as u32;
+        if by(Source::Dependent) || (by(Source::Both) && self.order(second) > self.order(first)) {
+            second
+        } else {
+            first
         }
     }
 

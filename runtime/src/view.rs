@@ -2,10 +2,10 @@
 
 use core::fmt;
 
-use crate::format::{Feed, Layout, attempt};
+use crate::format::{Feed, Layout, require};
 use crate::kernel::{self, Scratch};
 use crate::parts::Steps;
-use crate::predict::{SCORE_WORDS, Scores, integer};
+use crate::predict::{SCORE_WORDS, Scores, Sum, integer};
 use crate::prediction::Reading;
 use crate::{
     IntegerWeight, LoadError, ModelFile, Part, Parts, PredictError, PredictionView, Weight,
@@ -43,8 +43,11 @@ impl<'a, W: Weight> ModelView<'a, W> {
         if file.weights() as u8 != W::TYPE as u8 {
             return Err(LoadError::Weights(file.weights()));
         }
-        let layout = attempt!(Layout::new(file, W::TYPE));
-        let steps = attempt!(parts.select(&layout));
+        let layout = require!(Layout::new(file, W::TYPE), LoadError::Malformed);
+        let steps = match parts.select(&layout) {
+            Ok(steps) => steps,
+            Err(part) => return Err(LoadError::MissingPart(part)),
+        };
         Ok(Self {
             file,
             layout,
@@ -116,8 +119,7 @@ impl<'a, W: Weight> ModelView<'a, W> {
     }
 
     fn prediction<'w>(&self, words: &'w [u32]) -> PredictionView<'w> {
-        let reading = Reading::of(&self.layout);
-        PredictionView { words, reading }
+        PredictionView::new(words, Reading::of(&self.layout))
     }
 
     fn split<'w>(
@@ -177,27 +179,32 @@ impl<W: IntegerWeight> ModelView<'_, W> {
             Some(step) => step(&self.layout, features, scratch),
             None => kernel::levels(self.layout.scaler, features, scratch),
         };
-        W::product(self.layout.weights, levels, scores);
+        W::product(self.layout.panels, levels, scores);
         self.decide(scores);
     }
 }
 
-/// Stops a prediction after h², and gives a word for each label that is zero unless h² was given
-/// the label. The host explains a tag with this.
+/// Stops a prediction after h², and tells whether h² was given each label. The host explains a tag
+/// with this.
 pub fn labels_given<'w, W: Weight>(
     model: &ModelView<'_, W>,
     features: &[f32],
     work: &'w mut [u32],
-) -> Result<&'w [u32], PredictError> {
+) -> Result<impl Iterator<Item = bool> + use<'w, W>, PredictError> {
     let (scores, scratch) = model.split_for(features.len(), work)?;
     let steps = (model.steps.fill, model.steps.basis);
     W::dense(&model.layout, steps, features, scratch, scores)?;
     let mut scores = Scores::new(scores);
     (model.steps.feed)(model, &mut scores);
-    Ok(match model.layout.feed {
-        Some(Feed::Repeated) => scores.tags,
-        _ => bytemuck::must_cast_slice(scores.margins),
-    })
+    let repeated = model.layout.feed == Some(Feed::Repeated);
+    let labels = scores.tags.iter().zip(scores.margins);
+    Ok(labels.map(move |(&joined, given)| {
+        if repeated {
+            joined != 0
+        } else {
+            *given != Sum::ZERO
+        }
+    }))
 }
 
 impl<W: Weight> fmt::Debug for ModelView<'_, W> {

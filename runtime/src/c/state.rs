@@ -4,6 +4,7 @@ use bytemuck::must_cast_slice;
 
 use super::engine::{Engine, Input, Number, View};
 use super::status::Error;
+use crate::predict::SCORE_WORDS;
 use crate::prediction::Reading;
 use crate::stream::{Debouncer, Event, Fault, FaultKind, Plan, Sample, Stream};
 use crate::{ModelFile, PredictionView, self_test};
@@ -100,7 +101,7 @@ impl Predictor {
     fn predict(&mut self, features: Input<'_>) -> Result<PredictionView<'_>, Error> {
         self.latest = None;
         let prediction = (self.engine.predict)(&self.view, features, self.work)?;
-        self.latest = Some((prediction.words.len(), prediction.reading));
+        self.latest = Some((SCORE_WORDS * prediction.labels(), prediction.reading));
         Ok(prediction)
     }
 }
@@ -133,7 +134,7 @@ impl State {
     pub fn latest(&self) -> Result<PredictionView<'_>, Error> {
         let (length, reading) = self.predictor.latest.ok_or(Error::NoPrediction)?;
         let words = self.predictor.work.get(..length).unwrap_or_default();
-        Ok(PredictionView { words, reading })
+        Ok(PredictionView::new(words, reading))
     }
 
     /// Starts a stream in the memory that `lend` gives for a number of words.

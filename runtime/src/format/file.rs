@@ -3,9 +3,10 @@
 use core::fmt;
 
 use bytemuck::must_cast_slice;
-use crc::{CRC_32_ISO_HDLC, Crc};
+use crc::{CRC_32_ISO_HDLC, Crc, NoTable, Table};
 
 use super::{HEADER_BYTES, MAGIC, MAX_FEATURES, MAX_LABELS, Names, Section, VERSION};
+use crate::kernel::keep_rolled;
 use crate::{LoadError, WeightType};
 
 /// Where the header's fields are, in words.
@@ -15,6 +16,13 @@ mod field {
     pub const FEATURES: usize = 3;
     pub const LABELS: usize = 4;
     pub const SCHEMA_HASH: usize = 5;
+}
+
+/// Why a walk through the sections ended without the one that it sought.
+enum Miss {
+    Absent,
+    Unknown(u8),
+    Malformed,
 }
 
 /// The bytes of a model, known to be whole: its sizes, names and window plan.
@@ -84,8 +92,11 @@ impl<'a> ModelFile<'a> {
             return Err(LoadError::Malformed);
         }
         // No section has the id 0, so this search walks and checks them all.
-        attempt!(file.find(0));
-        Ok(file)
+        match file.find(0) {
+            Err(Miss::Absent) => Ok(file),
+            Err(Miss::Unknown(id)) => Err(LoadError::UnknownSection(id)),
+            _ => Err(LoadError::Malformed),
+        }
     }
 
     /// The whole file.
@@ -143,17 +154,19 @@ impl<'a> ModelFile<'a> {
     }
 
     /// The words that a section's body starts. The last may end with bytes of what follows it.
-    pub(super) const fn words_of(&self, section: Section) -> Option<&'a [u32]> {
+    /// A section that the file lacks is empty.
+    #[inline(never)]
+    pub(super) const fn words_of(self, section: Section) -> &'a [u32] {
         match self.find(section as u8) {
-            Ok(Some((words, _))) => Some(words),
-            _ => None,
+            Ok((words, _)) => words,
+            Err(_) => &[],
         }
     }
 
     /// Walks a postcard list of (id, padding, body) to the first section with this id, and gives
     /// the words of its body and its length in bytes.
-    const fn find(&self, wanted: u8) -> Result<Option<(&'a [u32], usize)>, LoadError> {
-        const BAD: LoadError = LoadError::Malformed;
+    const fn find(&self, wanted: u8) -> Result<(&'a [u32], usize), Miss> {
+        const BAD: Miss = Miss::Malformed;
         let bytes = covered(self.words);
         let mut at = HEADER_BYTES;
         let mut sections = require!(varint(bytes, &mut at), BAD);
@@ -163,7 +176,7 @@ impl<'a> ModelFile<'a> {
             }
             let id = bytes[at];
             if id == 0 || (id > Section::LAST && id < Section::FIRST_OPTIONAL) {
-                return Err(LoadError::UnknownSection(id));
+                return Err(Miss::Unknown(id));
             }
             at += 1;
             let padding = require!(varint(bytes, &mut at), BAD);
@@ -175,14 +188,14 @@ impl<'a> ModelFile<'a> {
             let (_, rest) = require!(self.words.split_at_checked(at / 4), BAD);
             let (body, _) = require!(rest.split_at_checked(length.div_ceil(4)), BAD);
             if id == wanted {
-                return Ok(Some((body, length)));
+                return Ok((body, length));
             }
             at += length;
             sections -= 1;
         }
         // What is left is one more padding: its length and its bytes.
         if at < bytes.len() && bytes[at] as usize == bytes.len() - at - 1 {
-            Ok(None)
+            Err(Miss::Absent)
         } else {
             Err(BAD)
         }
@@ -215,7 +228,7 @@ impl defmt::Format for ModelFile<'_> {
 
 /// The body of one of a file's sections.
 pub const fn section(file: ModelFile<'_>, section: Section) -> Option<&[u8]> {
-    let Ok(Some((words, length))) = file.find(section as u8) else {
+    let Ok((words, length)) = file.find(section as u8) else {
         return None;
     };
     match must_cast_slice(words).split_at_checked(length) {
@@ -231,11 +244,19 @@ pub const fn reopen(words: &[u32]) -> ModelFile<'_> {
 
 /// The CRC-32 of zlib.
 pub fn checksum(bytes: &[u8]) -> u32 {
-    // A table would cost a microcontroller 1 KiB of flash, to speed up what it does once.
-    const TABLES: usize = if cfg!(target_os = "none") { 0 } else { 16 };
-    static CRC: Crc<u32, crc::Table<TABLES>> =
-        Crc::<u32, crc::Table<TABLES>>::new(&CRC_32_ISO_HDLC);
-    CRC.checksum(bytes)
+    if cfg!(target_os = "none") {
+        // A table would cost a microcontroller 1 KiB of flash, to speed up what it does once.
+        static CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
+        let mut digest = CRC.digest();
+        for &byte in bytes {
+            keep_rolled();
+            digest.update(&[byte]);
+        }
+        digest.finalize()
+    } else {
+        static CRC: Crc<u32, Table<16>> = Crc::<u32, Table<16>>::new(&CRC_32_ISO_HDLC);
+        CRC.checksum(bytes)
+    }
 }
 
 const fn check_length(bytes: &[u8]) -> Result<(), LoadError> {
@@ -258,6 +279,7 @@ const fn covered(words: &[u32]) -> &[u8] {
 }
 
 /// Reads one of postcard's variable-length integers, of at most 32 bits.
+#[inline(never)]
 const fn varint(bytes: &[u8], at: &mut usize) -> Option<usize> {
     let (mut value, mut shift) = (0, 0);
     while *at < bytes.len() {

@@ -3,9 +3,18 @@
 use bytemuck::must_cast_slice;
 
 use super::{Aggregation, Feed, MAX_FEATURES, ModelFile, PANEL, Rule, Section};
-use crate::{LoadError, WeightType};
+use crate::WeightType;
+use crate::kernel::Panels;
 
-const BAD: LoadError = LoadError::Malformed;
+/// `?` for a `const fn`, on an `Option`.
+macro_rules! some {
+    ($option:expr) => {
+        match $option {
+            Some(value) => value,
+            None => return None,
+        }
+    };
+}
 
 /// A model's numbers, borrowed from its file. A section that the model lacks is empty.
 ///
@@ -18,8 +27,8 @@ pub struct Layout<'a> {
     pub labels: usize,
     /// For each feature, an offset and a scale; or, for integers, a low end, a span and a gain.
     pub scaler: &'a [u32],
-    /// The panels, one after the other.
-    pub weights: &'a [u32],
+    /// The rows of h¹ and h².
+    pub panels: Panels<'a>,
     /// For each label, the weights with which h² sees it; [`Lists`] if `pruned`.
     pub label_weights: &'a [u32],
     /// For each label, what the sums of h¹ and h² must exceed.
@@ -34,8 +43,6 @@ pub struct Layout<'a> {
     pub exponents: &'a [i8],
     /// For each row, the integer dot product of an input of zeros.
     pub origin: &'a [u32],
-    /// The number of words in a panel.
-    pub panel: usize,
     /// The log-odds of an integer sum of 1; zero if the sums are floats.
     pub unit: f32,
     /// With the bits of its share.
@@ -51,23 +58,24 @@ pub struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    /// Finds and checks the sections of `file`, whose weights are of this type.
+    /// Finds and checks the sections of `file`, whose weights are of this type. `None` if one
+    /// breaks a rule.
     ///
     /// Inlined, so that firmware keeps only the checks for the type that it runs.
     #[inline(always)]
-    pub const fn new(file: ModelFile<'a>, weights: WeightType) -> Result<Self, LoadError> {
+    pub const fn new(file: ModelFile<'a>, weights: WeightType) -> Option<Self> {
         let (features, labels) = (file.features(), file.labels());
         let float = matches!(weights, WeightType::F32);
 
-        let decision = attempt!(sized(file, Section::Decision, 3 + 2 * labels));
-        let (&[choices, share, unit], thresholds) = require!(decision.split_first_chunk(), BAD);
-        let [feed, aggregation, rule, _] = choices.to_le_bytes();
+        let decision = some!(sized(file, Section::Decision, 3 + 2 * labels));
+        let (&[choices, share, unit], thresholds) = some!(decision.split_first_chunk());
+        let [feed, aggregation, rule, keeps_zeros] = choices.to_le_bytes();
         let feed = match feed {
             0 => None,
             1 => Some(Feed::Answers),
             2 if float => Some(Feed::Probabilities),
             3 => Some(Feed::Repeated),
-            _ => return Err(BAD),
+            _ => return None,
         };
         let aggregation = match aggregation {
             0 => Aggregation::Or,
@@ -75,68 +83,67 @@ impl<'a> Layout<'a> {
             2 => Aggregation::Independent,
             3 => Aggregation::Dependent,
             4 => Aggregation::Blend(share),
-            _ => return Err(BAD),
+            _ => return None,
         };
-        let known_sets = optional(file, Section::KnownSets);
+        let known_sets = file.words_of(Section::KnownSets);
         let rule = match rule {
             0 => Rule::Each,
             1 => Rule::AtLeastOne,
             2 if !known_sets.is_empty() => Rule::BestKnown,
-            _ => return Err(BAD),
+            _ => return None,
         };
 
-        let mut label_weights = optional(file, Section::PrunedLabelWeights);
+        let mut label_weights = file.words_of(Section::PrunedLabelWeights);
         let pruned = !label_weights.is_empty();
         if feed.is_some() && !pruned {
-            label_weights = attempt!(sized(file, Section::LabelWeights, labels * labels));
+            label_weights = some!(sized(file, Section::LabelWeights, labels * labels));
         }
 
-        let (mut inputs, mut basis) = (features, optional(file, Section::Basis));
+        let (mut inputs, mut basis) = (features, file.words_of(Section::Basis));
         if let [prototypes, rest @ ..] = basis {
             (inputs, basis) = (*prototypes as usize, rest);
             if !float
                 || inputs > MAX_FEATURES
                 || !is_product(basis.len().wrapping_sub(1), inputs, features)
             {
-                return Err(BAD);
+                return None;
             }
         }
-        let panels = (if feed.is_some() { 2 * labels } else { labels }).div_ceil(PANEL);
-        let panel = weights.panel_words(inputs);
-        let all_weights = optional(file, Section::Weights);
-        let fills = optional(file, Section::Fills);
-        if !is_product(all_weights.len(), panels, panel)
-            || !(fills.is_empty() || fills.len() == features)
-        {
-            return Err(BAD);
+        let count = (if feed.is_some() { 2 * labels } else { labels }).div_ceil(PANEL);
+        let all_weights = file.words_of(Section::Weights);
+        let panel_words = weights.panel_words(inputs);
+        let panels = some!(Panels::new(all_weights, count, panel_words));
+        let fills = file.words_of(Section::Fills);
+        if !fills.is_empty() && fills.len() != features {
+            return None;
         }
 
         let columns = if float { 2 } else { 3 };
-        let scaler = attempt!(sized(file, Section::Scaler, columns * features));
+        let scaler = some!(sized(file, Section::Scaler, columns * features));
         let (mut exponents, mut origin): (&[u32], &[u32]) = (&[], &[]);
         if float {
             let dense_label_weights = if pruned { &[] } else { label_weights };
-            if largest(scaler) >= INFINITY
-                || largest(all_weights) >= INFINITY
-                || largest(basis) >= INFINITY
-                || largest(dense_label_weights) >= INFINITY
-                || largest(decision) > INFINITY
+            if !(all_below(INFINITY, scaler)
+                && all_below(INFINITY, all_weights)
+                && all_below(INFINITY, basis)
+                && all_below(INFINITY, dense_label_weights)
+                && all_below(INFINITY + 1, decision))
             {
-                return Err(BAD);
+                return None;
             }
         } else {
-            origin = attempt!(sized(file, Section::Origin, panels * PANEL));
-            exponents = optional(file, Section::Exponents);
+            origin = some!(sized(file, Section::Origin, count * PANEL));
+            exponents = file.words_of(Section::Exponents);
             if unit == 0 || !(exponents.is_empty() || exponents.len() == features.div_ceil(4)) {
-                return Err(BAD);
+                return None;
             }
         }
 
-        Ok(Self {
+        Some(Self {
             features,
             labels,
             scaler,
-            weights: all_weights,
+            panels,
             label_weights,
             thresholds: thresholds.as_chunks().0,
             known_sets,
@@ -144,20 +151,13 @@ impl<'a> Layout<'a> {
             basis,
             exponents: must_cast_slice(exponents),
             origin,
-            panel,
             unit: f32::from_bits(if float { 0 } else { unit }),
             aggregation,
             feed,
             rule,
             pruned,
-            keeps_zeros: float && has_no_offsets(scaler),
+            keeps_zeros: keeps_zeros != 0,
         })
-    }
-
-    /// The words of each panel.
-    pub fn panels(&self) -> impl Iterator<Item = &'a [u32]> + use<'a> {
-        let (mut rest, words) = (self.weights, self.panel);
-        core::iter::from_fn(move || rest.split_off(..words))
     }
 }
 
@@ -189,44 +189,28 @@ impl<'a> Iterator for Lists<'a> {
     }
 }
 
-const fn optional(file: ModelFile<'_>, section: Section) -> &[u32] {
-    match file.words_of(section) {
-        Some(words) => words,
-        None => &[],
-    }
-}
-
-const fn sized(file: ModelFile<'_>, section: Section, words: usize) -> Result<&[u32], LoadError> {
-    let found = optional(file, section);
+const fn sized(file: ModelFile<'_>, section: Section, words: usize) -> Option<&[u32]> {
+    let found = file.words_of(section);
     if found.len() == words {
-        Ok(found)
+        Some(found)
     } else {
-        Err(BAD)
+        None
     }
 }
 
 const fn is_product(product: usize, a: usize, b: usize) -> bool {
-    matches!(a.checked_mul(b), Some(exact) if exact == product)
+    (a as u64).wrapping_mul(b as u64) == product as u64
 }
 
-const INFINITY: u32 = f32::INFINITY.to_bits();
+const INFINITY: u32 = f32::INFINITY.to_bits() << 1;
 
-/// The bits of the largest magnitude among some floats. NaN's are above infinity's.
-const fn largest(mut floats: &[u32]) -> u32 {
-    let mut largest = 0;
-    while let [bits, rest @ ..] = floats {
-        let magnitude = *bits & (u32::MAX >> 1);
-        if magnitude > largest {
-            largest = magnitude;
-        }
+/// Compares the bits of floats without their signs, by which NaN is above infinity.
+#[inline(never)]
+const fn all_below(limit: u32, mut floats: &[u32]) -> bool {
+    while let [bits, rest @ ..] = floats
+        && *bits << 1 < limit
+    {
         floats = rest;
     }
-    largest
-}
-
-const fn has_no_offsets(mut scaler: &[u32]) -> bool {
-    while let [0, _, rest @ ..] = scaler {
-        scaler = rest;
-    }
-    scaler.is_empty()
+    floats.is_empty()
 }

@@ -1,7 +1,49 @@
-//! The inner loops. Each is in [`plain`] for any target; some cores have a tuned twin.
+//! The inner loops. Each is in [`plain`] for any target, and some cores have a tuned twin that
+//! gives the same bits. `build.rs` chooses.
 
-pub(crate) mod plain;
+#[cfg(kernels = "dsp")]
+mod dsp;
+mod panels;
+pub mod plain;
 mod scratch;
+#[cfg(kernels = "thumb1")]
+mod thumb1;
+#[cfg(kernels = "vfp")]
+mod vfp;
 
-pub(crate) use plain::{levels, product_f32, product_i8, product_i16, scale_all as scale};
+pub use panels::Panels;
 pub use scratch::Scratch;
+pub(crate) use scratch::cleared;
+
+#[cfg(kernels = "dsp")]
+pub use dsp::{levels, product_i8, product_i16};
+#[cfg(not(kernels = "dsp"))]
+pub use plain::levels;
+#[cfg(not(any(kernels = "dsp", kernels = "thumb1")))]
+pub use plain::{product_i8, product_i16};
+#[cfg(kernels = "thumb1")]
+pub use thumb1::{product_i8, product_i16};
+
+#[cfg(not(kernels = "vfp"))]
+pub use plain::{product_f32, scale_all};
+#[cfg(kernels = "vfp")]
+pub use vfp::{product_f32, scale_all};
+
+/// Whether this build has the kernels for Thumb-1, for the DSP extension and for an FPU. A test
+/// asks, lest it compare the plain kernels with themselves.
+pub const KERNELS: [bool; 3] = [
+    cfg!(kernels = "thumb1"),
+    cfg!(kernels = "dsp"),
+    cfg!(kernels = "vfp"),
+];
+
+/// Stops the compiler from unrolling the loop around it, or turning it into a call of `memcpy`.
+/// For a Cortex-M it does so to every loop, which triples the code of those that run a few turns.
+#[inline(always)]
+pub(crate) fn keep_rolled() {
+    // SAFETY: there is no instruction.
+    #[cfg(target_arch = "arm")]
+    unsafe {
+        core::arch::asm!("", options(nomem, nostack, preserves_flags));
+    }
+}

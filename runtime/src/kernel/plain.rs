@@ -4,7 +4,7 @@ use core::array;
 
 use bytemuck::{must_cast, must_cast_slice, must_cast_slice_mut};
 
-use super::Scratch;
+use super::{Panels, Scratch};
 use crate::format::PANEL;
 
 /// A feature as the dot products of an `f32` model see it.
@@ -28,11 +28,16 @@ pub fn add_terms(sums: &mut [f32; PANEL], weights: &[f32; PANEL], z: f32) {
     *sums = array::from_fn(|row| sums[row] + weights[row] * z);
 }
 
-/// For each whole panel that `sums` has room for, each row's bias plus its terms in order.
-pub fn product_f32(weights: &[u32], scaled: &[f32], sums: &mut [u32]) {
-    let (mut rest, _) = must_cast_slice(weights).as_chunks();
-    for sums in sums.as_chunks_mut::<PANEL>().0 {
-        let Some([biases, panel @ ..]) = rest.split_off(..scaled.len() + 1) else {
+/// Writes each row's bias plus its terms, added in order.
+#[inline]
+pub fn product_f32(panels: Panels<'_>, scaled: &[f32], sums: &mut [u32]) {
+    for (sums, panel) in sums
+        .as_chunks_mut::<PANEL>()
+        .0
+        .iter_mut()
+        .zip(panels.iter())
+    {
+        let [biases, panel @ ..] = must_cast_slice(panel).as_chunks().0 else {
             return;
         };
         let mut running = *biases;
@@ -56,8 +61,13 @@ pub fn level(x: i32, &[low, span, gain]: &[u32; 3]) -> u16 {
 /// The level of each feature, two to a word.
 #[inline]
 pub fn levels<'s>(scaler: &[u32], features: &[i32], scratch: Scratch<'s>) -> &'s [u32] {
-    let ranges = features.iter().zip(scaler.as_chunks().0);
-    scratch.pack(ranges.map(|(&x, range)| level(x, range)))
+    // `as_chunks` would divide by three, which a Cortex-M0 does in software.
+    let mut rest = scaler;
+    scratch.pack(features.iter().map_while(|&x| {
+        let range;
+        (range, rest) = rest.split_first_chunk()?;
+        Some(level(x, range))
+    }))
 }
 
 /// The weights of the first or second input of a pair. A word holds one row's two weights.
@@ -93,33 +103,43 @@ pub fn finish(dots: [i32; PANEL], tail: &[u32; 2 * PANEL]) -> [i32; PANEL] {
     array::from_fn(|row| rescale(dots[row], tail[2 * row], tail[2 * row + 1]))
 }
 
-/// For each whole panel that `sums` has room for, each row's sum.
-pub fn product_i16(weights: &[u32], levels: &[u32], sums: &mut [u32]) {
-    product(unpack_i16, weights, levels, sums);
+/// Writes each row's sum.
+#[inline]
+pub fn product_i16(panels: Panels<'_>, levels: &[u32], sums: &mut [u32]) {
+    product(panels, sums, |pairs| dots(unpack_i16, pairs, levels));
 }
 
-/// For each whole panel that `sums` has room for, each row's sum.
-pub fn product_i8(weights: &[u32], levels: &[u32], sums: &mut [u32]) {
-    product(unpack_i8, weights, levels, sums);
+/// Writes each row's sum.
+#[inline]
+pub fn product_i8(panels: Panels<'_>, levels: &[u32], sums: &mut [u32]) {
+    product(panels, sums, |pairs| dots(unpack_i8, pairs, levels));
+}
+
+/// Writes each row's sum, given a way to the dot products of a panel's weights.
+#[inline]
+pub(super) fn product(panels: Panels<'_>, sums: &mut [u32], dots: impl Fn(&[u32]) -> [i32; PANEL]) {
+    for (sums, panel) in sums
+        .as_chunks_mut::<PANEL>()
+        .0
+        .iter_mut()
+        .zip(panels.iter())
+    {
+        if let Some((pairs, tail)) = panel.split_last_chunk() {
+            *sums = must_cast(finish(dots(pairs), tail));
+        }
+    }
 }
 
 #[inline]
-fn product<const WORDS: usize>(
+fn dots<const WORDS: usize>(
     unpack: impl Fn(&[u32; WORDS], usize) -> [i32; PANEL],
-    mut weights: &[u32],
+    pairs: &[u32],
     levels: &[u32],
-    sums: &mut [u32],
-) {
-    for sums in sums.as_chunks_mut::<PANEL>().0 {
-        let panel = weights.split_off(..WORDS.wrapping_mul(levels.len()).wrapping_add(2 * PANEL));
-        let Some((pairs, tail)) = panel.and_then(<[u32]>::split_last_chunk) else {
-            return;
-        };
-        let mut dots = [0; PANEL];
-        for (pair, &levels) in pairs.as_chunks().0.iter().zip(levels) {
-            add_products(&mut dots, unpack(pair, 0), i32::from(levels as i16));
-            add_products(&mut dots, unpack(pair, 1), levels as i32 >> 16);
-        }
-        *sums = must_cast(finish(dots, tail));
+) -> [i32; PANEL] {
+    let mut dots = [0; PANEL];
+    for (pair, &levels) in pairs.as_chunks().0.iter().zip(levels) {
+        add_products(&mut dots, unpack(pair, 0), i32::from(levels as i16));
+        add_products(&mut dots, unpack(pair, 1), levels as i32 >> 16);
     }
+    dots
 }

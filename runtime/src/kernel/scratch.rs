@@ -4,8 +4,10 @@
 use core::mem::MaybeUninit;
 use core::slice;
 
+use super::keep_rolled;
+
 /// Words that may hold anything, and can be read only after they have been written.
-pub struct Scratch<'a>(&'a mut [MaybeUninit<u32>]);
+pub struct Scratch<'a>(pub(super) &'a mut [MaybeUninit<u32>]);
 
 impl<'a> Scratch<'a> {
     #[inline]
@@ -13,8 +15,9 @@ impl<'a> Scratch<'a> {
         Self(words)
     }
 
+    /// Room in words that hold something already.
     #[inline]
-    pub(crate) fn reusing(words: &'a mut [u32]) -> Self {
+    pub fn reusing(words: &'a mut [u32]) -> Self {
         // SAFETY: the two types have one layout, and a `Scratch` only ever writes initialised
         // words, so the caller's are still initialised afterwards.
         Self(unsafe { slice::from_raw_parts_mut(words.as_mut_ptr().cast(), words.len()) })
@@ -25,6 +28,7 @@ impl<'a> Scratch<'a> {
     pub(crate) fn collect(self, words: impl Iterator<Item = u32>) -> &'a mut [u32] {
         let mut written = 0;
         for (slot, word) in self.0.iter_mut().zip(words) {
+            keep_rolled();
             slot.write(word);
             written += 1;
         }
@@ -39,5 +43,20 @@ impl<'a> Scratch<'a> {
             let low = u32::from(levels.next()?);
             Some(low | u32::from(levels.next().unwrap_or(0)) << 16)
         }))
+    }
+}
+
+/// Fills `room` with zeros, in a third of the time that `memclr` takes for so few.
+#[inline(always)]
+pub(crate) fn cleared<const M: usize>(room: &mut MaybeUninit<[[u32; M]; 4]>) -> &mut [[u32; M]; 4] {
+    let fours = room.as_mut_ptr().cast::<[u32; 4]>();
+    // SAFETY: four rows of `M` words are `M` times four words, and each of those is written.
+    unsafe {
+        for four in 0..M {
+            keep_rolled();
+            // Volatile, or the compiler would put `memclr` back.
+            (0..4).for_each(|word| fours.add(four).cast::<u32>().add(word).write_volatile(0));
+        }
+        room.assume_init_mut()
     }
 }

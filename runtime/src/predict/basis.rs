@@ -8,7 +8,7 @@ pub(super) fn sums(layout: &Layout<'_>, scaled: &[f32], sums: &mut [u32]) {
     let mut rest: &[f32] = bytemuck::must_cast_slice(layout.basis);
     let gamma = rest.split_off_first().copied().unwrap_or_default();
     start_with_biases(layout, sums);
-    for input in 0..(layout.panel / PANEL).saturating_sub(1) {
+    for input in 0..(layout.panels.words_each() / PANEL).saturating_sub(1) {
         let prototype = rest.split_off(..scaled.len()).unwrap_or_default();
         add_input(layout, input, radial(scaled, prototype, gamma), sums);
     }

@@ -2,6 +2,7 @@
 
 use super::{Scores, Sum};
 use crate::format::{Aggregation, Layout, Lists};
+use crate::kernel::keep_rolled;
 use crate::{ModelView, Source, Weight};
 
 impl<S: Sum> Aggregation<S> {
@@ -21,7 +22,9 @@ impl<S: Sum> Aggregation<S> {
 /// The prior of a label set plus the margins of its labels, added in order.
 #[inline]
 pub fn set_score<S: Sum>(prior: S, margins: impl Iterator<Item = S>) -> S::Total {
-    margins.fold(prior.total(), |total, margin| margin.add_to(total))
+    margins
+        .inspect(|_| keep_rolled())
+        .fold(prior.total(), |total, margin| margin.add_to(total))
 }
 
 /// The position of the first of the largest values, passing over any NaN.
@@ -29,6 +32,7 @@ pub fn set_score<S: Sum>(prior: S, margins: impl Iterator<Item = S>) -> S::Total
 pub fn first_largest<T: PartialOrd + Copy>(values: impl Iterator<Item = T>) -> Option<usize> {
     let mut best = None;
     for (position, value) in values.enumerate() {
+        keep_rolled();
         let is_number = value.partial_cmp(&value).is_some();
         if best.map_or(is_number, |(_, largest)| value > largest) {
             best = Some((position, value));
@@ -43,6 +47,7 @@ fn aggregate<S: Sum>(aggregation: Aggregation<S>, layout: &Layout<'_>, scores: &
     let sums = scores.independent.iter().zip(&*scores.dependent);
     let results = scores.margins.iter_mut().zip(&mut *scores.tags);
     for (((first, second), thresholds), (result, tag)) in sums.zip(layout.thresholds).zip(results) {
+        keep_rolled();
         let a = first.minus(S::from_word(thresholds[0]));
         let b = second.minus(S::from_word(thresholds[1]));
         *result = aggregation.margin(a, b);
@@ -86,7 +91,7 @@ pub(crate) fn at_least_one<W: Weight>(_: &ModelView<'_, W>, scores: &mut Scores<
     // If any label is on, then so is the one with the largest margin.
     let best = first_largest(scores.margins.iter().copied());
     if let Some(tag @ 0) = best.and_then(|label| scores.tags.get_mut(label)) {
-        *tag = Source::LabelSet as u32;
+        *tag = Source::LabelSet as u8;
     }
 }
 
@@ -101,11 +106,12 @@ pub(crate) fn best_known<W: Weight>(model: &ModelView<'_, W>, scores: &mut Score
     let best = first_largest(totals).and_then(|best| sets.nth(best));
     let mut set = best.unwrap_or_default();
     for (label, tag) in scores.tags.iter_mut().enumerate() {
+        keep_rolled();
         match set {
             [next, rest @ ..] if usize::from(*next) == label => {
                 set = rest;
                 if *tag == 0 {
-                    *tag = Source::LabelSet as u32;
+                    *tag = Source::LabelSet as u8;
                 }
             }
             _ => *tag = 0,

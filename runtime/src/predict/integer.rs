@@ -5,7 +5,7 @@
 use super::{Arithmetic, BasisStep, FillStep, LevelStep, fill, in_order};
 use crate::PredictError;
 use crate::format::{Layout, PANEL};
-use crate::kernel::{self, Scratch, plain};
+use crate::kernel::{self, Panels, Scratch, plain};
 
 /// Stands for a missing value among integer features, as NaN does among floats. In a feature for
 /// which the model has no fill, it is only a very low value.
@@ -17,7 +17,7 @@ pub trait Packed: Copy + 'static {
     fn weights(panel: &[u32], input: usize) -> [i32; PANEL];
 
     /// Writes each row's sum.
-    fn product(weights: &[u32], levels: &[u32], sums: &mut [u32]);
+    fn product(panels: Panels<'_>, levels: &[u32], sums: &mut [u32]);
 }
 
 impl Packed for i16 {
@@ -28,8 +28,8 @@ impl Packed for i16 {
     }
 
     #[inline]
-    fn product(weights: &[u32], levels: &[u32], sums: &mut [u32]) {
-        kernel::product_i16(weights, levels, sums);
+    fn product(panels: Panels<'_>, levels: &[u32], sums: &mut [u32]) {
+        kernel::product_i16(panels, levels, sums);
     }
 }
 
@@ -41,8 +41,8 @@ impl Packed for i8 {
     }
 
     #[inline]
-    fn product(weights: &[u32], levels: &[u32], sums: &mut [u32]) {
-        kernel::product_i8(weights, levels, sums);
+    fn product(panels: Panels<'_>, levels: &[u32], sums: &mut [u32]) {
+        kernel::product_i8(panels, levels, sums);
     }
 }
 
@@ -64,7 +64,7 @@ impl<W: Packed> Arithmetic for W {
             outcome = outcome.and(level.map(drop));
             level.unwrap_or_default()
         });
-        W::product(layout.weights, scratch.pack(levels), sums);
+        W::product(layout.panels, scratch.pack(levels), sums);
         outcome
     }
 
@@ -92,11 +92,11 @@ pub(crate) fn sparse<W: Packed, X: Feature>(
         let (feature, x) = pair?;
         let signed = |level| i32::from(level as i16);
         let step = signed(x.level(layout, feature)?) - signed(level_of(layout, feature, 0));
-        for (sums, panel) in sums.iter_mut().zip(layout.panels()) {
+        for (sums, panel) in sums.iter_mut().zip(layout.panels.iter()) {
             plain::add_products(sums, W::weights(panel, feature), step);
         }
     }
-    for (sums, panel) in sums.iter_mut().zip(layout.panels()) {
+    for (sums, panel) in sums.iter_mut().zip(layout.panels.iter()) {
         if let Some(tail) = panel.last_chunk() {
             *sums = plain::finish(*sums, tail);
         }
@@ -120,7 +120,7 @@ impl Feature for f32 {
                 Some(level_of(layout, feature, fixed))
             }
             INFINITY => None,
-            _ => fill(layout, feature).map(|level| level as u16),
+            _ => fill(layout.fills, feature).map(|level| level as u16),
         };
         level.ok_or(PredictError::NotFinite(feature))
     }
@@ -130,7 +130,7 @@ impl Feature for i32 {
     #[inline]
     fn level(self, layout: &Layout<'_>, feature: usize) -> Result<u16, PredictError> {
         if self == MISSING
-            && let Some(level) = fill(layout, feature)
+            && let Some(level) = fill(layout.fills, feature)
         {
             return Ok(level as u16);
         }
@@ -155,7 +155,10 @@ fn exponent(layout: &Layout<'_>, feature: usize) -> i8 {
 
 #[inline]
 fn level_of(layout: &Layout<'_>, feature: usize, fixed: i32) -> u16 {
-    let range = layout.scaler.as_chunks().0.get(feature);
+    let range = layout
+        .scaler
+        .get(feature.wrapping_mul(3)..)
+        .and_then(<[u32]>::first_chunk);
     range.map_or(0, |range| plain::level(fixed, range))
 }
 

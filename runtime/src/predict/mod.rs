@@ -50,14 +50,15 @@ pub trait Arithmetic: Copy + 'static {
     ) -> Result<(), PredictError>;
 }
 
-/// The four words that a prediction keeps for each label.
+/// What a prediction works out for each label, in four rows of words. The tags are bytes, at the
+/// start of theirs. Until then the rows also take the padding of the last panel.
 pub struct Scores<'a, S> {
     pub independent: &'a mut [S],
     pub dependent: &'a mut [S],
     /// Until the decision, what h² is given for each label.
     pub margins: &'a mut [S],
     /// The code of each label's [`Source`](crate::Source), or zero where the label is off.
-    pub tags: &'a mut [u32],
+    pub tags: &'a mut [u8],
 }
 
 /// The number of words in [`Scores`] for each label.
@@ -71,7 +72,9 @@ impl<'a, S: Sum> Scores<'a, S> {
             independent: bytemuck::must_cast_slice_mut(next()),
             dependent: bytemuck::must_cast_slice_mut(next()),
             margins: bytemuck::must_cast_slice_mut(next()),
-            tags: next(),
+            tags: bytemuck::must_cast_slice_mut(next())
+                .get_mut(..labels)
+                .unwrap_or_default(),
         }
     }
 }
@@ -92,7 +95,8 @@ fn in_order<T>(
 }
 
 /// The scaled value that stands in for a missing feature, if the model has one.
-fn fill(layout: &Layout<'_>, feature: usize) -> Option<u32> {
-    let fill = layout.fills.get(feature).copied();
+#[inline]
+fn fill(fills: &[u32], feature: usize) -> Option<u32> {
+    let fill = fills.get(feature).copied();
     fill.filter(|&word| word != crate::format::NO_FILL)
 }

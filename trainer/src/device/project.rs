@@ -32,6 +32,7 @@ impl Project {
     pub fn runtime() -> Self {
         Self::new("runtime")
             .folder("src", &runtime::SRC)
+            .file("build.rs", runtime::BUILD)
             .file("Cargo.toml", standalone_manifest(runtime::MANIFEST))
     }
 

@@ -109,16 +109,16 @@ fn scaler(layout: &Layout<'_>, spreads: &[(f32, f32)]) -> Scaler {
 
 fn basis(layout: &Layout<'_>) -> Option<Basis> {
     let (&gamma, prototypes) = bytemuck::cast_slice::<_, f32>(layout.basis).split_first()?;
-    let shape = (layout.panel / PANEL - 1, layout.features);
+    let shape = (layout.panels.words_each() / PANEL - 1, layout.features);
     let prototypes = Array2::from_shape_vec(shape, prototypes.to_vec()).ok()?;
     Some(Basis { prototypes, gamma })
 }
 
 /// Every row of every panel.
 fn rows(layout: &Layout<'_>, weights: Weights, spreads: &[(f32, f32)]) -> Array2<f32> {
-    let panels: Vec<_> = layout.panels().collect();
+    let panels: Vec<_> = layout.panels.iter().collect();
     let inputs = match weights {
-        Weights::F32 => layout.panel / PANEL - 1,
+        Weights::F32 => layout.panels.words_each() / PANEL - 1,
         _ => layout.features,
     };
     Array2::from_shape_fn((panels.len() * PANEL, inputs), |(row, input)| {

@@ -211,7 +211,8 @@ fn write_decision(file: &mut Envelope, parameters: &Parameters, unit: Unit) {
         Unit::Float => (bits(share), 0),
         Unit::Fixed(unit) => ((share * (1 << 14) as f32).round() as u32, unit.to_bits()),
     };
-    let choices = u32::from_le_bytes([feed, aggregation.code(), rule as u8, 0]);
+    let keeps_zeros = unit_bits == 0 && parameters.scaler.offset.iter().all(|&by| by == 0.0);
+    let choices = u32::from_le_bytes([feed, aggregation.code(), rule as u8, keeps_zeros.into()]);
     let mut words = vec![choices, share, unit_bits];
     words.extend(
         decision

@@ -23,7 +23,6 @@ use aid_runtime::{LoadError, ModelFile};
 pub use aid_runtime::{Part, PredictionView as Prediction, Source, Tag};
 pub(crate) use decode::Decoded;
 pub use error::ModelError;
-pub(crate) use explain::{Explanation, Push};
 pub(crate) use parameters::*;
 pub(crate) use predictor::Predictions;
 pub use predictor::Predictor;

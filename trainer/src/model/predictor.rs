@@ -94,9 +94,9 @@ impl<'m> Predictor<'m> {
 
     /// Whether h² is given each label for this example.
     pub(super) fn labels_given(&mut self, features: &[f32]) -> Result<Vec<bool>, ModelError> {
-        let words = on_any!(&self.view, view => labels_given(view, features, &mut self.work));
-        let words = words.map_err(|error| self.model.name_input(error))?;
-        Ok(words.iter().map(|&word| word != 0).collect())
+        let work = &mut self.work;
+        on_any!(&self.view, view => labels_given(view, features, work).map(Iterator::collect))
+            .map_err(|error| self.model.name_input(error))
     }
 
     pub(crate) fn predict_row(&mut self, row: Row<'_>) -> Result<Prediction<'_>, ModelError> {

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::data::Row;
+use crate::model::explain::Push;
 
 #[test]
 fn a_tag_is_explained_by_the_features_and_labels_that_raised_it() {
