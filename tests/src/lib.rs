@@ -1,6 +1,9 @@
 //! What the whole-program tests share: the `aid` command, a folder to run it in, and the data.
 
 pub mod board;
+pub mod flash;
+pub mod golden;
+pub mod product;
 pub mod rig;
 
 use std::env;

@@ -77,7 +77,7 @@ extern const aid_engine aid_engine_i8;
 
 /* A loaded model, with its latest prediction and its stream. Do not copy one that is in use. */
 typedef struct aid_model {
-    uintptr_t opaque[96];
+    uintptr_t opaque[128];
 } aid_model;
 
 /* Checks and opens the model at the start of `size` bytes, at an address that is a multiple of

@@ -7,7 +7,7 @@ use super::state::State;
 use super::status::Error;
 
 /// The length of `aid_model`'s array. What the state does not take is room for later releases.
-pub const MODEL_WORDS: usize = 96;
+pub const MODEL_WORDS: usize = 128;
 const _: () = assert!(size_of::<Model>() <= size_of::<[usize; MODEL_WORDS]>());
 const _: () = assert!(align_of::<Model>() <= align_of::<usize>());
 

@@ -1,0 +1,46 @@
+//! The model files in `tests/golden`, which other tests use too, as they need no training.
+
+use aid_trainer::model::Model;
+
+use crate::checkout;
+
+/// The models of format version 1. Each reads the data named by the start of its name.
+pub const MODELS: [&str; 7] = [
+    "table-f32",
+    "table-br",
+    "table-basis",
+    "table-i16",
+    "table-i8",
+    "log-f32",
+    "log-i16",
+];
+
+/// The path of a file in the folder.
+pub fn path(name: &str) -> String {
+    let path = checkout().join("tests/golden/v1").join(name);
+    path.display().to_string()
+}
+
+/// The path of a model's file.
+pub fn file(model: &str) -> String {
+    path(&format!("{model}.aid"))
+}
+
+/// The path of a model's data.
+pub fn data(model: &str) -> String {
+    let (kind, _) = model.split_once('-').expect("a name has two parts");
+    path(&format!("{kind}.csv"))
+}
+
+/// A model.
+pub fn open(model: &str) -> Model {
+    Model::open(file(model)).expect("this release opens the model")
+}
+
+/// The rows of a model's data, with NaN for an empty cell.
+pub fn rows(model: &str) -> Vec<Vec<f32>> {
+    let text = std::fs::read_to_string(data(model)).expect("the data is there");
+    let cell = |cell: &str| cell.parse().unwrap_or(f32::NAN);
+    let row = |line: &str| line.split(',').map(cell).collect();
+    text.lines().skip(1).map(row).collect()
+}

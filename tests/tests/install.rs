@@ -1,0 +1,169 @@
+//! `aid` as a user installs it, from Git and from the packaged crates, with its source then gone.
+#![cfg(unix)]
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use aid_tests::board::{cache, table};
+use aid_tests::product::succeed;
+use aid_tests::{Desk, checkout};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+fn shell(folder: &Path, script: &str) {
+    succeed(Command::new("sh").args(["-ec", script]).current_dir(folder));
+}
+
+fn cargo(folder: &Path) -> Command {
+    let mut cargo = Command::new(env!("CARGO"));
+    // These would make Cargo run the dependencies' build scripts again.
+    for (name, _) in env::vars().filter(|(name, _)| name.starts_with("CARGO_PKG_")) {
+        cargo.env_remove(name);
+    }
+    cargo.current_dir(folder);
+    cargo
+}
+
+/// A Git repository of the checkout as it is now. Its place is fixed, so that each run's build
+/// replaces the last one's.
+fn repository(name: &str) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    let _ = fs::remove_dir_all(&folder);
+    fs::create_dir_all(&folder).unwrap();
+    let copy = "git ls-files -zco --exclude-standard | tar -c --null --ignore-failed-read -T - \
+        | tar -xmC \"$0\"";
+    succeed(
+        Command::new("sh")
+            .args(["-ec", copy])
+            .arg(&folder)
+            .current_dir(checkout()),
+    );
+    let author = "-c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false";
+    shell(
+        &folder,
+        &format!("git init -q; git add -A; git {author} commit -qm copy"),
+    );
+    folder
+}
+
+/// Installs into the desk. To take seconds and not minutes, it reuses the dependencies that the
+/// tests were built with, and leaves our own crates unoptimised.
+fn install(desk: &Desk, source: &[&str]) {
+    let mut cargo = cargo(checkout());
+    cargo.args(["install", "--locked", "--debug"]).args(source);
+    for setting in [
+        "opt-level=2",
+        "debug=false",
+        "package.aid-runtime.opt-level=0",
+        "package.aid-trainer.opt-level=0",
+        "package.aid-trainer.incremental=false",
+    ] {
+        cargo.arg(format!("--config=profile.dev.{setting}"));
+    }
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
+    cargo.env("CARGO_BUILD_BUILD_DIR", target);
+    cargo.arg("--target-dir").arg(desk.path("target"));
+    let printed = succeed(cargo.arg("--root").arg(desk.path("")));
+    println!("{}", printed.err);
+}
+
+/// Trains, exports and emulates with the installed `aid`.
+fn use_as_installed(desk: &Desk) {
+    let aid = |line: &str| {
+        let mut aid = Command::new(desk.path("bin/aid"));
+        aid.args(line.split(' ')).env("AID_CACHE", cache());
+        succeed(aid.current_dir(desk.path("")))
+    };
+    assert_eq!(aid("--version").out, format!("aid {VERSION}\n"));
+    desk.write("data.csv", table(40, 4, 2, |x| x.to_string()));
+    aid("train data.csv --labels y0,y1 --c 1 -o m.aid");
+    let run = aid("emulate m.aid data.csv --board mps2-an386 --count 1 --json").json();
+    assert_eq!(
+        (&run["examples"], &run["mismatches"]),
+        (&40.into(), &0.into())
+    );
+
+    aid("export m.aid --lang c --out c --self-test data.csv");
+    let main =
+        "#include \"m.h\"\nint main(void) { m_state m; return m_load(&m) || m_self_test(&m); }";
+    desk.write("main.c", main);
+    shell(&desk.path(""), "cc -Ic main.c c/m.c c/libaid.a && ./a.out");
+
+    // The projects that other tests build and run come from the checkout's `aid`.
+    for (folder, flags) in [("example", ""), ("table", " --model m.aid --data data.csv")] {
+        aid(&format!("new {folder} --board mps2-an386{flags}"));
+        aid(&format!("export m.aid --lang rust --out {folder}/module"));
+        desk.run(&format!("new {folder}-twin --board mps2-an386{flags}"));
+        desk.run(&format!(
+            "export m.aid --lang rust --out {folder}-twin/module"
+        ));
+        // `cargo package` rewrites the runtime's manifest.
+        shell(
+            &desk.path(""),
+            &format!("diff -r -x Cargo.toml {folder} {folder}-twin"),
+        );
+        shell(
+            &desk.path(""),
+            &format!("cmp {folder}/Cargo.toml {folder}-twin/Cargo.toml"),
+        );
+    }
+}
+
+#[test]
+fn an_install_from_git_works_with_the_checkout_gone() {
+    let name = "aid-install-test";
+    let (desk, source) = (Desk::default(), repository(name));
+    install(
+        &desk,
+        &[
+            "--git",
+            &format!("file://{}", source.display()),
+            "aid-trainer",
+        ],
+    );
+    fs::remove_dir_all(&source).unwrap();
+    // Cargo keeps a clone and a checkout of its own, both named after the repository.
+    let home = env::var_os("CARGO_HOME").map(PathBuf::from);
+    let home = home.unwrap_or_else(|| env::home_dir().unwrap().join(".cargo"));
+    shell(
+        &home.join("git"),
+        &format!("rm -r db/{name}-* checkouts/{name}-*"),
+    );
+    use_as_installed(&desk);
+}
+
+#[test]
+fn an_install_from_the_packaged_crates_works_with_them_gone() {
+    let (desk, source) = (Desk::default(), repository("aid-package-test"));
+    let mut package = cargo(&source);
+    package.args([
+        "package",
+        "--no-verify",
+        "-p",
+        "aid-runtime",
+        "-p",
+        "aid-trainer",
+    ]);
+    succeed(package.arg("--target-dir").arg(desk.path("packed")));
+    fs::remove_dir_all(&source).unwrap();
+
+    fs::create_dir(&source).unwrap();
+    for name in ["aid-runtime", "aid-trainer"] {
+        let archive = desk.path(&format!("packed/package/{name}-{VERSION}.crate"));
+        succeed(
+            Command::new("tar")
+                .arg("-xmf")
+                .arg(archive)
+                .current_dir(&source),
+        );
+    }
+    let unpacked = |name| format!("{}/{name}-{VERSION}", source.display());
+    let patch = format!(
+        "--config=patch.crates-io.aid-runtime.path='{}'",
+        unpacked("aid-runtime")
+    );
+    install(&desk, &["--path", &unpacked("aid-trainer"), &patch]);
+    fs::remove_dir_all(&source).unwrap();
+    use_as_installed(&desk);
+}
