@@ -20,6 +20,8 @@
 //! | run a model of any size | [`ModelView`] |
 //! | read a model's sizes and names | [`ModelFile`] |
 //! | tag a stream of raw samples | [`stream`] |
+//! | check the chip against the host | [`Model::self_test`] |
+//! | keep received models in flash | `update`, with the feature of that name |
 
 #![cfg_attr(not(test), no_std)]
 #![deny(unsafe_code)]

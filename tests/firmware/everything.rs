@@ -91,6 +91,7 @@ fn floats<W: Weight>(bytes: &[u8]) -> Option<()> {
     let prediction = model.predict(&unknown()).ok()?;
     black_box((prediction.tags(), prediction.ranked()));
     black_box(model.predict_sparse(pairs()).ok());
+    black_box(model.self_test(unknown()).ok());
 
     let view = black_box(model.view());
     black_box(view.parts().last());
@@ -119,6 +120,7 @@ fn tagger<S: Feeds<W> + Default, W: Weight>(model: &Model<7, 5, W>) -> Option<()
         if let Some(window) = tagger.push(&unknown()).ok()? {
             black_box((window.is_on(unknown()), window.events().last(), window));
         }
+        black_box(tagger.self_test(unknown()).ok());
         black_box(&mut *tagger).restart();
         black_box(tagger).reset();
     }

@@ -23,6 +23,7 @@ pub fn lint(shell: &Shell) -> Result<()> {
         "firmware-example/build.rs",
         "firmware-example/src/main.rs",
         "trainer/firmware/harness/src/lib.rs",
+        "trainer/firmware/library/lib.rs",
     ];
     let tests_list = &tests;
     cmd!(
@@ -58,7 +59,7 @@ pub fn lint(shell: &Shell) -> Result<()> {
             Ok(())
         };
         clippy("firmware-example", &[])?;
-        clippy("runtime", &["--features", "defmt,update"])?;
+        clippy("runtime", &["--features", "c,defmt,update"])?;
         for harness in &harnesses {
             harness.lint(&toolchain, board)?;
         }

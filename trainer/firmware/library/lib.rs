@@ -7,5 +7,7 @@ use aid_runtime as _;
 /// Rust demands one. Nothing calls it, which a test shows from the library's symbols.
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo) -> ! {
-    loop {}
+    loop {
+        core::hint::spin_loop();
+    }
 }
