@@ -5,7 +5,7 @@
 use aid_runtime::{Model, include_model};
 
 pub const CHANNELS: usize = 3;
-pub const FEATURES: usize = 57;
+pub const FEATURES: usize = 78;
 pub const LABELS: usize = 4;
 
 /// One channel's reading: `i32` for integer weights trained on whole numbers, and otherwise `f32`.

@@ -52,19 +52,21 @@ impl Desk {
     /// it first. In the script, `real "$@"` becomes the real QEMU.
     #[cfg(unix)]
     pub fn stand_in_for_qemu(&self, script: &str) -> String {
-        let (bin, path) = (self.path("bin"), env::var("PATH").expect("there is a PATH"));
-        self.write(
-            "script",
-            format!(
-                "#!/bin/sh\nreal() {{ PATH='{path}' exec qemu-system-arm \"$@\"; }}\n{script}\n"
-            ),
-        );
+        let path = env::var("PATH").expect("there is a PATH");
+        let real = format!("real() {{ PATH='{path}' exec qemu-system-arm \"$@\"; }}");
+        self.stand_in("qemu-system-arm", &format!("{real}\n{script}"));
+        format!("{}:{path}", self.path("bin").display())
+    }
+
+    /// Puts a shell script into the folder `bin`, under the name of a program.
+    #[cfg(unix)]
+    pub fn stand_in(&self, program: &str, script: &str) {
+        self.write("script", format!("#!/bin/sh\n{script}\n"));
         // A file that this process has written may still be open in a child of another test, and
         // could then not be run.
         let mut install = std::process::Command::new("sh");
-        install.args(["-c", "mkdir -p bin && install script bin/qemu-system-arm"]);
+        install.args(["-c", "mkdir -p bin && install script bin/$0", program]);
         let installed = install.current_dir(self.path("")).status();
         assert!(installed.is_ok_and(|status| status.success()));
-        format!("{}:{path}", bin.display())
     }
 }

@@ -12,14 +12,14 @@ use aid_tests::{Desk, Printed};
 
 const EMULATE: [&str; 5] = ["emulate", "m.aid", "t.csv", "--board", "microbit"];
 
-fn desk_with_model(rows: usize, features: usize, labels: usize, flags: &str) -> Desk {
+fn desk_with_model(rows: usize, features: usize, labels: usize) -> Desk {
     let desk = Desk::default();
     desk.write(
         "t.csv",
         table(rows, features, labels, |x| format!("{x:.2}")),
     );
     desk.run(&format!(
-        "train t.csv --labels last:{labels} --c 1 -o m.aid {flags}"
+        "train t.csv --labels last:{labels} --c 1 -o m.aid"
     ));
     fs::create_dir(desk.path("tmp")).unwrap();
     desk
@@ -43,7 +43,7 @@ fn failure(aid: &mut Command) -> Printed {
 
 #[test]
 fn one_wrong_bit_in_a_sum_or_a_tag_is_a_mismatch() {
-    let desk = desk_with_model(30, 4, 2, "");
+    let desk = desk_with_model(30, 4, 2);
     // An answer is four sums and two tags of four bytes each. These are the lowest bits of h²'s
     // last sum for example 3, and of the first tag for example 7.
     let flip = "import sys; b = bytearray(sys.stdin.buffer.read())
@@ -60,7 +60,7 @@ sys.stdout.buffer.write(b)";
 
 #[test]
 fn a_board_that_stops_early_is_a_failure_and_not_an_agreement() {
-    let desk = desk_with_model(30, 4, 2, "");
+    let desk = desk_with_model(30, 4, 2);
     let printed = failure(&mut emulate_with(&desk, "real \"$@\" | head -c 240"));
     assert!(
         printed.err.contains("answered 10 of 30 examples"),
@@ -69,7 +69,7 @@ fn a_board_that_stops_early_is_a_failure_and_not_an_agreement() {
     );
 }
 
-/// The excess and the need that a message gives.
+/// The bytes that a message says are needed, after checking its other figures.
 fn shortfall(message: &str, region: &str, available: u64) -> u64 {
     let after = |words: &str| -> u64 {
         let rest = message
@@ -89,7 +89,7 @@ fn shortfall(message: &str, region: &str, available: u64) -> u64 {
 
 #[test]
 fn a_model_too_big_for_the_flash_is_told_by_how_much() {
-    let desk = desk_with_model(20, 900, 40, "");
+    let desk = desk_with_model(20, 900, 40);
     let needed = shortfall(&desk.aid_exits(1, &EMULATE).err, "flash", 256 << 10);
     let model = desk.read("m.aid").len() as u64;
     assert!(
@@ -100,7 +100,7 @@ fn a_model_too_big_for_the_flash_is_told_by_how_much() {
 
 #[test]
 fn a_stack_too_big_for_the_ram_is_told_by_how_much() {
-    let desk = desk_with_model(20, 2500, 1, "");
+    let desk = desk_with_model(20, 2500, 1);
     let needed = shortfall(&desk.aid_exits(1, &EMULATE).err, "RAM", 16 << 10);
     // Each feature is there twice, raw and scaled.
     assert!((20_000..21_000).contains(&needed), "{needed}");
@@ -135,7 +135,7 @@ fn assert_nothing_is_left(desk: &Desk) {
 
 #[test]
 fn a_qemu_that_hangs_is_stopped_and_leaves_nothing() {
-    let desk = desk_with_model(30, 4, 2, "");
+    let desk = desk_with_model(30, 4, 2);
     let printed = failure(emulate_with(&desk, HANG).args(["--timeout", "1"]));
     assert!(printed.err.contains("QEMU was stopped"), "{}", printed.err);
     assert_nothing_is_left(&desk);
@@ -146,7 +146,7 @@ fn an_interrupt_leaves_nothing() {
     use std::os::unix::process::ExitStatusExt;
 
     for (name, number) in [("-INT", 2), ("-TERM", 15)] {
-        let desk = desk_with_model(30, 4, 2, "");
+        let desk = desk_with_model(30, 4, 2);
         let mut aid = emulate_with(&desk, HANG);
         let aid = aid.stderr(Stdio::piped()).spawn().unwrap();
         wait_until("the emulator started", 600, || desk.path("ids").exists());
@@ -163,8 +163,26 @@ fn an_interrupt_leaves_nothing() {
 
 #[test]
 fn without_qemu_the_message_says_how_to_get_it() {
-    let desk = desk_with_model(30, 4, 2, "");
+    let desk = desk_with_model(30, 4, 2);
     let message = failure(desk.command(&EMULATE).env("PATH", desk.path("tmp"))).err;
     let line = "apt-get install --yes --no-install-recommends qemu-system-arm";
     assert!(message.contains(line), "{message}");
+}
+
+#[test]
+fn without_micromamba_a_missing_target_is_asked_of_rustup() {
+    let desk = desk_with_model(30, 4, 2);
+    desk.stand_in("rustc", "echo rustc 1.90.0 with no targets");
+    desk.stand_in("rustup", "echo \"offline, cannot $*\" >&2; exit 1");
+    desk.stand_in("cargo", "exit 1");
+    desk.stand_in("qemu-system-arm", "exit 1");
+    let mut aid = desk.command(&EMULATE);
+    aid.env("PATH", desk.path("bin"))
+        .env("AID_CACHE", desk.path("cache"));
+    let message = failure(&mut aid).err;
+    assert!(
+        message.contains("offline, cannot target add thumbv6m-none-eabi"),
+        "{message}"
+    );
+    assert!(message.contains("`rustup target add thumbv6m-none-eabi` installs it"));
 }

@@ -11,19 +11,29 @@ use aid_trainer::device::unstable::{Harness, Project};
 
 const RUN: [&str; 4] = ["run", "firmware", "--board", "microbit"];
 
-/// The faults that the simulated recording has from its windows 5, 9, 13 and 17 on. Each shows one
-/// window later, as the model debounces over two. A false alarm in window 8 makes `bearing` early.
-const LOG: &str = "\
-INFO window 6: imbalance on
-INFO window 9: bearing on
-INFO window 14: imbalance off
-INFO window 14: clogged on
-INFO window 14: cavitation on
-INFO window 18: bearing off
-INFO window 18: clogged off
-INFO window 18: cavitation off
-INFO the samples ended after 20 windows
-";
+/// What the example must log: the events that the host finds in its recording.
+fn expected_log() -> String {
+    let (desk, sources) = (Desk::default(), checkout().join("firmware-example/src"));
+    let mut csv = "vibration,current,pressure\n".to_owned();
+    let recording = fs::read(sources.join("recording.bin")).unwrap();
+    for sample in recording.as_chunks::<4>().0.as_chunks::<3>().0 {
+        csv += &(sample
+            .map(|bytes| i32::from_le_bytes(bytes).to_string())
+            .join(",")
+            + "\n");
+    }
+    desk.write("recording.csv", csv);
+    desk.write("m.aid", fs::read(sources.join("model.aid")).unwrap());
+    let events = desk.run("predict m.aid recording.csv --events").out;
+    let message = |line: &str| {
+        let cells: Vec<_> = line.split(',').collect();
+        let window = cells[1].parse::<usize>().unwrap() / 64;
+        format!("INFO window {window}: {} {}\n", cells[2], cells[3])
+    };
+    let log: String = events.lines().skip(1).map(message).collect();
+    assert_eq!(log.lines().count(), 8, "four faults each come and go");
+    log + "INFO the samples ended after 20 windows\n"
+}
 
 /// `cargo run` in the example's folder, set up by its own files alone.
 fn cargo_run(args: &[&str]) -> Printed {
@@ -66,10 +76,11 @@ fn find(haystack: &[u8], needle: &[u8]) -> usize {
 fn cargo_run_prints_the_decoded_log_on_three_boards() {
     let boards = [Board::Microbit, Board::Mps2An386, Board::Virt];
     toolchain().add_targets(&boards.map(Board::target)).unwrap();
-    assert_eq!(cargo_run(&[]).out, LOG);
+    let log = expected_log();
+    assert_eq!(cargo_run(&[]).out, log);
     for board in &boards[1..] {
         let printed = cargo_run(&["--release", "--target", board.target()]);
-        assert_eq!(printed.out, LOG, "on {board}");
+        assert_eq!(printed.out, log, "on {board}");
     }
 }
 

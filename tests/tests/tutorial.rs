@@ -10,7 +10,10 @@ use aid_tests::{Desk, Printed, aid_path};
 
 /// The contents of the page's code blocks in this language.
 fn blocks(language: &str) -> String {
-    let fenced = include_str!("../../docs/tutorial.md").split("```").skip(1).step_by(2);
+    let fenced = include_str!("../../docs/tutorial.md")
+        .split("```")
+        .skip(1)
+        .step_by(2);
     let contents = |block: &'static str| block.strip_prefix(language)?.strip_prefix('\n');
     fenced.filter_map(contents).collect()
 }
@@ -22,7 +25,9 @@ fn the_tutorial_leads_from_a_csv_to_tags_in_qemu() {
     let path = [aid_path().parent().unwrap().to_owned()].into_iter();
     let path = env::join_paths(path.chain(env::split_paths(&others))).unwrap();
     let mut shell = Command::new("sh");
-    shell.args(["-ec", &blocks("sh")]).current_dir(desk.path(""));
+    shell
+        .args(["-ec", &blocks("sh")])
+        .current_dir(desk.path(""));
     shell.env("PATH", path).env("AID_CACHE", cache());
     // Only so that the macros are compiled once for all firmware.
     shell.env("CARGO_TARGET_DIR", cache().join("target"));
@@ -30,7 +35,15 @@ fn the_tutorial_leads_from_a_csv_to_tags_in_qemu() {
     let output = shell.output().unwrap();
     let Printed { out, err } = Printed::from(&output);
     assert!(output.status.success(), "{out}{err}");
-    for promise in ["integer samples", "examples    160", "mismatches  0", &blocks("text")] {
-        assert!(!promise.is_empty() && out.contains(promise), "{promise}\n{out}");
+    for promise in [
+        "integer samples",
+        "examples    160",
+        "mismatches  0",
+        &blocks("text"),
+    ] {
+        assert!(
+            !promise.is_empty() && out.contains(promise),
+            "{promise}\n{out}"
+        );
     }
 }

@@ -3,7 +3,7 @@
 #![no_std]
 #![no_main]
 
-use aid_runtime::Prediction;
+use aid_runtime::{PredictError, Prediction};
 use harness::link::Link;
 use harness::{Value, fail, mark};
 
@@ -16,18 +16,20 @@ fn main() -> ! {
     let mut link = Link::open();
     while link.input.read(&mut features) {
         mark();
-        let prediction = predict(&features);
+        let outcome = predict(&features);
         mark();
+        let Ok(prediction) = &outcome else {
+            fail(c"it refused a row that the host accepts\n")
+        };
         link.answer(prediction.view());
     }
     link.close()
 }
 
 #[inline(never)]
-fn predict(features: &[Value; FEATURES]) -> Prediction<LABELS> {
+fn predict(features: &[Value; FEATURES]) -> Result<Prediction<LABELS>, PredictError> {
     #[cfg(feature = "integers")]
-    let outcome = Ok::<_, ()>(MODEL.predict_integers(features));
+    return Ok(MODEL.predict_integers(features));
     #[cfg(not(feature = "integers"))]
-    let outcome = MODEL.predict(features);
-    outcome.unwrap_or_else(|_| fail(c"it refused a row that the host accepts\n"))
+    MODEL.predict(features)
 }

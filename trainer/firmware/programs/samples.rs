@@ -3,8 +3,8 @@
 #![no_std]
 #![no_main]
 
-use aid_runtime::memory_for;
 use aid_runtime::stream::{Tagged, Tagger};
+use aid_runtime::{PredictError, memory_for};
 use harness::link::Link;
 use harness::{Value, fail, mark};
 
@@ -30,9 +30,12 @@ fn main() -> ! {
             _ => {}
         }
         mark();
-        let window = push(&mut tagger, &sample);
+        let outcome = push(&mut tagger, &sample);
         mark();
-        if let Some(window) = &window {
+        let Ok(window) = &outcome else {
+            fail(c"it refused a window that the host accepts\n")
+        };
+        if let Some(window) = window {
             link.answer(window.prediction.view());
             link.send(window.fault.map_or(0, |fault| 1 + fault.channel as u32));
             link.send(window.fault.map_or(0, |fault| fault.kind as u32));
@@ -46,7 +49,6 @@ fn main() -> ! {
 fn push<'t>(
     tagger: &'t mut Tagger<Value, CHANNELS, FEATURES, LABELS, Weight>,
     sample: &[Value; CHANNELS],
-) -> Option<Tagged<'t, LABELS>> {
-    let outcome = tagger.push(sample);
-    outcome.unwrap_or_else(|_| fail(c"it refused a window that the host accepts\n"))
+) -> Result<Option<Tagged<'t, LABELS>>, PredictError> {
+    tagger.push(sample)
 }

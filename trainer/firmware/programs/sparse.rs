@@ -3,7 +3,7 @@
 #![no_std]
 #![no_main]
 
-use aid_runtime::Prediction;
+use aid_runtime::{PredictError, Prediction};
 use harness::link::Link;
 use harness::{Value, fail, mark};
 
@@ -20,19 +20,21 @@ fn main() -> ! {
         };
         link.input.read_slice(pairs);
         mark();
-        let prediction = predict(pairs);
+        let outcome = predict(pairs);
         mark();
+        let Ok(prediction) = &outcome else {
+            fail(c"it refused a row that the host accepts\n")
+        };
         link.answer(prediction.view());
     }
     link.close()
 }
 
 #[inline(never)]
-fn predict(pairs: &[[u32; 2]]) -> Prediction<LABELS> {
+fn predict(pairs: &[[u32; 2]]) -> Result<Prediction<LABELS>, PredictError> {
     let pair = |&[index, bits]: &[u32; 2]| (index as usize, bytemuck::must_cast::<_, Value>(bits));
     #[cfg(feature = "integers")]
-    let outcome = MODEL.predict_sparse_integers(pairs.iter().map(pair));
+    return MODEL.predict_sparse_integers(pairs.iter().map(pair));
     #[cfg(not(feature = "integers"))]
-    let outcome = MODEL.predict_sparse(pairs.iter().map(pair));
-    outcome.unwrap_or_else(|_| fail(c"it refused a row that the host accepts\n"))
+    MODEL.predict_sparse(pairs.iter().map(pair))
 }

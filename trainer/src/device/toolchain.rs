@@ -41,8 +41,14 @@ impl Toolchain {
         let rustc =
             |question| child::output(Command::new("rustc").arg(question).current_dir(&cache));
         let version = rustc("--version")?;
+        let mut words = version.split([' ', '(']).filter(|word| !word.is_empty());
+        let mut release = words.nth(1).unwrap_or_default().to_owned();
+        // Many nightlies share one number, and only their commits tell them apart.
+        if release.contains('-') {
+            release.extend(["+", words.next().unwrap_or_default()]);
+        }
         Ok(Self {
-            release: version.split(' ').nth(1).unwrap_or_default().to_owned(),
+            release,
             own_sysroot: rustc("--print=sysroot")?.trim_end().into(),
             cache,
         })

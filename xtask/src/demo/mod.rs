@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use aid_trainer::device::Board;
 use aid_trainer::device::unstable::{Elf, Project, show_log};
+use aid_trainer::model::Model;
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
@@ -72,6 +73,7 @@ pub fn run(args: Args) -> Result<()> {
     heading("5. Run the example firmware on new simulated samples, in which the faults are")?;
     let files = [
         ("src/model.aid", shell.read_binary_file("model.aid")?),
+        ("src/model.rs", sizes(&shell)?.into_bytes()),
         ("src/recording.bin", recording(&mut pump)?),
     ];
     let mut project = Project::example();
@@ -110,6 +112,18 @@ fn log(pump: &mut Pump) -> Result<String> {
         }
     }
     Ok(csv)
+}
+
+/// The example's `model.rs`, with the number of features of the model just trained.
+fn sizes(shell: &Shell) -> Result<String> {
+    const FEATURES: &str = "pub const FEATURES: usize = ";
+    let features = Model::from_bytes(&shell.read_binary_file("model.aid")?)?.features();
+    let source = shell.read_file(workspace::root().join("firmware-example/src/model.rs"))?;
+    let line = |line: &str| match line.starts_with(FEATURES) {
+        true => format!("{FEATURES}{features};\n"),
+        false => format!("{line}\n"),
+    };
+    Ok(source.lines().map(line).collect())
 }
 
 /// Tells the story, and gives its samples as the firmware stores them.
