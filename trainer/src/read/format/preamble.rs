@@ -164,7 +164,6 @@ fn names(rows: &[Cells], shape: &Shape, wanted: &HashSet<&str>) -> Option<(usize
             shape.is_wide(&names) && fits,
             known,
             !is_comment(row),
-            names.len() >= shape.len,
             shape.count(&names, Sign::Word).max(1) + filled(&names).min(shape.filled),
             // An empty line sets a title apart.
             data.is_some()

@@ -232,6 +232,11 @@ fn a_file_without_a_header_loses_no_row() {
 #[test]
 fn a_bad_cell_in_the_first_row_does_not_make_it_a_header() {
     refused(
+        "x,a\noops,1,\n2,0,\n3,1,\n",
+        &labels("last:1"),
+        &["line 2,", "`oops`"],
+    );
+    refused(
         body().replace("1200", "oops"),
         &labels("last:2"),
         &["line 1,", "`oops`"],
