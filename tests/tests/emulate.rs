@@ -1,17 +1,14 @@
 //! `aid emulate` gives the host's bits on the boards, from built-in models.
 
 use std::fmt::Write as _;
-use std::fs::File;
-use std::io::Read;
 
 use aid_tests::board::table;
+use aid_tests::rig::{RIG, as_12_bit_counts};
 use aid_tests::{Desk, data};
 use aid_trainer::device::unstable::Elf;
-use flate2::read::GzDecoder;
 use serde_json::Value;
 
 const THREE_BOARDS: [&str; 3] = ["microbit", "mps2-an386", "virt"];
-const RIG: &str = "--labels cooler,valve,pump,accumulator --group run --ignore cycle --window 60";
 
 /// Emulates `m.aid`, which must agree with the host on all of so many examples.
 #[track_caller]
@@ -94,8 +91,11 @@ fn whole_numbers_with_gaps_take_the_integer_path_and_link_no_soft_float() {
         "fractions.csv",
         table(20, 7, 3, |x| (2048.0 + 9000.0 * x).to_string()),
     );
-    let run = agrees(&desk, "fractions.csv", "--board microbit --elf m.elf", 20);
+    let run = agrees(&desk, "fractions.csv", "--board microbit", 20);
     assert_eq!(run["input"], "f32 features");
+
+    train(&desk, "t.csv", "--labels last:3 --c 1 --weights f32");
+    agrees(&desk, "t.csv", "--board microbit --elf m.elf", 100);
     assert_ne!(soft_float(&desk), [""; 0], "the search can find something");
 }
 
@@ -143,35 +143,6 @@ fn raw_12_bit_counts_become_tags_on_the_m0_without_soft_float() {
     let run = agrees(&desk, "counts.csv", "--board microbit --elf m.elf", 2205);
     assert_eq!(run["input"], "integer samples");
     assert_eq!(soft_float(&desk), [""; 0]);
-}
-
-/// The log with each channel's range spread over 0 to 4095.
-fn as_12_bit_counts(path: &str) -> String {
-    let mut text = String::new();
-    let mut log = GzDecoder::new(File::open(path).unwrap());
-    log.read_to_string(&mut text).unwrap();
-    let (header, rows) = text.split_once('\n').unwrap();
-    let numbers = |row: &str| row.split(',').map(|cell| cell.parse().unwrap()).collect();
-    let mut rows: Vec<Vec<f64>> = rows.lines().map(numbers).collect();
-    let named: Vec<_> = RIG.split([' ', ',']).collect();
-    let columns = header.trim().split(',').enumerate();
-    for (channel, _) in columns.filter(|(_, name)| !named.contains(name)) {
-        let values = || rows.iter().map(|row| row[channel]);
-        let (low, high) = (
-            values().fold(f64::MAX, f64::min),
-            values().fold(f64::MIN, f64::max),
-        );
-        for row in &mut rows {
-            row[channel] = (4095.0 * (row[channel] - low) / (high - low)).round();
-        }
-    }
-    let spell = |row: &Vec<f64>| {
-        row.iter()
-            .map(|&x| (x as i64).to_string())
-            .collect::<Vec<_>>()
-    };
-    let lines: Vec<_> = rows.iter().map(|row| spell(row).join(",")).collect();
-    format!("{header}\n{}\n", lines.join("\n"))
 }
 
 #[test]

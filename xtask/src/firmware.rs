@@ -1,5 +1,7 @@
 //! Formatting and lints of the code for the devices, which the host's workspace does not see.
 
+use std::path::PathBuf;
+
 use aid_trainer::device::unstable::{Harness, program};
 use aid_trainer::device::{Board, Layout, Numbers};
 use aid_trainer::model::Model;
@@ -11,26 +13,33 @@ use crate::{setup, workspace};
 /// Between them they take every branch of the device code's `cfg`s.
 const BOARDS: [Board; 3] = [Board::Microbit, Board::Mps2An386, Board::Virt];
 
+/// Where device code lies, beside the tests' own.
+const FOLDERS: [&str; 7] = [
+    "firmware-example",
+    "firmware-example/src",
+    "trainer/firmware/harness/src",
+    "trainer/firmware/library",
+    "trainer/firmware/programs",
+    "trainer/firmware/project",
+    "xtask/src/bench/device/programs",
+];
+
 /// Checks the example, the harness with its programs and those of the tests, and the runtime as
 /// the devices compile it. Warnings are denied.
 pub fn lint(shell: &Shell) -> Result<()> {
-    let tests = shell.read_dir("tests/firmware")?.into_iter();
-    let tests: Vec<_> = tests
-        .filter(|path| path.extension().is_some_and(|end| end == "rs"))
-        .collect();
-    let programs = shell.read_dir("trainer/firmware/programs")?;
-    let roots = [
-        "firmware-example/build.rs",
-        "firmware-example/src/main.rs",
-        "trainer/firmware/harness/src/lib.rs",
-        "trainer/firmware/library/lib.rs",
-    ];
-    let tests_list = &tests;
-    cmd!(
-        shell,
-        "rustfmt --check --edition 2024 {roots...} {programs...} {tests_list...}"
-    )
-    .run()?;
+    let tests = sources(shell, &["tests/firmware"])?;
+    for path in tests.iter().chain(&sources(shell, &FOLDERS)?) {
+        // Through a pipe, as some files have their modules only in a generated project.
+        let source = shell.read_file(path)?;
+        let formatted = cmd!(shell, "rustfmt --edition 2024")
+            .stdin(&source)
+            .output()?;
+        ensure!(
+            formatted.stdout == source.as_bytes(),
+            "{} needs rustfmt",
+            path.display()
+        );
+    }
 
     let toolchain = setup::prepare(&[])?;
     let model = Model::open(workspace::root().join("firmware-example/src/model.aid"))?;
@@ -59,10 +68,23 @@ pub fn lint(shell: &Shell) -> Result<()> {
             Ok(())
         };
         clippy("firmware-example", &[])?;
+        if board == Board::Microbit {
+            clippy("firmware-example", &["--features", "probe"])?;
+        }
         clippy("runtime", &["--features", "c,defmt,update"])?;
         for harness in &harnesses {
             harness.lint(&toolchain, board)?;
         }
     }
     Ok(())
+}
+
+/// The Rust files directly inside `folders`.
+fn sources(shell: &Shell, folders: &[&str]) -> Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for folder in folders {
+        paths.extend(shell.read_dir(folder)?);
+    }
+    paths.retain(|path| path.extension().is_some_and(|end| end == "rs"));
+    Ok(paths)
 }

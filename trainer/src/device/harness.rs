@@ -69,12 +69,7 @@ impl Harness {
     /// Runs Clippy on it and on the `harness` crate, with warnings denied.
     pub fn lint(&self, toolchain: &Toolchain, board: Board) -> Result<(), DeviceError> {
         toolchain.with_project(&self.project(board), board.target(), |cargo| {
-            cargo.args([
-                "clippy",
-                "--release",
-                "--features",
-                &self.features.join(","),
-            ]);
+            cargo.args(["clippy", "--release", "--features", &self.features(board)]);
             cargo.args(["--", "-Dwarnings", "-Dclippy::undocumented_unsafe_blocks"]);
             child::output(cargo).map(drop)
         })
@@ -88,12 +83,20 @@ impl Harness {
         memory: Memory,
     ) -> Result<Elf, DeviceError> {
         let project = self.project_in(board, memory);
-        let features = self.features.join(",");
+        let features = self.features(board);
         let mut args = vec!["rustc", "--release", "--bin", "harness"];
         args.extend(["--features", &features, "--", "-Clink-arg=-Tlink.x"]);
         args.extend(self.flags.iter().map(String::as_str));
         let built = toolchain.build(&project, board.target(), &args, "harness");
         Elf::parse(built.map_err(|error| overflow(&error, board, memory).unwrap_or(error))?)
+    }
+
+    fn features(&self, board: Board) -> String {
+        // The DSP extension is optional on a Cortex-M33, and this one has it.
+        let dsp = (board == Board::Mps2An505).then(|| "aid-runtime/dsp".to_owned());
+        [self.features.as_slice(), dsp.as_slice()]
+            .concat()
+            .join(",")
     }
 
     fn project_in(&self, board: Board, memory: Memory) -> Project {
