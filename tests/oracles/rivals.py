@@ -28,22 +28,24 @@ Answers = tuple[Array, Array]
 
 LABELS = 4
 NEIGHBOURS = 10
+BIAS_FEATURE = 10.0
+"""The constant whose weight gives the bias, outside the paper's protocol."""
 SETS = np.array(list(itertools.product([0, 1], repeat=LABELS)))
 ORDERS = list(itertools.permutations(range(LABELS)))
 
 
 def logistic() -> Any:
-    """Fitted on features that end in a constant 1, so that the bias is penalised too."""
+    """Fitted on features that end in a constant, so that the bias is penalised too."""
     return LogisticRegression(C=1, fit_intercept=False, solver="newton-cholesky", tol=1e-9)
 
 
-def with_ones(x: Array) -> Array:
-    return np.column_stack([x, np.ones(len(x))])
+def with_constant(x: Array) -> Array:
+    return np.column_stack([x, np.full(len(x), BIAS_FEATURE)])
 
 
 class Fold:
     def __init__(self, x: Array, y: Array, held_out: Array) -> None:
-        x = with_ones((x - x[~held_out].mean(0)) / x[~held_out].std(0))
+        x = with_constant((x - x[~held_out].mean(0)) / x[~held_out].std(0))
         self.x, self.y, self.test = x[~held_out], y[~held_out], x[held_out]
         self.chains = {
             order: ClassifierChain(logistic(), order=list(order)).fit(self.x, self.y)
@@ -93,7 +95,7 @@ class Fold:
         return scores > 0.5, scores
 
     def iblr(self) -> Answers:
-        train, test = (with_ones(votes / NEIGHBOURS) for votes in self.votes())
+        train, test = (with_constant(votes / NEIGHBOURS) for votes in self.votes())
         each = [logistic().fit(train, y).predict_proba(test)[:, 1] for y in self.y.T]
         return np.column_stack(each) > 0.5, np.column_stack(each)
 

@@ -1,9 +1,9 @@
 //! Multinomial logistic regression: minimise ½‖W‖² − C Σ ln softmax(W xᵢ)[classᵢ].
 //!
-//! W has a row for each class. As in the binary models, its first weight is the bias, which is
-//! penalised too.
+//! W has a row for each class, which starts with its bias. As in the binary models, the bias is
+//! penalised as if it were the weight of a constant feature.
 
-use ndarray::{Array1, Array2, Axis, s};
+use ndarray::{Array1, Array2, Axis, Zip, s};
 use rayon::prelude::*;
 
 use super::lbfgs::{self, Objective};
@@ -179,7 +179,11 @@ impl<'a> Examples<'a> {
         tolerance: f64,
         weights: &mut Array2<f32>,
     ) {
-        let outcome = lbfgs::minimise(&Loss::new(self, classes, c), weights, tolerance);
+        let outcome = lbfgs::minimise(
+            &Loss::new(self, classes, c, fold.search().constant()),
+            weights,
+            tolerance,
+        );
         fold.note_unconverged(usize::from(outcome.is_err()));
     }
 }
@@ -188,7 +192,8 @@ impl<'a> Examples<'a> {
 struct Loss<'a> {
     features: &'a Features,
     classes: &'a Classes,
-    penalty: f32,
+    /// For the bias, then for each feature.
+    penalties: Array1<f32>,
     /// Classes × features: what eliminating the bias from the Hessian centres each feature on.
     centres: Array2<f32>,
     /// The inverse of the diagonal that remains, with the bias first.
@@ -197,23 +202,24 @@ struct Loss<'a> {
 
 impl<'a> Loss<'a> {
     /// The Hessian is guessed from a model that knows only the classes' sizes.
-    fn new(examples: &Examples<'a>, classes: &'a Classes, c: f64) -> Self {
-        let penalty = c.recip() as f32;
+    fn new(examples: &Examples<'a>, classes: &'a Classes, c: f64, constant: f32) -> Self {
+        let mut penalties = Array1::from_elem(1 + examples.features.columns(), c.recip() as f32);
+        penalties[0] /= constant * constant;
         let n = examples.features.rows() as f32;
         let curvatures = classes.sizes().mapv(|size| size * (1.0 - size / n));
-        let shares = curvatures.mapv(|curvature| curvature / (curvature + penalty));
+        let shares = curvatures.mapv(|curvature| curvature / (curvature + penalties[0]));
         let centres = &shares.view().insert_axis(Axis(1)) * &examples.means;
         let scales =
             Array2::from_shape_fn((classes.count, 1 + centres.ncols()), |(class, column)| {
                 let spread = column.checked_sub(1).map_or(1.0, |k| {
                     examples.variances[k] + examples.means[k].powi(2) * (1.0 - shares[class])
                 });
-                (curvatures[class] * spread + penalty).recip()
+                (curvatures[class] * spread + penalties[column]).recip()
             });
         Self {
             features: examples.features,
             classes,
-            penalty,
+            penalties,
             centres,
             scales,
         }
@@ -238,9 +244,12 @@ impl Objective for Loss<'_> {
         });
         let loss: f64 = losses.collect::<Vec<_>>().iter().sum();
         let mut gradient = columns::transposed(self.features, residuals.view()).reversed_axes();
-        gradient.scaled_add(self.penalty, weights);
-        let squares = weights.fold(0.0, |sum, &w| sum + f64::from(w).powi(2));
-        (loss + f64::from(self.penalty) * squares / 2.0, gradient)
+        let pull = weights * &self.penalties;
+        gradient += &pull;
+        let penalty = Zip::from(weights)
+            .and(&pull)
+            .fold(0.0, |sum, &w, &pull| sum + f64::from(w) * f64::from(pull));
+        (loss + penalty / 2.0, gradient)
     }
 
     fn precondition(&self, direction: &mut Array2<f32>) {

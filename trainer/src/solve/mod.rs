@@ -79,7 +79,7 @@ pub(crate) enum Search<'a> {
 impl Search<'_> {
     /// The value of the constant feature. The paper has 1. At 10 the bias is penalised a hundredth
     /// as much as a weight, so a rare label can have both a small C and its true odds.
-    fn constant(self) -> f32 {
+    pub(crate) fn constant(self) -> f32 {
         match self {
             Self::Fixed(_) | Self::Paper { .. } | Self::Accuracy(_) => 1.0,
             Self::FixedOnFolds(..) | Self::LogLoss(_) => 10.0,
