@@ -52,9 +52,13 @@ fn repository(name: &str) -> PathBuf {
 fn install(desk: &Desk, source: &[&str]) {
     let mut cargo = cargo(checkout());
     cargo.args(["install", "--locked", "--debug"]).args(source);
+    let manifest = fs::read_to_string(checkout().join("Cargo.toml")).unwrap();
+    desk.write(
+        "profiles.toml",
+        &manifest[manifest.find("[profile").unwrap()..],
+    );
+    cargo.arg("--config").arg(desk.path("profiles.toml"));
     for setting in [
-        "opt-level=2",
-        "debug=false",
         "package.aid-runtime.opt-level=0",
         "package.aid-trainer.opt-level=0",
         "package.aid-trainer.incremental=false",
