@@ -274,7 +274,7 @@ fn names_stay_text_on_a_terminal_and_in_a_spreadsheet() {
         desk.aid(&[&["evaluate", "--folds", "2"], &data[..]].concat()),
         desk.aid(&["inspect", "m.aid"]),
         desk.aid_exits(1, &["train", "data.csv", "--labels", "mode", "-o", "n.aid"]),
-        desk.aid(&["predict", "m.aid", "data.csv", "--scores"]),
+        desk.aid(&["predict", "m.aid", "data.csv", "--scores", "--explain"]),
     ];
     for Printed { out, err } in &runs {
         let steers = |c: char| c != '\n' && c.is_control() || c == '\u{202e}';
