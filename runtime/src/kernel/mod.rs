@@ -17,12 +17,10 @@ pub(crate) use scratch::cleared;
 
 #[cfg(kernels = "dsp")]
 pub use dsp::{levels, product_i8, product_i16};
-#[cfg(not(kernels = "dsp"))]
-pub use plain::levels;
 #[cfg(not(any(kernels = "dsp", kernels = "thumb1")))]
-pub use plain::{product_i8, product_i16};
+pub use plain::{levels, product_i8, product_i16};
 #[cfg(kernels = "thumb1")]
-pub use thumb1::{product_i8, product_i16};
+pub use thumb1::{levels, product_i8, product_i16};
 
 #[cfg(not(kernels = "vfp"))]
 pub use plain::{product_f32, scale_all};

@@ -1,11 +1,12 @@
-//! The integer products for the Cortex-M0, M0+ and M23.
+//! The integer kernels for the Cortex-M0, M0+ and M23.
 //!
 //! Only eight registers can be multiplied or loaded, and the compiler spills. Here the four dot
 //! products stay in the high registers, which can still be added to.
 
 use core::arch::naked_asm;
+use core::slice;
 
-use super::{Panels, plain};
+use super::{Panels, Scratch, plain};
 use crate::format::PANEL;
 
 /// The twin of [`plain::product_i16`].
@@ -118,3 +119,59 @@ kernel!(
     "asrs r3, r5, #24",
     add!("r2" to "r11"),
 );
+
+/// The twin of [`plain::levels`].
+#[inline]
+pub fn levels<'s>(scaler: &[u32], features: &[i32], scratch: Scratch<'s>) -> &'s [u32] {
+    let room = scratch
+        .0
+        .get_mut(..features.len().div_ceil(2))
+        .unwrap_or_default();
+    match room.last_mut() {
+        // An odd last level fills only half of its word.
+        Some(last) if scaler.len() >= 3 * features.len() => last.write(0),
+        _ => return &[],
+    };
+    let (start, features) = (room.as_mut_ptr().cast::<u32>(), features.as_ptr_range());
+    // SAFETY: there is a feature, and for each there are three words of `scaler` and half a word
+    // of room. Those halves and the zero above initialise all of it.
+    unsafe {
+        write_levels(scaler.as_ptr(), features.start, features.end, start.cast());
+        slice::from_raw_parts(start, room.len())
+    }
+}
+
+// SAFETY: it follows the C convention, and restores r4 to r7.
+#[unsafe(naked)]
+unsafe extern "C" fn write_levels(
+    ranges: *const u32,
+    features: *const i32,
+    features_end: *const i32,
+    levels: *mut u16,
+) {
+    naked_asm!(
+        "push {{r4-r7, lr}}",
+        "2:",
+        "ldm r1!, {{r4}}",
+        "ldm r0!, {{r5-r7}}",
+        "subs r4, r4, r5",
+        "cmp r4, r6",
+        "bhi 4f",
+        "3:",
+        "muls r4, r7, r4",
+        "lsrs r4, r4, #16",
+        "strh r4, [r3]",
+        "adds r3, #2",
+        "cmp r1, r2",
+        "bne 2b",
+        "pop {{r4-r7, pc}}",
+        // Outside the range, the feature counts as the nearer end.
+        "4:",
+        "adds r4, r4, r5",
+        "cmp r4, r5",
+        "mov r4, r6",
+        "bge 3b",
+        "movs r4, #0",
+        "b 3b",
+    )
+}

@@ -17,7 +17,11 @@ use task::{FEATURES, LABELS, MULTIPLY_ADDS, Task};
 
 /// Count inference on emulated Cortex-M cores, beside CMSIS-DSP and m2cgen
 #[derive(clap::Args, Default)]
-pub struct Args {}
+pub struct Args {
+    /// Count the runtime alone, which needs no C compiler
+    #[arg(long)]
+    no_peers: bool,
+}
 
 const CORES: [(&str, Board); 2] = [("M4F", Board::Mps2An386), ("M0+", Board::Microbit)];
 
@@ -78,20 +82,22 @@ fn words(output: &[u8]) -> Vec<u32> {
         .collect()
 }
 
-pub fn run(_: Args) -> Result<()> {
-    let toolchain = setup::prepare(&GCC)?;
+pub fn run(args: Args) -> Result<()> {
+    let toolchain = setup::prepare(if args.no_peers { &[] } else { &GCC })?;
     let task = Task::simulate()?;
-    let (ours, peers) = (
-        Ours::new(&toolchain, &task),
-        Peers::fetch(&toolchain, &task)?,
-    );
+    let ours = Ours::new(&toolchain, &task);
+    let peers = (!args.no_peers)
+        .then(|| Peers::fetch(&toolchain, &task))
+        .transpose()?;
 
     let costs = ["instructions", "cycles", "code", "stack"];
     let ratios = ["a multiply-add", "times ours"];
     let mut products = Table::new([&["product"][..], &costs, &ratios].concat());
     let mut predictions = Table::new([&["prediction"][..], &costs].concat());
     for (core, board) in CORES {
-        let rivals = peers.measure(board)?;
+        let rivals = peers
+            .as_ref()
+            .map_or(Ok(Vec::new()), |peers| peers.measure(board))?;
         for &weights in Weights::ALL {
             let product = ours.product(board, weights)?;
             let mut show = |name: &str, cost: Cost| {

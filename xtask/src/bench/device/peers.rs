@@ -197,6 +197,7 @@ impl<'a> Peers<'a> {
             shell,
             "arm-none-eabi-gcc -c -mthumb {core...} {flags...} {sizes...} -ffunction-sections
              -I. -I{programs} -Icmsisdsp-{CMSIS_VERSION}/Include -Icmsisdsp-{CMSIS_VERSION}/Source
+             -Icmsisdsp-{CMSIS_VERSION}/PrivateInclude
              {programs}/cmsis.c {programs}/generated.c"
         )
         .quiet()

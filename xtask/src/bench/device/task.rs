@@ -2,7 +2,7 @@
 
 use aid_trainer::dataset::Dataset;
 use aid_trainer::model::{Model, Weights};
-use aid_trainer::{Method, TrainOptions, train};
+use aid_trainer::{Aggregate, Method, TrainOptions, train};
 use anyhow::Result;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -37,6 +37,7 @@ impl Task {
         let models = Weights::ALL.iter().map(|&weights| {
             let mut options = TrainOptions::default();
             (options.c, options.weights) = (Some(0.1), weights);
+            options.aggregate = Some(Aggregate::Or);
             Ok(train(&dataset, Method::Aid, &options, &())?.model)
         });
         Ok(Self {
