@@ -73,8 +73,13 @@ fn find(haystack: &[u8], needle: &[u8]) -> usize {
 }
 
 #[test]
-fn cargo_run_prints_the_decoded_log_on_three_boards() {
-    let boards = [Board::Microbit, Board::Mps2An386, Board::Virt];
+fn cargo_run_prints_the_decoded_log_on_the_m0_m4f_m33_and_risc_v() {
+    let boards = [
+        Board::Microbit,
+        Board::Mps2An386,
+        Board::Mps2An505,
+        Board::Virt,
+    ];
     toolchain().add_targets(&boards.map(Board::target)).unwrap();
     let log = expected_log();
     assert_eq!(cargo_run(&[]).out, log);

@@ -104,7 +104,8 @@ impl Toolchain {
             let (target, flag) = (board.target(), self.sysroot_flag(board.target())?);
             // A string in JSON is one in TOML too.
             let flag = serde_json::Value::from(flag);
-            Some(format!("[target.\"{target}\"]\nrustflags = [{flag}]\n"))
+            // Cargo looks up `thumbv8m.main` as two keys, so the name must not be quoted.
+            Some(format!("[target.{target}]\nrustflags = [{flag}]\n"))
         };
         Board::ALL.iter().filter_map(table).collect()
     }
