@@ -9,8 +9,8 @@ use aid_runtime::{LoadError, Model, include_model};
 use harness::host::Output;
 use harness::{entry, exit, fail};
 
-/// More than twice the longest unrolled turn, which takes six words.
-const MOST_INPUTS: usize = 20;
+/// Three of the longest unrolled turn, which takes twelve words.
+const MOST_INPUTS: usize = 36;
 const UNTOUCHED: u32 = 0x5EED_5EED;
 
 /// Marsaglia's xorshift.

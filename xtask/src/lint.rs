@@ -27,7 +27,7 @@ pub fn run(_: Args) -> Result<()> {
     cmd!(shell, "{python} -m ruff check xtask tests").run()?;
     cmd!(
         shell,
-        "{python} -m mypy --strict --ignore-missing-imports xtask/peers"
+        "{python} -m mypy --strict --ignore-missing-imports xtask"
     )
     .run()?;
     Ok(())

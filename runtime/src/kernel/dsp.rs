@@ -74,14 +74,16 @@ macro_rules! kernel {
                 "movs r4, #0",
                 "movs r5, #0",
                 "movs r6, #0",
-                "subs r2, #6",
+                "subs r2, #12",
                 "blo 3f",
                 "2:",
                 $($six,)+
-                "subs r2, #6",
+                "6:",
+                $($six,)+
+                "subs r2, #12",
                 "bhs 2b",
                 "3:",
-                "adds r2, #6",
+                "adds r2, #12",
                 "bne 5f",
                 "4:",
                 "ldm r0!, {{r1, r2, r7-r12}}",
@@ -99,12 +101,16 @@ macro_rules! kernel {
                 "bne 1b",
                 "add sp, #12",
                 "pop {{r4-r11, pc}}",
-                // The last pairs, fewer than six.
+                // The last pairs, fewer than twelve: six by the loop's second half, then one by one.
                 "5:",
+                "subs r2, #6",
+                "bhs 6b",
+                "adds r2, #6",
+                "7:",
                 "ldr r7, [r1], #4",
                 $($one,)+
                 "subs r2, #1",
-                "bne 5b",
+                "bne 7b",
                 "b 4b",
             )
         }
