@@ -106,7 +106,14 @@ impl<'a> Learner<'a> {
             examples.extend_from_slice(&split.test);
         }
         let truth = labels.select(Axis(0), &examples);
+        let mut refitted = None;
+        if !self.training.options.false_alarm_caps.is_empty() {
+            let own = self.run(member, TrainedOn::Everything, features)?;
+            refitted =
+                Some([own.independent, own.dependent].map(|sums| sums.select(Axis(0), &examples)));
+        }
         Ok(HeldOut {
+            refitted,
             independent,
             dependent,
             truth,

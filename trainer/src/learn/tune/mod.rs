@@ -27,6 +27,9 @@ pub(super) struct HeldOut {
     pub truth: Array2<bool>,
     /// The rows of each inner fold.
     pub folds: Vec<Range<usize>>,
+    /// The final model's sums for the same examples, where false alarms are capped. Its weights
+    /// can be larger than the inner models', so a cap that held for them alone could fail.
+    pub refitted: Option<[Array2<f32>; 2]>,
 }
 
 /// What to tune for, and what may be chosen.
@@ -103,14 +106,11 @@ fn best_among(held_out: &HeldOut, goal: &Goal, aggregations: &[Aggregation]) -> 
         false => &[Empty::Allowed],
     };
     let finalist = |(&empty, (shape, start)): (&Empty, (Shape, usize))| {
-        let margins = held_out.margins(shape);
-        let levels = Levels::of(margins.view());
+        let levels = Levels::of(held_out.margins(shape).view());
         let steps = single::thresholds(&levels, held_out.truth.view(), start, goal.target, empty);
         let threshold = |(label, step): (usize, usize)| {
             let cap = goal.caps[label];
-            let least = cap.map_or(f32::MIN, |cap| {
-                held_out.least_threshold(&margins, label, cap)
-            });
+            let least = cap.map_or(f32::MIN, |cap| held_out.least_threshold(shape, label, cap));
             shape.thresholds(grid::threshold(step).max(least))
         };
         let decision = Decision {
@@ -142,25 +142,35 @@ impl HeldOut {
     /// The margins at a threshold of zero.
     fn margins(&self, shape: Shape) -> Array2<f32> {
         let sums = Zip::from(&self.independent).and(&self.dependent);
-        sums.map_collect(|&a, &b| shape.aggregation.margin(a, b - shape.gap))
+        sums.map_collect(|&a, &b| shape.margin(a, b))
     }
 
     /// The lowest threshold at which at most `cap` of the examples without `label` are given it.
-    fn least_threshold(&self, margins: &Array2<f32>, label: usize, cap: f64) -> f32 {
-        let column = margins
-            .column(label)
-            .into_iter()
-            .zip(self.truth.column(label));
-        let mut negatives: Vec<f32> = column.filter(|&(_, &y)| !y).map(|(&m, _)| m).collect();
-        negatives.sort_by(|a, b| b.total_cmp(a));
-        let allowed = (cap * negatives.len() as f64) as usize;
-        // The step up covers the rounding of thresholds that are subtracted in another order.
-        let above = |margin: &f32| margin + 1e-5 * (1.0 + margin.abs());
-        negatives.get(allowed).map_or(f32::MIN, above)
+    fn least_threshold(&self, shape: Shape, label: usize, cap: f64) -> f32 {
+        let least = |[first, second]: [&Array2<f32>; 2]| {
+            let without = (0..self.truth.nrows())
+                .map(|row| [row, label])
+                .filter(|&cell| !self.truth[cell]);
+            let mut margins: Vec<f32> = without
+                .map(|cell| shape.margin(first[cell], second[cell]))
+                .collect();
+            margins.sort_by(|a, b| b.total_cmp(a));
+            let allowed = (cap * margins.len() as f64) as usize;
+            // The step up covers the rounding of thresholds that are subtracted in another order.
+            margins
+                .get(allowed)
+                .map_or(f32::MIN, |margin| margin + 1e-5 * (1.0 + margin.abs()))
+        };
+        let refitted = self.refitted.iter().map(|sums| least(sums.each_ref()));
+        refitted.fold(least([&self.independent, &self.dependent]), f32::max)
     }
 }
 
 impl Shape {
+    fn margin(self, independent: f32, dependent: f32) -> f32 {
+        self.aggregation.margin(independent, dependent - self.gap)
+    }
+
     fn thresholds(self, shared: f32) -> [f32; 2] {
         [shared, shared + self.gap]
     }

@@ -14,6 +14,7 @@ fn held_out(independent: Array2<f32>, dependent: Array2<f32>, truth: Array2<bool
         dependent,
         truth,
         folds,
+        refitted: None,
     }
 }
 
