@@ -31,8 +31,7 @@ pub fn run(args: Args) -> Result<()> {
     let shell = workspace::shell()?;
     let build = workspace::target().join("fuzz");
     let cargo_fuzz = cargo_fuzz(&shell)?;
-    // The same versions of the dependencies as the product has.
-    shell.copy_file("Cargo.lock", "fuzz/Cargo.lock")?;
+    lock_as_the_product(&shell)?;
     let chosen =
         |target: &&str| args.targets.is_empty() || args.targets.iter().any(|t| t == target);
     for target in TARGETS.into_iter().filter(chosen) {
@@ -55,6 +54,26 @@ pub fn run(args: Args) -> Result<()> {
         .run()?;
     }
     Ok(())
+}
+
+/// Checks the targets, which the host's workspace does not see.
+pub fn lint(shell: &Shell) -> Result<()> {
+    lock_as_the_product(shell)?;
+    cmd!(shell, "cargo fmt --check --manifest-path fuzz/Cargo.toml").run()?;
+    // With the workspace's folder and profile, most dependencies are checked already.
+    cmd!(
+        shell,
+        "cargo clippy --manifest-path fuzz/Cargo.toml -- -D warnings"
+    )
+    .env("CARGO_TARGET_DIR", workspace::target())
+    .env("CARGO_PROFILE_DEV_DEBUG", "false")
+    .run()?;
+    Ok(())
+}
+
+/// Gives the targets the versions of the dependencies that the product has.
+fn lock_as_the_product(shell: &Shell) -> Result<()> {
+    Ok(shell.copy_file("Cargo.lock", "fuzz/Cargo.lock")?)
 }
 
 fn cargo_fuzz(shell: &Shell) -> Result<PathBuf> {

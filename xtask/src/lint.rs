@@ -3,7 +3,7 @@
 use anyhow::Result;
 use xshell::cmd;
 
-use crate::{firmware, workspace};
+use crate::{firmware, fuzz, workspace};
 
 /// Check formatting, lints, types and documentation, with warnings denied
 #[derive(clap::Args)]
@@ -22,6 +22,7 @@ pub fn run(_: Args) -> Result<()> {
         .run()?;
 
     firmware::lint(&shell)?;
+    fuzz::lint(&shell)?;
 
     let python = workspace::python(&shell, &["numpy", "ruff", "mypy"])?;
     cmd!(shell, "{python} -m ruff check xtask tests").run()?;
