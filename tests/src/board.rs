@@ -1,7 +1,8 @@
 //! What the tests that build firmware share.
 
-use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::{env, fs};
 
 use aid_trainer::device::unstable::Toolchain;
 use rand::{RngExt, SeedableRng};
@@ -68,5 +69,46 @@ impl Desk {
         install.args(["-c", "mkdir -p bin && install script bin/$0", program]);
         let installed = install.current_dir(self.path("")).status();
         assert!(installed.is_ok_and(|status| status.success()));
+    }
+}
+
+/// A turn with the cache's target folder, which saves each project from building its dependencies.
+///
+/// Cargo tells projects apart by name and goes by the times of files, so it would take one
+/// `firmware` for another. A turn therefore starts and ends with no such build on record.
+pub struct SharedTarget {
+    _turn: MutexGuard<'static, ()>,
+}
+
+impl SharedTarget {
+    /// Waits for the turn.
+    pub fn take() -> Self {
+        static TURN: Mutex<()> = Mutex::new(());
+        let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        let target = Self { _turn };
+        forget_firmware(&target.path());
+        target
+    }
+
+    /// The folder.
+    pub fn path(&self) -> PathBuf {
+        cache().join("target")
+    }
+}
+
+impl Drop for SharedTarget {
+    fn drop(&mut self) {
+        forget_firmware(&self.path());
+    }
+}
+
+fn forget_firmware(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let is_firmware = entry.file_name().to_string_lossy().starts_with("firmware-");
+        if !folder.ends_with(".fingerprint") {
+            forget_firmware(&entry.path());
+        } else if is_firmware {
+            fs::remove_dir_all(entry.path()).expect("the cache is writable");
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Command;
 use std::sync::OnceLock;
 
-use aid_tests::board::{cache, toolchain};
+use aid_tests::board::{SharedTarget, toolchain};
 use aid_tests::{Desk, Printed, checkout};
 use aid_trainer::device::Board;
 use aid_trainer::device::unstable::{Harness, Project};
@@ -42,8 +42,8 @@ fn cargo_run(args: &[&str]) -> Printed {
         .unwrap();
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["run", "--quiet", "--locked"]).args(args);
-    // Only so that the macros are compiled once for all firmware.
-    cargo.arg("--target-dir").arg(cache().join("target"));
+    let target = SharedTarget::take();
+    cargo.arg("--target-dir").arg(target.path());
     let output = cargo
         .current_dir(checkout().join("firmware-example"))
         .output()
@@ -58,6 +58,7 @@ fn firmware() -> Vec<u8> {
     static ELF: OnceLock<Vec<u8>> = OnceLock::new();
     let (target, args) = (Board::Microbit.target(), ["build", "--release", "--locked"]);
     let build = || {
+        let _turn = SharedTarget::take();
         toolchain()
             .build(&Project::example(), target, &args, "firmware")
             .unwrap()

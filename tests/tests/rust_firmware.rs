@@ -2,10 +2,9 @@
 #![cfg(unix)]
 
 use std::process::Command;
-use std::sync::{Mutex, PoisonError};
 use std::{env, fs};
 
-use aid_tests::board::cache;
+use aid_tests::board::SharedTarget;
 use aid_tests::product::{AWKWARD_LABELS, documented};
 use aid_tests::{Desk, Printed, aid_path, golden};
 use serde_json::Value;
@@ -13,9 +12,7 @@ use serde_json::Value;
 /// Cargo in the project `fw`, with `aid` and the desk's `bin` on the `PATH`.
 #[track_caller]
 fn cargo(desk: &Desk, status: i32, args: &[&str]) -> Printed {
-    // The projects share a target folder, so that their dependencies are built once.
-    static TARGET: Mutex<()> = Mutex::new(());
-    let _turn = TARGET.lock().unwrap_or_else(PoisonError::into_inner);
+    let target = SharedTarget::take();
     let folders = [desk.path("bin"), aid_path().parent().unwrap().into()];
     let path = env::var_os("PATH").unwrap();
     let path = env::join_paths(folders.into_iter().chain(env::split_paths(&path)));
@@ -23,7 +20,7 @@ fn cargo(desk: &Desk, status: i32, args: &[&str]) -> Printed {
     cargo
         .args(args)
         .args(["--quiet", "--locked", "--target-dir"]);
-    cargo.arg(cache().join("target")).env("PATH", path.unwrap());
+    cargo.arg(target.path()).env("PATH", path.unwrap());
     let output = cargo.current_dir(desk.path("fw")).output().unwrap();
     let printed = Printed::from(&output);
     assert_eq!(

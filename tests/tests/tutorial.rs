@@ -5,7 +5,7 @@
 use std::env;
 use std::process::Command;
 
-use aid_tests::board::cache;
+use aid_tests::board::{SharedTarget, cache};
 use aid_tests::{Desk, Printed, aid_path};
 
 /// The contents of the page's code blocks in this language.
@@ -29,8 +29,8 @@ fn the_tutorial_leads_from_a_csv_to_tags_in_qemu() {
         .args(["-ec", &blocks("sh")])
         .current_dir(desk.path(""));
     shell.env("PATH", path).env("AID_CACHE", cache());
-    // Only so that the macros are compiled once for all firmware.
-    shell.env("CARGO_TARGET_DIR", cache().join("target"));
+    let target = SharedTarget::take();
+    shell.env("CARGO_TARGET_DIR", target.path());
 
     let output = shell.output().unwrap();
     let Printed { out, err } = Printed::from(&output);
