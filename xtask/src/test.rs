@@ -27,6 +27,10 @@ const PACKAGES: &[Package] = &[
         program: "g++",
     },
     Package {
+        name: "git",
+        program: "git",
+    },
+    Package {
         name: "make",
         program: "make",
     },

@@ -3,6 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use aid_trainer::device::unstable::{Package, install};
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
@@ -46,8 +47,13 @@ pub fn data(name: &str) -> Result<PathBuf> {
 pub fn python(shell: &Shell, packages: &[&str]) -> Result<PathBuf> {
     let environment = target().join("python");
     let python = environment.join("bin/python");
-    if !python.exists() {
-        cmd!(shell, "python3 -m venv {environment}").run()?;
+    // Where Debian's python3-venv is missing, `venv` names it and leaves a Python without pip.
+    if !environment.join("bin/pip").exists() {
+        install(&[Package {
+            name: "python3-venv",
+            program: "python3",
+        }])?;
+        cmd!(shell, "python3 -m venv --clear {environment}").run()?;
     }
     cmd!(shell, "{python} -m pip install --quiet {packages...}").run()?;
     Ok(python)
