@@ -26,7 +26,8 @@ const FOLDERS: [&str; 7] = [
 
 /// Checks the example, the harness with its programs and those of the tests, and the runtime as
 /// the devices compile it. Warnings are denied.
-pub fn lint(shell: &Shell) -> Result<()> {
+pub fn lint() -> Result<()> {
+    let shell = &workspace::shell()?;
     let tests = sources(shell, &["tests/firmware"])?;
     for path in tests.iter().chain(&sources(shell, &FOLDERS)?) {
         // Through a pipe, as some files have their modules only in a generated project.

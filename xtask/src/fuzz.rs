@@ -63,10 +63,11 @@ pub fn lint(shell: &Shell) -> Result<()> {
     // With the workspace's folder and profile, most dependencies are checked already.
     cmd!(
         shell,
-        "cargo clippy --manifest-path fuzz/Cargo.toml -- -D warnings"
+        "cargo clippy --manifest-path fuzz/Cargo.toml --config Cargo.toml -- -D warnings"
     )
     .env("CARGO_TARGET_DIR", workspace::target())
-    .env("CARGO_PROFILE_DEV_DEBUG", "false")
+    // Nothing is linked, so libFuzzer need not be compiled.
+    .env("CUSTOM_LIBFUZZER_PATH", "libfuzzer.a")
     .run()?;
     Ok(())
 }

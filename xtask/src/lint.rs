@@ -10,6 +10,11 @@ use crate::{firmware, fuzz, workspace};
 pub struct Args {}
 
 pub fn run(_: Args) -> Result<()> {
+    // The device code has a target folder of its own, so neither waits for the other.
+    workspace::beside(firmware::lint, host)
+}
+
+fn host() -> Result<()> {
     let shell = workspace::shell()?;
     cmd!(shell, "cargo fmt --all --check").run()?;
     cmd!(
@@ -21,7 +26,6 @@ pub fn run(_: Args) -> Result<()> {
         .env("RUSTDOCFLAGS", "-D warnings")
         .run()?;
 
-    firmware::lint(&shell)?;
     fuzz::lint(&shell)?;
 
     let python = workspace::python(&shell, &["numpy", "ruff", "mypy"])?;

@@ -27,6 +27,11 @@ pub fn cache() -> PathBuf {
 /// Gets QEMU, the targets of all boards and further Debian `packages`, where they are missing.
 pub fn prepare(packages: &[Package]) -> Result<Toolchain> {
     install(&[&QEMU, packages].concat())?;
+    targets()
+}
+
+/// Gets the targets of all boards, where they are missing.
+pub fn targets() -> Result<Toolchain> {
     let toolchain = Toolchain::with_cache(&cache())?;
     let mut targets: Vec<_> = Board::ALL.iter().map(|board| board.target()).collect();
     targets.retain(|target| !toolchain.has_target(target));

@@ -2,7 +2,7 @@
 
 use std::env;
 
-use aid_trainer::device::unstable::Package;
+use aid_trainer::device::unstable::{Package, QEMU, install};
 use anyhow::{Context, Result};
 use xshell::cmd;
 
@@ -54,8 +54,11 @@ pub struct Args {
 
 pub fn run(Args { filter }: Args) -> Result<()> {
     let shell = workspace::shell()?;
-    setup::prepare(PACKAGES)?;
-    let python = workspace::python(&shell, &["numpy", "scipy", "scikit-learn"])?;
+    // The targets may need building, while the rest mostly waits for downloads.
+    let python = workspace::beside(setup::targets, || {
+        install(&[&QEMU, PACKAGES].concat())?;
+        workspace::python(&shell, &["numpy", "scipy", "scikit-learn"])
+    })?;
     let scripts = python.parent().context("Python is in a folder")?.to_owned();
     let path = env::var_os("PATH").unwrap_or_default();
     let path = env::join_paths([scripts].into_iter().chain(env::split_paths(&path)))?;

@@ -1,7 +1,8 @@
 //! The places and programs that every task works with.
 
-use std::env;
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
+use std::{env, thread};
 
 use aid_trainer::device::unstable::{Package, install};
 use anyhow::{Result, ensure};
@@ -23,6 +24,19 @@ pub fn shell() -> Result<Shell> {
     let shell = Shell::new()?;
     shell.change_dir(root());
     Ok(shell)
+}
+
+/// Gives the result of `work`, once `other` has succeeded on a thread of its own.
+pub fn beside<T, U: Send>(
+    other: impl FnOnce() -> Result<U> + Send,
+    work: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    thread::scope(|scope| {
+        let other = scope.spawn(other);
+        let result = work()?;
+        other.join().unwrap_or_else(|panic| resume_unwind(panic))?;
+        Ok(result)
+    })
 }
 
 /// Builds `aid` as `cargo install` would, and gives its path.
