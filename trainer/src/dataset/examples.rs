@@ -125,8 +125,9 @@ impl<'m> Examples<'m> {
         options: &ReadOptions,
     ) -> Result<Self, DataError> {
         let mut rows = Rows::open(paths, model.schema(), options)?;
-        if model.window_section().is_none() {
-            rows.refuse_missing(&model.fills());
+        match model.window_section() {
+            None => rows.refuse_missing(&model.fills()),
+            Some(_) => rows.expect_log(),
         }
         Ok(Self {
             model,
@@ -274,10 +275,7 @@ impl<'m> Examples<'m> {
                 return Ok(self.rows.notices());
             }
         }
-        let unchecked = (self.model.schema().time.as_ref()).filter(|_| !self.has_times());
-        let mut notices = [self.rows.notices(), follower.finish()?].concat();
-        notices.extend(unchecked.map(|time| window::no_clock_notice(time)));
-        Ok(notices)
+        Ok([self.rows.notices(), follower.finish()?].concat())
     }
 }
 

@@ -79,6 +79,8 @@ impl<'a> Follower<'a> {
         }
         self.stretch.0 += 1;
         self.tally.missing += sample.iter().filter(|value| !value.is_finite()).count();
+        let has_fraction = |value: &f32| value.is_finite() && value.fract() != 0.0;
+        self.tally.rounded |= self.plan.is_integer() && sample.iter().any(has_fraction);
         Ok(seam)
     }
 

@@ -16,8 +16,8 @@ use crate::data::{Column, Encoding, Features, Schema};
 use crate::escape::quoted;
 use crate::folds::Layout;
 use crate::model::{Model, ModelError, Weights};
-use crate::read::{ReadError, ReadOptions, Table};
-use crate::window::{self, Cut, Log, TriggerCheck, WindowError, WindowOptions, Windows};
+use crate::read::{ReadError, ReadOptions, Table, counts_fractions_of_seconds};
+use crate::window::{Cut, Log, TriggerCheck, WindowError, WindowOptions, Windows};
 
 pub(crate) use examples::Step;
 pub use examples::{Example, Examples, Explanation};
@@ -100,6 +100,16 @@ impl Dataset {
         };
         let (log, channels) = (take_log(&mut table), table.schema.inputs());
         let cut = Cut::new(log, window, &channels, |row| table.place(row).to_string())?;
+        if let (Some(time), None) = (&table.schema.time, window.rate)
+            && let Some(rate) = cut.windows.plan().rate()
+            && counts_fractions_of_seconds(time)
+        {
+            table.notices.push(Notice::new(format!(
+                "{} is read as seconds, which makes the rate {rate} Hz; if it has another unit, \
+                 give the true rate with --rate",
+                quoted(time)
+            )));
+        }
         Ok(Self::of_windows(table, cut))
     }
 
@@ -115,12 +125,6 @@ impl Dataset {
             return Ok(Self::of_rows(table));
         };
         let mut table = Table::read_for(paths, model.schema(), options, None)?;
-        let unchecked = table
-            .schema
-            .time
-            .as_deref()
-            .filter(|_| table.times.is_none());
-        table.notices.extend(unchecked.map(window::no_clock_notice));
         let log = take_log(&mut table);
         let cut = Cut::for_plan(log, section, |row| table.place(row).to_string())?;
         Ok(Self::of_windows(table, cut))

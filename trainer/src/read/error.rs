@@ -110,7 +110,9 @@ pub(super) enum Fault {
     #[error("{0} is larger than the limit of {limit} MiB", limit = .1 >> 20)]
     TooLarge(&'static str, u64),
 
-    #[error("a quote opens here and never closes; close it, or double it if it is text")]
+    #[error(
+        "a quote opens here and its row does not close it; close it, or double it if it is text"
+    )]
     OpenQuote,
     #[error(
         "expected {expected} cells in the row, found {found}; mend the row, or set \

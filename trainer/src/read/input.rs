@@ -1,5 +1,6 @@
 //! From the paths that the user gave to streams of unpacked bytes.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
@@ -34,6 +35,21 @@ impl Input {
             } else {
                 inputs.push(input);
             }
+        }
+        // A file that is read twice would be two groups, and so on both sides of a fold.
+        let (mut seen, mut repeated) = (HashSet::new(), Vec::new());
+        inputs.retain(|input| {
+            let file = input.path.as_deref().filter(|path| path.is_file());
+            let file = file.and_then(|path| path.canonicalize().ok());
+            let is_new = file.is_none_or(|file| seen.insert(file));
+            repeated.extend((!is_new).then(|| input.place.to_string()));
+            is_new
+        });
+        if !repeated.is_empty() {
+            let repeated = listed(repeated);
+            notices.push(Notice::new(format!(
+                "named twice, and read once: {repeated}"
+            )));
         }
         if inputs.is_empty() {
             return Err(Place::file("the list of paths").fault(Fault::NoFiles));

@@ -12,6 +12,7 @@ mod copies;
 mod encoder;
 mod error;
 mod format;
+mod glitches;
 mod input;
 mod limits;
 mod lines;
@@ -35,6 +36,7 @@ pub use options::{
 pub(crate) use rows::{Record, Rows};
 pub use summary::{ColumnSummary, Omission, Role, Summary};
 pub(crate) use table::Table;
+pub(crate) use word::counts_fractions_of_seconds;
 
 #[cfg(test)]
 mod tests;

@@ -11,6 +11,7 @@ use super::input::Input;
 use super::options::ReadOptions;
 use crate::Notice;
 use crate::data::{Row, Schema};
+use crate::escape::quoted;
 
 /// One row of a file. Missing values are NaN.
 pub(crate) struct Record<'a> {
@@ -74,6 +75,29 @@ impl Rows {
     /// Makes a missing value an error, but for the inputs that have a fill.
     pub fn refuse_missing(&mut self, fills: &[bool]) {
         self.encoder.fills = Some(fills.to_vec());
+    }
+
+    /// Takes the rows for a log, which is cut otherwise if it lacks the schema's group or clock.
+    pub fn expect_log(&mut self) {
+        let Schema { group, time, .. } = &self.encoder.schema;
+        let columns = [
+            (
+                group,
+                self.binding.group,
+                "each file is taken as one recording",
+            ),
+            (
+                time,
+                self.binding.time,
+                "its rate and its gaps were not checked",
+            ),
+        ];
+        for column in columns {
+            if let (Some(name), None, outcome) = column {
+                let notice = format!("the log has no column {}, so {outcome}", quoted(name));
+                self.notices.push(Notice::new(notice));
+            }
+        }
     }
 
     /// Whether the records have a group.

@@ -10,7 +10,7 @@ use super::input::Input;
 use super::options::ReadOptions;
 use super::rows::Rows;
 use super::survey::Survey;
-use super::{copies, limits};
+use super::{copies, glitches, limits};
 use crate::Notice;
 use crate::data::{Features, Row, Schema, SparseRows};
 use crate::escape::listed;
@@ -51,7 +51,8 @@ impl Table {
         unfit.map_or(Ok(table), Err)
     }
 
-    /// Reads labelled data for an existing model. With `fills`, as in [`Rows::refuse_missing`].
+    /// Reads labelled data for an existing model: a table with `fills`, as in
+    /// [`Rows::refuse_missing`], or else a log.
     pub fn read_for(
         paths: &[PathBuf],
         schema: &Schema,
@@ -59,8 +60,9 @@ impl Table {
         fills: Option<&[bool]>,
     ) -> Result<Self, ReadError> {
         let mut rows = Rows::open(paths, schema, options)?;
-        if let Some(fills) = fills {
-            rows.refuse_missing(fills);
+        match fills {
+            Some(fills) => rows.refuse_missing(fills),
+            None => rows.expect_log(),
         }
         let place = rows.place().clone();
         let mut table = Self::collect(rows, schema, Store::sparse(0))?;
@@ -102,6 +104,7 @@ impl Table {
         let mut table = Self::collect(rows, schema, store)?;
         table.notices.extend(missing_notice(&survey));
         table.notices.extend(copies::find(&table));
+        table.notices.extend(glitches::find(&table));
         let unfit = match &schema.tags {
             None if schema.labels.is_empty() => Some(Fault::NoLabels(survey.binary.clone())),
             _ if !table.labelled.contains(&true) => Some(Fault::NothingLabelled),
@@ -126,6 +129,9 @@ impl Table {
             labels.resize(labelled.len() * label_count, false);
             check_size(store.bytes() + labels.len(), &record.place)?;
             if let (Some(groups), Some(name)) = (&mut groups, record.group) {
+                // Another program may have saved the run `3` as `3.0`.
+                let whole = name.strip_suffix(".0");
+                let name = whole.filter(|n| n.parse::<i64>().is_ok()).unwrap_or(name);
                 if !ids.contains_key(name) {
                     ids.insert(name.to_owned(), groups.names.len() as u32);
                     groups.names.push(name.into());

@@ -46,6 +46,17 @@ fn of_name(name: &str) -> Vec<String> {
     snake.split('_').map(String::from).collect()
 }
 
+/// Whether a clock's name, as `millis` or `t [µs]`, gives it a unit below the second.
+pub(crate) fn counts_fractions_of_seconds(name: &str) -> bool {
+    let snake = heck::AsSnakeCase(name).to_string();
+    snake.split('_').any(|word| {
+        let is_spelled_out = ["milli", "micro", "nano"]
+            .iter()
+            .any(|p| word.starts_with(p));
+        is_spelled_out || ["ms", "msec", "us", "µs", "μs", "usec", "ns"].contains(&word)
+    })
+}
+
 /// What a column's name says about its values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum NameHint {
@@ -64,17 +75,19 @@ pub(super) fn hint(name: &str) -> Option<NameHint> {
     let words: Vec<_> = words.iter().map(String::as_str).collect();
     match words[..] {
         [_, .., "id"] | ["serial", "no" | "number"] => Some(NameHint::Identifier),
-        ["" | "id" | "idx" | "index" | "no" | "nr" | "row" | "serial" | "udi" | "uid"] => {
-            Some(NameHint::Index)
-        }
+        ["" | "id" | "idx" | "index" | "no" | "nr" | "row" | "serial" | "udi" | "uid"]
+        | ["sample" | "seq"] => Some(NameHint::Index),
         ["date" | "datetime"] | ["time", "stamp"] | ["timestamp", ..] | [.., "timestamp"] => {
             Some(NameHint::Stamp)
         }
         // A capital T is a temperature.
         ["t"] if name.starts_with('T') => None,
-        ["t" | "ts" | "time" | "epoch" | "millis"] | ["t" | "time", "s" | "ms" | "us" | "ns"] => {
-            Some(NameHint::Clock)
-        }
+        ["t" | "ts" | "time" | "epoch" | "elapsed" | "uptime" | "tick" | "ticks"]
+        | ["ms" | "millis" | "micros"]
+        | [
+            "t" | "time" | "elapsed" | "uptime",
+            "s" | "ms" | "us" | "ns",
+        ] => Some(NameHint::Clock),
         _ => None,
     }
 }

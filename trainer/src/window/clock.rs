@@ -60,6 +60,19 @@ impl Pace {
     }
 }
 
+/// A recording's steps from its first tick to its last, where the clock is coarser than the samples.
+/// The samples outside those took a time that the clock does not show.
+pub(super) fn whole_ticks(steps: &[f64]) -> &[f64] {
+    if !steps.contains(&0.0) {
+        return steps;
+    }
+    let ticks = |&step: &f64| step != 0.0;
+    match (steps.iter().position(ticks), steps.iter().rposition(ticks)) {
+        (Some(first), Some(last)) => &steps[first + 1..last + 1],
+        _ => &[],
+    }
+}
+
 /// A whole rate as it is, and any other to three digits, so that jitter does not give each
 /// training of one sensor another schema.
 fn tidy(rate: f64) -> f32 {
@@ -77,7 +90,10 @@ pub(crate) fn agree(a: f64, b: f64) -> bool {
 impl Timing {
     /// Settles the timing from the options and, if the log has a clock, all of its steps.
     pub fn measure(steps: Option<&[f64]>, options: &WindowOptions) -> Result<Self, WindowError> {
-        let Some(steps) = steps.filter(|steps| !steps.is_empty()) else {
+        let Some(steps) = steps else {
+            if options.max_step.is_some() {
+                return Err(WindowError::Options("--max-step needs --time".into()));
+            }
             let rate = options.rate.unwrap_or(0.0);
             return Ok(Self {
                 rate,

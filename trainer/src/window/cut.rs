@@ -87,7 +87,8 @@ impl Cut {
     ) -> Result<Self, WindowError> {
         let plan = plan_of(&section);
         let mut tally = Tally::new(plan.window(), plan.stride());
-        tally.missing = log.survey().missing;
+        let survey = log.survey();
+        (tally.missing, tally.rounded) = (survey.missing, plan.is_integer() && !survey.whole);
         let (mut starts, mut labels) = (Vec::new(), Vec::new());
         for stretch in &stretches {
             tally.add_stretch(stretch.rows.len(), stretch.seam);

@@ -170,6 +170,7 @@ impl Draft {
 
 fn wants(options: &WindowOptions, feature: Feature) -> bool {
     match (&options.features, feature) {
+        (_, Feature::Crossings) if !options.zero_levels.is_empty() => true,
         (Some(chosen), _) => chosen.contains(&feature),
         (None, Feature::Crossings) => false,
         (None, Feature::Bands) => options.length >= SHORTEST_WITH_BANDS,

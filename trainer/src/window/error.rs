@@ -1,5 +1,7 @@
 //! Why a log cannot be cut into windows.
 
+use super::agree;
+
 /// Why a log cannot be cut into windows.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -7,8 +9,11 @@ pub enum WindowError {
     /// An option has a value that no log could make sense of.
     #[error("{0}")]
     Options(String),
-    /// The time column never moves forward.
-    #[error("the time column never moves forward; sort the log by time, or leave out --time")]
+    /// The time column does not move forward, or too seldom to show a rate.
+    #[error(
+        "the time column moves forward too seldom to show a rate; sort the log by time, or give \
+         --rate in place of --time"
+    )]
     StoppedClock,
     /// The time column contradicts the stated rate.
     #[error(
@@ -38,8 +43,8 @@ pub enum WindowError {
     },
     /// The log's rate is not the model's.
     #[error(
-        "{place}: the log is sampled at {found} Hz, but the model was trained at {expected} Hz; \
-         resample the log, or train a model at its rate"
+        "{place}: the log is sampled at {found} Hz, but the model was trained at {expected} Hz; {}",
+        remedy(*found, *expected)
     )]
     #[non_exhaustive]
     OtherRate {
@@ -69,4 +74,12 @@ pub enum WindowError {
     /// There were windows, but none can be used.
     #[error("no window is left to use: {0}")]
     AllLeftOut(String),
+}
+
+fn remedy(found: f32, expected: f32) -> &'static str {
+    let is_ratio = |factor: f64| agree(f64::from(found) * factor, expected.into());
+    match [1e-9, 1e-6, 1e-3, 1e3, 1e6, 1e9].into_iter().any(is_ratio) {
+        true => "if its clock counts in another unit than that of training, convert it",
+        false => "resample the log, or train a model at its rate",
+    }
 }

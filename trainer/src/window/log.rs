@@ -6,7 +6,7 @@ use aid_runtime::stream::layout::{FLOAT_LIMIT, Header};
 use ndarray::{Array2, s};
 
 use super::Labelling;
-use super::clock::{Clock, Seam};
+use super::clock::{Clock, Seam, whole_ticks};
 use crate::data::Features;
 
 /// The rows of a log, each one sample.
@@ -54,11 +54,19 @@ impl Log {
             || self.file_starts.binary_search(&row).is_ok()
     }
 
-    /// The steps of the clock within each recording.
+    /// The steps of the clock within each recording that tell of the rate. `None` if no recording
+    /// has two times.
     pub(super) fn steps(&self) -> Option<Vec<f64>> {
         let times = self.times.as_ref()?;
-        let within = (0..times.len()).filter(|&row| !self.starts_recording(row));
-        Some(within.map(|row| times[row] - times[row - 1]).collect())
+        let starts = (0..times.len()).filter(|&row| self.starts_recording(row));
+        let bounds: Vec<usize> = starts.chain([times.len()]).collect();
+        let mut telling = Vec::new();
+        for recording in bounds.windows(2) {
+            let pairs = times[recording[0]..recording[1]].windows(2);
+            let steps: Vec<f64> = pairs.map(|pair| pair[1] - pair[0]).collect();
+            telling.extend_from_slice(whole_ticks(&steps));
+        }
+        (bounds.len() <= times.len()).then_some(telling)
     }
 
     pub(super) fn stretches(&self, header: &Header) -> Result<Vec<Stretch>, OffRate> {

@@ -25,5 +25,5 @@ pub(crate) use names::feature_names;
 pub use options::{Bands, Feature, Labelling, WindowOptions};
 pub use outline::Outline;
 pub(crate) use outline::{fits, plan};
-pub(crate) use tally::{Tally, flagged_notice, no_clock_notice};
+pub(crate) use tally::{Tally, flagged_notice};
 pub(crate) use trigger::TriggerCheck;

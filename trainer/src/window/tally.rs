@@ -3,7 +3,6 @@
 use super::WindowError;
 use super::clock::Seam;
 use crate::Notice;
-use crate::escape::quoted;
 
 /// Follows the stretches of a log as they are cut.
 #[derive(Debug, Default)]
@@ -29,6 +28,8 @@ pub(crate) struct Tally {
     pub dead: usize,
     /// Values that were missing.
     pub missing: usize,
+    /// Whether an integer plan was given a value with a fraction.
+    pub rounded: bool,
 }
 
 /// `1 row`, `2 rows`.
@@ -116,6 +117,10 @@ impl Tally {
                 count(self.missing, "missing value")
             ));
         }
+        if self.rounded {
+            let notice = "the model takes whole numbers, so the log's values lose their fractions";
+            notices.push(notice.into());
+        }
         Ok(notices.into_iter().map(Notice::new).collect())
     }
 
@@ -146,12 +151,4 @@ pub(crate) fn flagged_notice(flagged: usize, windows: usize) -> Option<Notice> {
             count(windows, "window")
         ))
     })
-}
-
-/// Says that a log lacks the time column that its model was trained with.
-pub(crate) fn no_clock_notice(column: &str) -> Notice {
-    Notice::new(format!(
-        "the log has no column {}, so its rate and its gaps were not checked",
-        quoted(column)
-    ))
 }

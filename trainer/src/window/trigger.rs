@@ -23,6 +23,7 @@ const MOST_WINDOWS: usize = 2000;
 /// How held-out windows score where they are, and when they start a little later.
 #[derive(Clone, Debug)]
 pub(crate) struct TriggerCheck {
+    window: usize,
     stride: usize,
     trials: Vec<Trial>,
 }
@@ -113,7 +114,11 @@ impl Windows {
             trial
         };
         let trials = shifts.into_iter().map(trial).collect();
-        TriggerCheck { stride, trials }
+        TriggerCheck {
+            window: self.plan().window(),
+            stride,
+            trials,
+        }
     }
 
     fn is_steady(&self, start: usize) -> bool {
@@ -179,7 +184,7 @@ impl TriggerCheck {
         let coprime = |&smaller: &usize| {
             (2..=smaller).all(|d| !(smaller.is_multiple_of(d) && self.stride.is_multiple_of(d)))
         };
-        let smaller = (1..=(self.stride / 8).clamp(1, 100))
+        let smaller = (1..=(self.stride.min(self.window) / 8).clamp(1, 100))
             .rfind(coprime)
             .unwrap_or(1);
         Some(Notice::new(format!(

@@ -40,7 +40,7 @@ pub(super) fn split(
         at = line.text.len() - rest.len();
         let mut quoted = None;
         if rest.starts_with('"') {
-            let Some((text, end)) = unquote(line, lines, at + 1)? else {
+            let Some((text, end)) = unquote(line, lines, at + 1, separator)? else {
                 return Err(lines.place.at(cells.line).fault(Fault::OpenQuote));
             };
             (quoted, at) = (Some(text), end);
@@ -74,13 +74,21 @@ fn find(text: &str, separator: char) -> Option<usize> {
 }
 
 /// The text from `start` to the closing quote, and the position after that quote. `line` grows by
-/// the lines that it takes to get there.
+/// the lines that it takes to get there. `None` if the file ends first, or the next row begins.
 fn unquote(
     line: &mut Line,
     lines: &mut Lines,
     start: usize,
+    separator: char,
 ) -> Result<Option<(String, usize)>, ReadError> {
     let (mut at, mut next) = (start, Line::default());
+    let cells = |text: &str| text.split(separator).count();
+    let has_number = |text: &str| {
+        let mut cells = text.split(separator).map(str::trim);
+        text.contains(separator) && cells.any(|cell| cell.replace(',', ".").parse::<f64>().is_ok())
+    };
+    // The cells of the line on which the quote opens, and whether it takes in numbers there.
+    let mut opening = None;
     loop {
         match line.text[at..].find('"').map(|quote| at + quote) {
             Some(quote) if line.text[quote + 1..].starts_with('"') => at = quote + 2,
@@ -89,6 +97,12 @@ fn unquote(
                 return Ok(Some((text, quote + 1)));
             }
             None if line.text.len() <= limits::LINE_BYTES && lines.next(&mut next)? => {
+                let (width, numbers) = *opening
+                    .get_or_insert_with(|| (cells(&line.text), has_number(&line.text[start..])));
+                let quoted = next.text.split('"').next().unwrap_or_default();
+                if cells(&next.text) == width && (numbers || has_number(quoted)) {
+                    return Ok(None);
+                }
                 at = line.text.len();
                 line.text.extend([" ", &next.text]);
             }

@@ -249,3 +249,33 @@ fn storage_follows_the_content_and_not_the_format() {
         Features::Dense(_)
     ));
 }
+
+#[test]
+fn a_value_far_from_the_rest_of_its_column_is_pointed_out() {
+    let notices = |odd: &str| {
+        let row = |i: usize| match i {
+            28 | 150 => format!("{odd},{},1\n", i % 3),
+            _ => format!("{},{},{}\n", 1400 + i * 7 % 60, u8::from(i == 9), i % 2),
+        };
+        let rows: String = (0..300).map(row).collect();
+        read(format!("current,rare,y\n{rows}"), &labels("y")).notices
+    };
+    for glitch in ["65535", "-9999"] {
+        let [notice] = &notices(glitch)[..] else {
+            panic!("one notice is due for {glitch}");
+        };
+        says(notice, &["line 30", "`current`", glitch]);
+    }
+    assert_eq!(notices("2000"), []);
+}
+
+#[test]
+fn a_rising_counter_with_the_name_of_one_is_no_feature() {
+    for name in ["ms", "uptime_ms", "elapsed", "tick", "sample", "seq"] {
+        let rows: String = (0..20)
+            .map(|i| format!("{},{i},{}\n", i % 7, i % 2))
+            .collect();
+        let table = read(format!("x,{name},y\n{rows}"), &labels("y"));
+        assert_eq!(table.schema.inputs(), ["x"], "{name}");
+    }
+}

@@ -105,3 +105,15 @@ fn files_that_are_no_data_say_what_they_are() {
         &["no data file"],
     );
 }
+
+#[test]
+fn neither_a_file_named_twice_nor_a_respelled_number_makes_another_group() {
+    let folder = Folder::new();
+    let first = folder.save("a.csv", "run,x,y\n3,1,0\n4,2,1\n");
+    folder.save("b.csv", "run,x,y\n3.0,3,0\n3.5,4,1\n");
+    let mut options = labels("y");
+    options.group = Some("run".into());
+    let table = Table::read(&[folder.0.path().into(), first], &options).unwrap();
+    assert_eq!(table.groups.unwrap().ids, [0, 1, 0, 2]);
+    says(&table.notices[0], &["read once", "a.csv"]);
+}

@@ -370,3 +370,25 @@ fn a_file_without_rows_says_so() {
         refused(text, &labels("leak"), &["no rows"]);
     }
 }
+
+#[test]
+fn two_stray_quotes_cannot_swallow_rows_but_a_note_may_span_lines() {
+    let mut options = labels("y");
+    options.ignore = vec!["note".into()];
+    for rows in [
+        "1,0,\"loose\n2,1,\n3,0,pipe 2\"\n",
+        "1,0,\"loose\n2,1,pipe 2\"\n",
+    ] {
+        let text = format!("x,y,note\n5,1,\n{rows}4,1,\n");
+        refused(text, &options, &["line 3", "a quote opens here"]);
+    }
+    let first = "note,x,y\n,5,1\n\"loose,1,0\npipe 2\",2,1\n";
+    refused(first, &options, &["line 3", "a quote opens here"]);
+
+    for text in [
+        "x,y,note\n1,0,\"loose\nbolt, nut, washer\"\n2,1,\n",
+        "x,note,y\n1,\"size\n12\",0\n2,,1\n",
+    ] {
+        assert_eq!(read(text, &options).labelled.len(), 2, "{text}");
+    }
+}
