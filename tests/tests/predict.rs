@@ -282,3 +282,66 @@ fn a_log_on_standard_input_gives_what_its_file_gives() {
     let piped = Printed::from(&child.wait_with_output().unwrap());
     assert_eq!(piped.out, aid(&desk, 0, "predict m.aid log.csv").out);
 }
+
+#[test]
+fn a_log_without_the_group_column_or_with_fractions_for_an_integer_model_gets_a_warning() {
+    let desk = log_model("--weights i16");
+    let new = log(&["..", "##"], 0.5);
+    desk.write("clean.csv", &new);
+    desk.write("joined.csv", new.replacen("run", "Run", 1));
+    desk.write("fine.csv", new.replace(",20,", ",20.4,"));
+    for command in ["predict m.aid", "evaluate --model m.aid"] {
+        let warnings = |file| aid(&desk, 0, &format!("{command} {file}")).err;
+        assert_eq!(warnings("clean.csv"), "");
+        assert!(warnings("joined.csv").contains("has no column `run`"));
+        assert!(warnings("fine.csv").contains("lose their fractions"));
+    }
+}
+
+#[test]
+fn train_says_that_its_scores_are_from_before_debouncing() {
+    let desk = log_model("");
+    let train = "train log.csv --labels hot --group run --time t --window 4 -o m.aid";
+    let says = |flags| aid(&desk, 0, &format!("{train} --debounce {flags}")).out;
+    assert!(says(2).contains("Cross-validated, before debouncing:"));
+    assert!(says(1).contains("Cross-validated:"));
+}
+
+#[test]
+fn a_clock_of_whole_seconds_gives_the_true_rate_or_none() {
+    let desk = Desk::default();
+    let log = |samples: usize| {
+        let row = |i| {
+            let (run, second) = (i / samples, i % samples / 100);
+            format!("{run},{second},{},{}\n", i * 7 % 5 + run % 2 * 50, run % 2)
+        };
+        "run,t,temp,hot\n".to_owned() + &(0..8 * samples).map(row).collect::<String>()
+    };
+    let train = "train log.csv --labels hot --group run --time t --window 50 -o m.aid --json";
+    desk.write("log.csv", log(450));
+    for flags in ["", " --rate 100"] {
+        let model = aid(&desk, 0, &format!("{train}{flags}")).json();
+        assert_eq!(model["window"]["rate"], 100.0);
+    }
+    aid(&desk, 0, "predict m.aid log.csv --rate 100");
+    desk.write("log.csv", log(200));
+    assert!(
+        aid(&desk, 1, train)
+            .err
+            .contains("too seldom to show a rate")
+    );
+}
+
+#[test]
+fn a_clock_in_milliseconds_is_pointed_out() {
+    let desk = log_model("");
+    let log = log(&["....####....####"; 6], 500.0);
+    desk.write("same.csv", &log);
+    let refusal = aid(&desk, 1, "predict m.aid same.csv").err;
+    assert!(refusal.contains("another unit"), "{refusal}");
+
+    desk.write("named.csv", log.replacen(",t,", ",t_ms,", 1));
+    let inspect = "inspect named.csv --labels hot --group run --time t_ms --window 4";
+    assert!(aid(&desk, 0, inspect).err.contains("is read as seconds"));
+    assert_eq!(aid(&desk, 0, &format!("{inspect} --rate 2")).err, "");
+}

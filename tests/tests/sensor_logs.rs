@@ -47,6 +47,11 @@ fn the_rig_needs_a_trigger_when_windows_start_with_its_cycle() {
     assert!(trained.err.contains("--stride 7"), "{}", trained.err);
     let inspected = desk.aid(&["inspect", "rig.aid", "--json"]).json();
     assert_eq!(inspected["window"]["needs_trigger"], true);
+
+    // The stride that is offered leaves no sample between windows.
+    let sparse = format!("{RIG} --stride 600 --c 1 -o rig.aid");
+    let trained = aid(&desk, "train", &rig, &sparse);
+    assert!(trained.err.contains("--stride 7,"), "{}", trained.err);
 }
 
 #[test]

@@ -297,3 +297,108 @@ fn every_command_has_examples_and_completions() {
         concat!("aid ", env!("CARGO_PKG_VERSION"))
     );
 }
+
+/// A file for each condition, in which `a` and `b` each raise a channel of their own.
+fn recordings(conditions: &[[u8; 2]]) -> Desk {
+    let (desk, mut random) = (Desk::default(), ChaCha8Rng::seed_from_u64(0));
+    std::fs::create_dir(desk.path("logs")).unwrap();
+    for (file, [a, b]) in conditions.iter().enumerate() {
+        let mut log = String::from("u,v,a,b\n");
+        for _ in 0..600 {
+            let [u, v] = [a, b].map(|&on| 1000 * u32::from(on) + random.random_range(0..50));
+            writeln!(log, "{u},{v},{a},{b}").unwrap();
+        }
+        desk.write(&format!("logs/{file}.csv"), log);
+    }
+    desk
+}
+
+#[test]
+fn one_recording_of_each_condition_trains_a_sound_model_with_a_warning() {
+    let all = [[0, 0], [1, 1], [1, 0], [0, 1]];
+    for conditions in [&all[..2], &all[1..], &all[..]] {
+        let desk = recordings(conditions);
+        for flags in ["", "--window 20", "--optimize hamming"] {
+            let trained = desk.run(&format!("train logs --labels a,b -o m.aid {flags}"));
+            let warning = "only one or two groups have or lack";
+            assert!(trained.err.contains(warning), "{}", trained.err);
+            let own = json(&desk, "evaluate logs --model m.aid");
+            let wrong = score(&own, "/results/aid/hamming");
+            assert_eq!(wrong, 0.0, "{conditions:?} {flags}");
+        }
+        let evaluated = desk.run("evaluate logs --labels a,b");
+        assert!(evaluated.err.contains("too few to tune or score on"));
+    }
+    let twice = recordings(&[all, all].concat());
+    let trained = twice.run("train logs --labels a,b -o m.aid");
+    assert!(!trained.err.contains("too few"), "{}", trained.err);
+}
+
+#[test]
+fn a_single_short_episode_trains_a_sound_model_with_a_warning() {
+    let row = |i: usize| {
+        let (a, b) = (usize::from((900..1100).contains(&i)), i / 100 % 2);
+        format!("{},{},{a},{b}\n", 1000 * a + i * i % 47, 1000 * b + i % 43)
+    };
+    let desk = desk_with("u,v,a,b\n".to_owned() + &(0..4000).map(row).collect::<String>());
+    let trained = desk.run("train d.csv --labels a,b --window 10 -o m.aid");
+    assert!(
+        trained.err.contains("blocks of time have"),
+        "{}",
+        trained.err
+    );
+    let own = json(&desk, "evaluate d.csv --model m.aid");
+    assert_eq!(score(&own, "/results/aid/hamming"), 0.0);
+}
+
+#[test]
+fn no_output_replaces_a_file_of_an_input_folder_but_an_earlier_model() {
+    let desk = recordings(&[[0, 0], [1, 1]]);
+    let before = std::fs::read(desk.path("logs/0.csv")).unwrap();
+    for _ in 0..2 {
+        desk.run("train logs --labels a,b -o logs/m.aid");
+    }
+    for line in [
+        "train logs --labels a,b -o logs/0.csv",
+        "evaluate logs --labels a,b --report logs/0.csv",
+        "compare logs --labels a,b --report logs/0.csv",
+        "emulate logs/m.aid logs --board microbit --elf logs/0.csv",
+        "emulate logs/m.aid logs/0.csv --board microbit --elf logs/m.aid",
+    ] {
+        let refusal = desk.aid_exits(2, &line.split(' ').collect::<Vec<_>>());
+        assert!(refusal.err.contains("is also an input"), "{line}");
+    }
+    assert_eq!(std::fs::read(desk.path("logs/0.csv")).unwrap(), before);
+}
+
+#[test]
+fn a_flag_that_would_do_nothing_is_refused_or_named() {
+    let desk = desk_with(noisy(100, 0));
+    desk.run("train d.csv --labels last:3 -o m.aid");
+    for line in [
+        "evaluate d.csv --model m.aid --rate 5",
+        "evaluate d.csv --model m.aid --debounce 3",
+        "inspect m.aid --window 4",
+        "inspect d.csv --labels last:3 --window 4 --max-step 3",
+    ] {
+        desk.aid_exits(2, &line.split(' ').collect::<Vec<_>>());
+    }
+    for (line, warning) in [
+        ("evaluate d.csv --model m.aid --ignore x", "--ignore has no"),
+        ("inspect m.aid --labels l0", "--labels has no effect"),
+        (
+            "evaluate d.csv --labels last:3 --method br,mlknn --weights i8",
+            "heeds --weights, and not mlknn",
+        ),
+        (
+            "compare d.csv --labels last:3 --method br,mlknn --weights i8",
+            "heeds --weights, and not mlknn",
+        ),
+    ] {
+        let printed = desk.run(line);
+        assert!(printed.err.contains(warning), "{line}: {}", printed.err);
+    }
+    let crossings = "train d.csv --labels last:3 --window 4 --zero-level 0.5 -o w.aid";
+    let statistics = json(&desk, crossings)["window"]["statistics"].to_string();
+    assert!(statistics.contains("crossings"), "{statistics}");
+}

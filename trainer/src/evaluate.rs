@@ -14,7 +14,7 @@ use crate::model::Model;
 use crate::options::{Protocol, TrainOptions};
 use crate::rivals::{self, RivalOptions};
 use crate::train::{self, TrainError};
-use crate::{Method, Notice, Progress};
+use crate::{Method, Notice, Progress, caution};
 
 /// Folds run side by side while the features take less than this many values, so that the steps
 /// between fits keep every core busy too. Past it, each fold's copy would cost too much memory.
@@ -114,7 +114,8 @@ fn cross_validate(
         .iter()
         .map(|&method| (method, Scores::default()))
         .collect();
-    let notices = train::label_notices(&dataset);
+    let mut notices = caution::labels(&dataset, options.training.seed);
+    notices.extend(caution::unheeded(options));
     let mut evaluations = vec![
         Evaluation {
             results,

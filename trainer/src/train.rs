@@ -13,7 +13,7 @@ use crate::model::{Model, ModelError, Parameters, Weights};
 use crate::options::{OptionsError, TrainOptions};
 use crate::rivals::Refusal;
 use crate::window::TriggerCheck;
-use crate::{Method, Notice, Progress, escape};
+use crate::{Method, Notice, Progress, caution, escape};
 
 /// A model, and what training found out on the way.
 #[derive(Debug)]
@@ -22,7 +22,8 @@ pub struct Trained {
     /// The model, ready to save.
     pub model: Model,
     /// Its scores in the inner folds. They are a little kind, as C and the thresholds were chosen
-    /// on the same folds: [`evaluate`](crate::evaluate()) gives scores to rely on.
+    /// on the same folds, and they are taken before debouncing: [`evaluate`](crate::evaluate())
+    /// gives scores to rely on.
     pub inner_scores: Option<Scores>,
     /// For integer weights, how many decisions on the training examples differ from those of the
     /// f32 model. There is one decision for each example and label.
@@ -66,7 +67,7 @@ pub fn train(
     options.check_alone(method)?;
     check(dataset, method, options)?;
     let dataset = dataset.for_weights(options.weights);
-    let mut notices = label_notices(&dataset);
+    let mut notices = caution::labels(&dataset, options.seed);
 
     let everything: Vec<usize> = (0..dataset.examples()).collect();
     let learned = learn(&dataset, &everything, member, options, progress)?;
@@ -191,45 +192,4 @@ pub(crate) fn check(
         Some(label) => Err(TrainError::UnknownLabel(label.clone())),
         None => Ok(()),
     }
-}
-
-/// Names the labels that have too few examples of one kind to be learned.
-pub(crate) fn label_notices(dataset: &Dataset) -> Vec<Notice> {
-    let (examples, positives) = (dataset.examples(), dataset.positives());
-    let complaints = [
-        (
-            "no example has, and that the model will not give",
-            0..=0,
-            1..=examples,
-        ),
-        (
-            "every example has, and that the model will always give",
-            1..=examples,
-            0..=0,
-        ),
-        (
-            "only one or two examples have, too few to learn from",
-            1..=2,
-            1..=examples,
-        ),
-        (
-            "only one or two examples lack, too few to learn from",
-            3..=examples,
-            1..=2,
-        ),
-    ];
-    let mut notices = Vec::new();
-    for (complaint, with, without) in complaints {
-        let counted = dataset.schema.labels.iter().zip(positives.iter());
-        let meant = counted
-            .filter(|&(_, count)| with.contains(count) && without.contains(&(examples - count)));
-        let names: Vec<&String> = meant.map(|(name, _)| name).collect();
-        if !names.is_empty() {
-            notices.push(Notice::new(format!(
-                "labels that {complaint}: {}",
-                escape::listed(names)
-            )));
-        }
-    }
-    notices
 }

@@ -14,7 +14,7 @@ use crate::evaluate::{answer_split, folds_at_once, outer_folds, steps};
 use crate::folds::{Folds, Split};
 use crate::measure::{Measure, Scores, Tally};
 use crate::rivals::{self, Refusal};
-use crate::{EvaluateOptions, Method, Notice, Progress, TrainError, train};
+use crate::{EvaluateOptions, Method, Notice, Progress, TrainError, caution, train};
 
 /// What [`Comparison::run`] compares, and how.
 #[derive(Clone, Debug)]
@@ -152,7 +152,7 @@ impl<'a> Plan<'a> {
         methods: &[Method],
         options: &EvaluateOptions,
     ) -> Result<Self, TrainError> {
-        let mut notices: Vec<_> = train::label_notices(dataset)
+        let mut notices: Vec<_> = caution::labels(dataset, options.training.seed)
             .iter()
             .map(Notice::to_string)
             .collect();
@@ -168,6 +168,7 @@ impl<'a> Plan<'a> {
                 Some(refusal) => return Err(refusal.into()),
             }
         }
+        notices.extend(caution::unheeded(&options).map(|notice| notice.to_string()));
         let dataset = dataset.for_weights(options.training.weights);
         let folds = outer_folds(&dataset, &options)?;
         Ok(Self {

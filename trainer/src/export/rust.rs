@@ -2,6 +2,7 @@
 
 use super::summary::{Summary, hexadecimal, trigger};
 use super::{MARK, identifier};
+use crate::model::Weights;
 use crate::window::Outline;
 
 /// Firmware seldom uses every item, and the names are the data's.
@@ -24,7 +25,12 @@ pub(super) fn module(summary: &Summary<'_>, stem: &str) -> String {
     ];
     items.extend(match &summary.window {
         Some(window) => stream(window),
-        None => vec!["/// One feature.\npub type Value = f32;".to_owned()],
+        None if weights == Weights::F32 => vec!["/// One feature.\npub type Value = f32;".into()],
+        None => vec![
+            "/// One feature. Whole numbers can also go to `MODEL.predict_integers` as `i32`, which is\n\
+             /// faster and needs no floating point.\npub type Value = f32;"
+                .into(),
+        ],
     });
     items.extend(enumeration(
         "Label",

@@ -8,7 +8,7 @@ mod tests;
 use std::fmt;
 use std::ops::Range;
 
-use ndarray::ArrayView2;
+use ndarray::{ArrayView1, ArrayView2};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
@@ -148,6 +148,18 @@ pub(crate) fn shuffled(examples: usize, k: usize, seed: u64) -> Result<Folds, Fo
     let mut fold_of: Vec<_> = (0..examples).map(|i| i % k).collect();
     fold_of.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
     Ok(Folds::assigned(FoldRule::Shuffled, &fold_of))
+}
+
+/// For each label, whether the examples that have it, or those that lack it, lie in only one or two
+/// of the folds. Holding out such a fold takes away most of what there is to learn from.
+pub(crate) fn thinly_spread(splits: &[Split], labels: ArrayView2<bool>) -> Vec<bool> {
+    let is_thin = |label: ArrayView1<bool>| {
+        [false, true].into_iter().any(|class| {
+            let holds = |split: &&Split| split.test.iter().any(|&i| label[i] == class);
+            matches!(splits.iter().filter(holds).count(), 1 | 2)
+        })
+    };
+    labels.columns().into_iter().map(is_thin).collect()
 }
 
 fn fold_count(examples: usize, asked: usize) -> Result<usize, FoldError> {

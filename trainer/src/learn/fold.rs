@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use ndarray::ArrayView2;
 
+use super::PLAIN_C;
 use crate::Progress;
 use crate::data::Features;
 use crate::solve::{self, Design, Fit, Problem, Search};
@@ -31,6 +32,7 @@ pub(crate) struct Fold<'a> {
     pub seed: u64,
     pub progress: &'a dyn Progress,
     search: Search<'a>,
+    thin: &'a [bool],
     fitted: Mutex<HashMap<Task, Arc<Fit>>>,
     unconverged: AtomicUsize,
 }
@@ -52,9 +54,16 @@ impl<'a> Fold<'a> {
             seed,
             progress,
             search,
+            thin: &[],
             fitted,
             unconverged,
         }
+    }
+
+    /// Marks the labels that count as rare however many examples they have, as those lie in too few
+    /// of the inner folds.
+    pub(super) fn with_thin_labels(self, thin: &'a [bool]) -> Self {
+        Self { thin, ..self }
     }
 
     /// How each binary model of this fold chooses its C.
@@ -109,7 +118,8 @@ impl<'a> Fold<'a> {
     fn is_rare(&self, label: usize) -> bool {
         let positives = self.labels.column(label).iter().filter(|&&y| y).count();
         let fewer = positives.min(self.labels.nrows() - positives);
-        matches!(self.search, Search::LogLoss(_)) && fewer < ENOUGH_TO_CHOOSE_C
+        let is_thin = self.thin.get(label) == Some(&true);
+        matches!(self.search, Search::LogLoss(_)) && (fewer < ENOUGH_TO_CHOOSE_C || is_thin)
     }
 
     /// The search for a label. A rare one takes the median C of the common labels' h¹.
@@ -125,9 +135,8 @@ impl<'a> Fold<'a> {
         self.fit_new(&common);
         let mut chosen: Vec<f64> = common.iter().map(|task| self.fitted()[task].c).collect();
         chosen.sort_by(f64::total_cmp);
-        chosen
-            .get(chosen.len() / 2)
-            .map_or(self.search, |&c| Search::FixedOnFolds(c, splits))
+        let median = chosen.get(chosen.len() / 2);
+        Search::FixedOnFolds(median.copied().unwrap_or(PLAIN_C), splits)
     }
 
     /// Solves tasks whose labels are all common or all rare.

@@ -30,6 +30,8 @@ pub(crate) struct Untuned<'a> {
     learner: &'a Learner<'a>,
     member: Member,
     held_out: Option<HeldOut>,
+    /// What to tune on instead, where some labels are thinly spread.
+    patched: Option<HeldOut>,
 }
 
 impl<'a> Learner<'a> {
@@ -53,14 +55,42 @@ impl<'a> Learner<'a> {
 
     /// One of the members that were fitted.
     pub(crate) fn member(&self, member: Member) -> Result<Untuned<'_>, ModelError> {
-        let Training { options, inner, .. } = self.training;
+        let Training {
+            options,
+            inner,
+            thin,
+            ..
+        } = self.training;
         let tuned = options.protocol == Protocol::Tuned && !inner.is_empty();
         let held_out = tuned.then(|| self.held_out(member)).transpose()?;
+        let patched = held_out.as_ref().filter(|_| thin.contains(&true));
+        let patched = patched.map(|held_out| self.patch(held_out.clone(), member));
         Ok(Untuned {
             learner: self,
             member,
+            patched: patched.transpose()?,
             held_out,
         })
+    }
+
+    /// Gives the thinly spread labels the final model's sums. Their held-out sums come from models
+    /// that hardly saw them, and would drag every threshold to the end of the grid.
+    fn patch(&self, mut held_out: HeldOut, member: Member) -> Result<HeldOut, ModelError> {
+        let sums = [&mut held_out.independent, &mut held_out.dependent];
+        for (sums, own) in sums.into_iter().zip(self.refitted(member)?) {
+            for label in (0..own.ncols()).filter(|&label| self.training.thin[label]) {
+                sums.column_mut(label).assign(&own.column(label));
+            }
+        }
+        Ok(held_out)
+    }
+
+    /// The final model's sums for its own examples, in the order of the inner folds.
+    fn refitted(&self, member: Member) -> Result<[Array2<f32>; 2], ModelError> {
+        let own = self.run(member, TrainedOn::Everything, &self.training.features)?;
+        let tested = self.training.inner.iter().flat_map(|split| &split.test);
+        let examples: Vec<usize> = tested.copied().collect();
+        Ok([own.independent, own.dependent].map(|sums| sums.select(Axis(0), &examples)))
     }
 
     fn run(
@@ -106,14 +136,9 @@ impl<'a> Learner<'a> {
             examples.extend_from_slice(&split.test);
         }
         let truth = labels.select(Axis(0), &examples);
-        let mut refitted = None;
-        if !self.training.options.false_alarm_caps.is_empty() {
-            let own = self.run(member, TrainedOn::Everything, features)?;
-            refitted =
-                Some([own.independent, own.dependent].map(|sums| sums.select(Axis(0), &examples)));
-        }
+        let is_capped = !self.training.options.false_alarm_caps.is_empty();
         Ok(HeldOut {
-            refitted,
+            refitted: is_capped.then(|| self.refitted(member)).transpose()?,
             independent,
             dependent,
             truth,
@@ -130,7 +155,7 @@ impl Untuned<'_> {
             .family
             .parameters(self.member, TrainedOn::Everything);
         let goal = self.goal(optimize);
-        match &self.held_out {
+        match self.patched.as_ref().or(self.held_out.as_ref()) {
             Some(held_out) => parameters.decision = tune::decide(held_out, &goal),
             None => parameters.decision.aggregation = goal.aggregations[0],
         }
@@ -140,7 +165,7 @@ impl Untuned<'_> {
         parameters
     }
 
-    /// How the decision of `parameters` does on the sums that it was chosen by.
+    /// How the decision of `parameters` does on the held-out sums.
     pub(crate) fn inner_scores(&self, parameters: &Parameters) -> Option<Scores> {
         let HeldOut {
             independent,

@@ -29,7 +29,9 @@ pub(crate) use fold::{Fold, Task};
 pub(crate) use learner::Learner;
 pub(crate) use scale::summarise;
 
-const INNER_FOLDS: usize = 5;
+pub(crate) const INNER_FOLDS: usize = 5;
+/// The C of a model that has nothing to choose one by.
+const PLAIN_C: f64 = 1.0;
 /// The paper halves the examples this many times.
 const PAPER_REPEATS: u64 = 5;
 
@@ -45,6 +47,8 @@ pub(crate) struct Training<'a> {
     /// Empty where the solver draws its own, and where the examples cannot be split.
     inner: Vec<Split>,
     unsplit: Option<FoldError>,
+    /// For each label, whether it lies in too few groups or blocks of time to be tuned on `inner`.
+    thin: Vec<bool>,
 }
 
 /// The way from features as they are read to features as the solver sees them.
@@ -78,6 +82,10 @@ impl<'a> Training<'a> {
             Ok(splits) => (splits, None),
             Err(error) => (Vec::new(), Some(error)),
         };
+        let thin = match dataset.layout {
+            Layout::Independent => vec![false; labels.ncols()],
+            _ => folds::thinly_spread(&inner, labels.view()),
+        };
         let schema = &dataset.schema;
         Self {
             schema,
@@ -88,6 +96,7 @@ impl<'a> Training<'a> {
             prepared,
             inner,
             unsplit,
+            thin,
         }
     }
 
@@ -105,7 +114,7 @@ impl<'a> Training<'a> {
         let search = match (protocol, c, &self.inner[..]) {
             (Protocol::Paper, Some(c), _) => Search::Fixed(c),
             (Protocol::Paper, None, []) if self.unsplit.is_none() => Search::Paper { seed },
-            (_, c, []) => Search::Fixed(c.unwrap_or(1.0)),
+            (_, c, []) => Search::Fixed(c.unwrap_or(PLAIN_C)),
             (Protocol::Paper, None, splits) => Search::Accuracy(splits),
             (Protocol::Tuned, Some(c), splits) => Search::FixedOnFolds(c, splits),
             (Protocol::Tuned, None, splits) => Search::LogLoss(splits),
@@ -118,6 +127,7 @@ impl<'a> Training<'a> {
             seed,
             progress,
         )
+        .with_thin_labels(&self.thin)
     }
 
     /// What went less than well, once the learners are done with `fold`.

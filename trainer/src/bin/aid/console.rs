@@ -1,13 +1,14 @@
 //! What the user sees beside the results: notices and the progress bar, on standard error.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::time::Duration;
 
-use aid_trainer::{Notice, Progress};
+use aid_trainer::Progress;
 use indicatif::{ProgressBar, ProgressStyle};
 
 /// Shows each notice on a line of its own.
-pub fn warn<'a>(notices: impl IntoIterator<Item = &'a Notice>) {
+pub fn warn(notices: impl IntoIterator<Item = impl Display>) {
     for notice in notices {
         // A closed standard error is no reason to stop the work.
         let _ = writeln!(io::stderr(), "warning: {notice}");

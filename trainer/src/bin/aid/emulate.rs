@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::slice;
 use std::time::Duration;
 
 use aid_trainer::device::{Board, Cost, EmulateOptions, Emulation, Layout, Numbers, emulate};
@@ -12,6 +13,7 @@ use serde_json::json;
 
 use crate::console::{self, Bar};
 use crate::flags::board::BoardFlag;
+use crate::flags::check_output;
 use crate::flags::data::FormatFlags;
 
 /// Run a model in QEMU beside the host, and measure it there
@@ -64,6 +66,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
+    if let Some(elf) = &args.elf {
+        let inputs = [&args.data, slice::from_ref(&args.model)].concat();
+        let mut counted = elf.clone().into_os_string();
+        counted.push(".in");
+        check_output(elf, &inputs)?;
+        check_output(counted.as_ref(), &inputs)?;
+    }
     let model = Model::open(&args.model)?;
     let mut options = EmulateOptions::default();
     options.board = args.board.get();

@@ -31,7 +31,7 @@ pub struct Args {
     paths: Vec<PathBuf>,
 
     /// Score this model, and train nothing
-    #[arg(long, value_name = "MODEL", conflicts_with_all = ["method", "folds", "window", "TrainingFlags", "RivalFlags"])]
+    #[arg(long, value_name = "MODEL", conflicts_with_all = ["method", "folds", "WindowFlags", "TrainingFlags", "RivalFlags"])]
     model: Option<PathBuf>,
 
     /// Any of br, aid, aid-p, aid-yp, sta, sta-y, sta-p, cc, ecc, pcc, epcc, lp, rakel, mlknn, iblr
@@ -74,6 +74,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
 fn held_out(args: &Args, path: &Path) -> anyhow::Result<()> {
     let model = Model::open(path)?;
+    args.data.warn_beside_model();
     let dataset = Dataset::read_for(&args.paths, &model, &args.data.options())?;
     console::warn(dataset.notices());
     let results = [(

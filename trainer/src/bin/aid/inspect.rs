@@ -14,6 +14,7 @@ use self::grid::Length;
 pub use self::model::{model_json, write_model};
 use crate::console;
 use crate::flags::data::DataFlags;
+use crate::flags::usage;
 use crate::flags::window::WindowFlags;
 
 /// Show how a data file is read, or what a model holds
@@ -52,6 +53,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         [path] if is_model(path) => Model::open(path)?,
         _ => return data::run(&args, length),
     };
+    if args.window.options().is_some() {
+        return Err(usage("--window is for data, and a model knows its own"));
+    }
+    args.data.warn_beside_model();
     if args.json {
         return Ok(console::print_json(&model_json(&model))?);
     }

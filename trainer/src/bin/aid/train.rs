@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::{self, PathBuf};
 
 use aid_trainer::measure::Measure;
+use aid_trainer::window::Outline;
 use aid_trainer::{Method, OptionsError, Trained};
 use serde_json::json;
 
@@ -132,7 +133,13 @@ fn write(out: &mut impl Write, args: &Args, trained: &Trained, examples: usize) 
             Measure::ZeroOne,
         ];
         let figures = measures.map(|m| format!("{} {}%", m.title(), scores::cell(inner, m)));
-        writeln!(out, "\nCross-validated: {}.", figures.join(", "))?;
+        let is_debounced = Outline::of(model).is_some_and(|window| window.debounce != (1, 1));
+        let when = if is_debounced {
+            ", before debouncing"
+        } else {
+            ""
+        };
+        writeln!(out, "\nCross-validated{when}: {}.", figures.join(", "))?;
         writeln!(
             out,
             "Tuning saw these folds; `aid evaluate` scores on folds that it did not see."

@@ -21,6 +21,7 @@ use crate::model::{Aggregation, Decision, LabelSetRule};
 use grid::Levels;
 
 /// The sums that the inner models gave for examples that they had not seen.
+#[derive(Clone)]
 pub(super) struct HeldOut {
     pub independent: Array2<f32>,
     pub dependent: Array2<f32>,

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use aid_trainer::read::{BlankLabel, Decimal, HeaderLine, LabelColumns, ReadOptions};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use crate::console;
+
 /// Which columns are what, for the commands that learn a schema from the data.
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Data", about = None, long_about = None)]
@@ -98,6 +100,22 @@ impl DataFlags {
         options.group = self.group.clone();
         options.time = self.time.clone();
         options
+    }
+
+    /// Names the flags that were given although a model has settled what they are about.
+    pub fn warn_beside_model(&self) {
+        let flags = [
+            ("--labels", self.labels.is_some()),
+            ("--labels-xml", self.labels_xml.is_some()),
+            ("--tags", self.tags.is_some()),
+            ("--ignore", !self.ignore.is_empty()),
+            ("--numbers", !self.numbers.is_empty()),
+            ("--categories", !self.categories.is_empty()),
+        ];
+        let given = flags.into_iter().filter(|&(_, given)| given);
+        console::warn(
+            given.map(|(flag, _)| format!("{flag} has no effect: a model knows its columns")),
+        );
     }
 }
 

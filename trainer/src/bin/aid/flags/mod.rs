@@ -7,6 +7,7 @@ pub mod training;
 pub mod window;
 
 use std::fmt::Display;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 /// An error for flags that parse but make no sense, which ends the run with status 2.
@@ -21,12 +22,16 @@ pub fn usage(message: impl Display) -> anyhow::Error {
 /// Refuses, before the long work, an output that cannot be written or that would destroy an input.
 pub fn check_output(output: &Path, inputs: &[PathBuf]) -> anyhow::Result<()> {
     let name = output.display();
-    let same = |input: &PathBuf| {
-        input
-            .canonicalize()
-            .is_ok_and(|input| output.canonicalize().is_ok_and(|o| o == input))
+    // Of a folder, all is read but models and pages, which an earlier run may have left there.
+    let is_ours = (output.extension()).is_some_and(|kind| kind == "aid" || kind == "html");
+    let is_output = |path: &Path| {
+        (path.canonicalize()).is_ok_and(|path| output.canonicalize().is_ok_and(|own| own == path))
     };
-    if inputs.iter().any(same) {
+    let holds_output = |input: &PathBuf| {
+        let mut files = fs::read_dir(input).into_iter().flatten().flatten();
+        is_output(input) || !is_ours && files.any(|file| is_output(&file.path()))
+    };
+    if inputs.iter().any(holds_output) {
         return Err(usage(format!(
             "{name} is also an input; name another file to write"
         )));

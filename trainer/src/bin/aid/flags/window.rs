@@ -48,7 +48,7 @@ pub struct WindowFlags {
     band_edges: Option<Vec<f32>>,
 
     /// Count crossings of this level, such as an ADC's midpoint; one value, or one a channel
-    /// [default: 0]
+    /// [default: 0, where --features asks for crossings]
     #[arg(
         long,
         value_name = "LEVEL",
