@@ -14,7 +14,7 @@ fn meets_the_reference(set: &str, points: f64) {
         "--protocol",
         "paper",
         "--method",
-        "br,aid",
+        "br,aid,aid-p",
         "--json",
     ];
     let ours = Desk::default().aid(&args).json();
@@ -24,7 +24,7 @@ fn meets_the_reference(set: &str, points: f64) {
         .lines()
         .map(|line| line.split('\t').collect())
         .collect();
-    for method in ["br", "aid"] {
+    for method in ["br", "aid", "aid-p"] {
         let row = rows.iter().find(|row| row[..2] == [set, method]).unwrap();
         for measure in ["f1", "jaccard", "hamming"] {
             let column = rows[0].iter().position(|&name| name == measure).unwrap();

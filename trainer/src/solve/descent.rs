@@ -123,13 +123,10 @@ impl<'a, S: Simd> Descent<'a, S> {
         self.recall_last_solve(penalty);
         let mut next_refresh = 0;
         for iteration in 0..MAX_ITERATIONS {
-            if !tolerance.needs_gap() && self.retire(&mut running, tolerance) {
-                return failed;
-            }
             if iteration == next_refresh {
                 // The gap is estimated through the preconditioner, and would look too small where
-                // correlated features cancel. The gradient's norm hardly sees those directions.
-                if tolerance.needs_gap()
+                // correlated features cancel.
+                if tolerance.needs_correlations()
                     && let Some(correlations) = self.matrix.correlations()
                     && iteration >= correlations.delay
                 {

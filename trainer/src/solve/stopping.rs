@@ -6,7 +6,7 @@ const EPSILON: f32 = 0.01;
 /// How exact a solution must be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Tolerance {
-    /// LIBLINEAR's default rule.
+    /// LIBLINEAR's default rule, and most of the way from the warm start to the minimum.
     Liblinear,
     /// Enough to compare the held-out losses of two values of C.
     Path,
@@ -32,8 +32,8 @@ pub(super) struct Standing {
 }
 
 impl Tolerance {
-    /// Whether [`Self::is_met`] looks at more than the gradient.
-    pub(super) fn needs_gap(self) -> bool {
+    /// Whether the gap must be known so well that the features' correlations pay their way.
+    pub(super) fn needs_correlations(self) -> bool {
         self != Self::Liblinear
     }
 
@@ -48,11 +48,12 @@ impl Tolerance {
         } = *standing;
         let flat = gradient.is_finite() && gradient <= EPSILON * gradient_unit;
         let within = |share: f32| gap.is_finite() && gap <= share * objective;
+        // A warm start can meet a loose bound at once: where one large feature makes up the gradient,
+        // or most of the loss cannot be fitted away. Were it left there, all C would score alike.
+        let has_left = |share: f32| gap <= share * first_gap;
         match self {
-            Self::Liblinear => flat,
-            // Where most of the loss cannot be fitted away, a warm start is within any loose share
-            // of it at once. Were it left there, larger C would seem to do no harm.
-            Self::Path => within(1e-3) && (gap <= 0.03 * first_gap || within(1e-6)),
+            Self::Liblinear => flat && (has_left(0.1) || within(1e-4)),
+            Self::Path => within(1e-3) && (has_left(0.03) || within(1e-6)),
             Self::Scores => within(1e-6),
             // Where a feature's mean is thousands of times its spread, rounding keeps the gap above
             // 10⁻⁹. So the bound eases tenfold with every 200 iterations, as far as 10⁻⁴.

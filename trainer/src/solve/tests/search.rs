@@ -98,6 +98,18 @@ fn accuracy_takes_a_large_c_where_a_small_one_only_learns_the_majority() {
 }
 
 #[test]
+fn a_large_useless_feature_does_not_hide_what_a_large_c_gains() {
+    let Sample { x, labels, .. } = separable(0.02, 4);
+    let x = Array2::from_shape_fn((200, 2), |(row, k)| match k {
+        0 => x[[row, 0]],
+        _ => 1000.0 + (row * row % 97) as f32,
+    });
+    let sample = Sample::with(Kind::Plain, x, labels);
+    let fit = &sample.fit(&sample.problems(), Search::Paper { seed: 0 })[0];
+    assert!(fit.c >= 100.0 && fit.unconverged == 0, "{fit:?}");
+}
+
+#[test]
 fn halves_share_out_each_class_evenly() {
     for (examples, positives) in [(2, 1), (7, 1), (7, 6), (10, 3), (11, 4), (100, 50)] {
         let target: Vec<bool> = (0..examples).map(|row| row < positives).collect();
