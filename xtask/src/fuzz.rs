@@ -67,7 +67,7 @@ pub fn lint(shell: &Shell) -> Result<()> {
     )
     .env("CARGO_TARGET_DIR", workspace::target())
     // Nothing is linked, so libFuzzer need not be compiled.
-    .env("CUSTOM_LIBFUZZER_PATH", "libfuzzer.a")
+    .env("CUSTOM_LIBFUZZER_PATH", "./libfuzzer.a")
     .run()?;
     Ok(())
 }
