@@ -42,7 +42,7 @@ pub fn lint() -> Result<()> {
         );
     }
 
-    let toolchain = setup::prepare(&[])?;
+    let toolchain = setup::prepare()?;
     let model = Model::open(workspace::root().join("firmware-example/src/model.aid"))?;
     let mut harnesses = vec![program(&model, Layout::Samples, Numbers::Integers, 0)];
     for layout in [Layout::Dense, Layout::Sparse] {

@@ -4,7 +4,7 @@ use std::env;
 use std::path::PathBuf;
 
 use aid_trainer::device::Board;
-use aid_trainer::device::unstable::{Package, QEMU, Toolchain, install};
+use aid_trainer::device::unstable::{QEMU, Toolchain, install};
 use anyhow::Result;
 
 use crate::workspace;
@@ -14,7 +14,7 @@ use crate::workspace;
 pub struct Args {}
 
 pub fn run(_: Args) -> Result<()> {
-    prepare(&[])?;
+    prepare()?;
     eprintln!("QEMU and the targets are ready");
     Ok(())
 }
@@ -24,9 +24,9 @@ pub fn cache() -> PathBuf {
     env::var_os("AID_CACHE").map_or(workspace::target().join("aid"), PathBuf::from)
 }
 
-/// Gets QEMU, the targets of all boards and further Debian `packages`, where they are missing.
-pub fn prepare(packages: &[Package]) -> Result<Toolchain> {
-    install(&[&QEMU, packages].concat())?;
+/// Gets QEMU and the targets of all boards, where they are missing.
+pub fn prepare() -> Result<Toolchain> {
+    install(&QEMU)?;
     targets()
 }
 

@@ -9,7 +9,7 @@ use super::{Board, DeviceError, child};
 pub struct Package {
     /// The package's name.
     pub name: &'static str,
-    /// A program that it puts on the `PATH`.
+    /// A program that it puts on the `PATH`, or the absolute path of one of its files.
     pub program: &'static str,
 }
 

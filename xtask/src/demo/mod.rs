@@ -38,7 +38,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let toolchain = setup::prepare(&[])?;
+    let toolchain = setup::prepare()?;
     let shell = workspace::shell()?;
     cmd!(shell, "cargo build --quiet --workspace --bin aid")
         .quiet()

@@ -5,12 +5,13 @@ mod peers;
 mod task;
 
 use aid_trainer::device::Board;
-use aid_trainer::device::unstable::{Package, Span};
+use aid_trainer::device::unstable::{Package, Span, install};
 use aid_trainer::model::Weights;
 use aid_trainer::table::Table;
 use anyhow::Result;
+use xshell::cmd;
 
-use crate::setup;
+use crate::{setup, workspace};
 use ours::{Loading, Ours};
 use peers::Peers;
 use task::{FEATURES, LABELS, MULTIPLY_ADDS, Task};
@@ -29,6 +30,23 @@ const GCC: [Package; 1] = [Package {
     name: "gcc-arm-none-eabi",
     program: "arm-none-eabi-gcc",
 }];
+
+/// Debian's GCC for Arm comes without the C library's headers, which both peers include.
+const HEADERS: [Package; 1] = [Package {
+    name: "libnewlib-dev",
+    program: "/usr/include/newlib/string.h",
+}];
+
+/// Gets a GCC for Arm that can compile the peers.
+fn prepare_gcc() -> Result<()> {
+    install(&GCC)?;
+    let shell = workspace::shell()?;
+    let probe = cmd!(shell, "arm-none-eabi-gcc -E -").stdin("#include <string.h>");
+    if probe.output().is_err() {
+        install(&HEADERS)?;
+    }
+    Ok(())
+}
 
 /// What one call costs.
 #[derive(Clone, Copy, Debug, Default)]
@@ -83,7 +101,10 @@ fn words(output: &[u8]) -> Vec<u32> {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let toolchain = setup::prepare(if args.no_peers { &[] } else { &GCC })?;
+    let toolchain = setup::prepare()?;
+    if !args.no_peers {
+        prepare_gcc()?;
+    }
     let task = Task::simulate()?;
     let ours = Ours::new(&toolchain, &task);
     let peers = (!args.no_peers)
