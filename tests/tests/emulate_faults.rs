@@ -61,7 +61,9 @@ sys.stdout.buffer.write(b)";
 #[test]
 fn a_board_that_stops_early_is_a_failure_and_not_an_agreement() {
     let desk = desk_with_model(30, 4, 2);
-    let printed = failure(&mut emulate_with(&desk, "real \"$@\" | head -c 240"));
+    // The rest is read too, or the firmware would wait for ever at a closed pipe.
+    let script = "real \"$@\" | { head -c 240; cat > /dev/null; }";
+    let printed = failure(&mut emulate_with(&desk, script));
     assert!(
         printed.err.contains("answered 10 of 30 examples"),
         "{}",
