@@ -125,7 +125,11 @@ fn a_log_that_is_foreign_cut_or_empty_gets_a_message() {
     for (script, status, message) in [
         (r"printf '\377\177\176\0'", 1, "message 1 does not match"),
         ("echo plain text", 1, "message 1 does not match"),
-        ("real \"$@\" | head -c 3", 1, "message 1 does not match"),
+        (
+            "real \"$@\" | { head -c 3; cat > /dev/null; }",
+            1,
+            "message 1 does not match",
+        ),
         ("true", 0, "logged nothing"),
     ] {
         let desk = Desk::default();
