@@ -67,8 +67,7 @@ impl Desk {
         // could then not be run.
         let mut install = std::process::Command::new("sh");
         install.args(["-c", "mkdir -p bin && install script bin/$0", program]);
-        let installed = install.current_dir(self.path("")).status();
-        assert!(installed.is_ok_and(|status| status.success()));
+        crate::succeed(install.current_dir(self.path("")));
     }
 }
 

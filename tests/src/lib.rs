@@ -29,23 +29,9 @@ pub fn aid_path() -> &'static Path {
         for (name, _) in env::vars().filter(|(name, _)| name.starts_with("CARGO_PKG_")) {
             cargo.env_remove(name);
         }
-        let build = cargo
-            .args([
-                "build",
-                "--workspace",
-                "--bin",
-                "aid",
-                "--message-format=json",
-            ])
-            .current_dir(checkout())
-            .output()
-            .expect("Cargo runs");
-        assert!(
-            build.status.success(),
-            "{}",
-            String::from_utf8_lossy(&build.stderr)
-        );
-        serde_json::Deserializer::from_slice(&build.stdout)
+        cargo.args(["build", "--workspace", "--bin", "aid"]);
+        let build = succeed(cargo.arg("--message-format=json").current_dir(checkout()));
+        serde_json::Deserializer::from_str(&build.out)
             .into_iter::<serde_json::Value>()
             .find_map(|message| Some(message.ok()?["executable"].as_str()?.into()))
             .expect("Cargo names the executable")
@@ -132,17 +118,29 @@ impl Desk {
     /// Runs `aid`, which must end with `status`.
     #[track_caller]
     pub fn aid_exits(&self, status: i32, args: &[&str]) -> Printed {
-        let output = self.command(args).output().expect("aid starts");
-        let printed = Printed::from(&output);
-        assert_eq!(
-            output.status.code(),
-            Some(status),
-            "aid {args:?}\n{}{}",
-            printed.out,
-            printed.err
-        );
-        printed
+        exits(status, &mut self.command(args))
     }
+}
+
+/// Runs a command, which must end with `status`.
+#[track_caller]
+pub fn exits(status: i32, command: &mut Command) -> Printed {
+    let output = command.output().expect("the program starts");
+    let printed = Printed::from(&output);
+    assert!(
+        output.status.code() == Some(status),
+        "{command:?} ended with {}, not {status}\n{}{}",
+        output.status,
+        printed.out,
+        printed.err
+    );
+    printed
+}
+
+/// Runs a command, which must succeed.
+#[track_caller]
+pub fn succeed(command: &mut Command) -> Printed {
+    exits(0, command)
 }
 
 /// What a command printed.

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::{Desk, Printed, checkout};
+use crate::{Desk, Printed, checkout, succeed};
 
 /// Names that break careless code generators, among them several that collide as identifiers.
 pub const AWKWARD_LABELS: [&str; 16] = [
@@ -50,20 +50,6 @@ impl Desk {
                 .current_dir(self.path("")),
         )
     }
-}
-
-/// Runs a command, which must succeed.
-#[track_caller]
-pub fn succeed(command: &mut Command) -> Printed {
-    let output = command.output().expect("the program starts");
-    let printed = Printed::from(&output);
-    assert!(
-        output.status.success(),
-        "{command:?}\n{}{}",
-        printed.out,
-        printed.err
-    );
-    printed
 }
 
 /// The first block of code in a page of the manual that holds `text`.

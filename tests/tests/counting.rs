@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use aid_tests::board::{table, toolchain};
-use aid_tests::{Desk, checkout, skip};
+use aid_tests::{Desk, checkout, skip, succeed};
 use aid_trainer::device::Board;
 use aid_trainer::device::unstable::{Elf, Harness, Qemu, Span};
 
@@ -105,7 +105,5 @@ fn second_count(core: &str, desk: &Desk) -> Option<String> {
     }
     let mut counter = Command::new(script);
     counter.args([core, "firmware"]).current_dir(desk.path(""));
-    let output = counter.output().unwrap();
-    assert!(output.status.success(), "{output:?}");
-    String::from_utf8(output.stdout).ok()
+    Some(succeed(&mut counter).out)
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use aid_tests::board::table;
-use aid_tests::{Desk, Printed};
+use aid_tests::{Desk, Printed, exits};
 
 const EMULATE: [&str; 5] = ["emulate", "m.aid", "t.csv", "--board", "microbit"];
 
@@ -34,13 +34,6 @@ fn emulate_with(desk: &Desk, script: &str) -> Command {
     aid
 }
 
-#[track_caller]
-fn failure(aid: &mut Command) -> Printed {
-    let output = aid.output().unwrap();
-    assert_eq!(output.status.code(), Some(1), "{output:?}");
-    Printed::from(&output)
-}
-
 #[test]
 fn one_wrong_bit_in_a_sum_or_a_tag_is_a_mismatch() {
     let desk = desk_with_model(30, 4, 2);
@@ -52,7 +45,7 @@ sys.stdout.buffer.write(b)";
     let script = format!(
         "case \"$*\" in *-help*|*nochain*) real \"$@\";; esac\nreal \"$@\" | python3 -c '{flip}'"
     );
-    let printed = failure(emulate_with(&desk, &script).arg("--json"));
+    let printed = exits(1, emulate_with(&desk, &script).arg("--json"));
     assert_eq!(printed.json()["mismatches"], 2);
     let message = "2 of 30 examples differ from the host's, the first being number 3";
     assert!(printed.err.contains(message), "{}", printed.err);
@@ -63,7 +56,7 @@ fn a_board_that_stops_early_is_a_failure_and_not_an_agreement() {
     let desk = desk_with_model(30, 4, 2);
     // The rest is read too, or the firmware would wait for ever at a closed pipe.
     let script = "real \"$@\" | { head -c 240; cat > /dev/null; }";
-    let printed = failure(&mut emulate_with(&desk, script));
+    let printed = exits(1, &mut emulate_with(&desk, script));
     assert!(
         printed.err.contains("answered 10 of 30 examples"),
         "{}",
@@ -138,7 +131,7 @@ fn assert_nothing_is_left(desk: &Desk) {
 #[test]
 fn a_qemu_that_hangs_is_stopped_and_leaves_nothing() {
     let desk = desk_with_model(30, 4, 2);
-    let printed = failure(emulate_with(&desk, HANG).args(["--timeout", "1"]));
+    let printed = exits(1, emulate_with(&desk, HANG).args(["--timeout", "1"]));
     assert!(printed.err.contains("QEMU was stopped"), "{}", printed.err);
     assert_nothing_is_left(&desk);
 }
@@ -166,7 +159,7 @@ fn an_interrupt_leaves_nothing() {
 #[test]
 fn without_qemu_the_message_says_how_to_get_it() {
     let desk = desk_with_model(30, 4, 2);
-    let message = failure(desk.command(&EMULATE).env("PATH", desk.path("tmp"))).err;
+    let message = exits(1, desk.command(&EMULATE).env("PATH", desk.path("tmp"))).err;
     let line = "apt-get install --yes --no-install-recommends qemu-system-arm";
     assert!(message.contains(line), "{message}");
 }
@@ -181,7 +174,7 @@ fn without_micromamba_a_missing_target_is_asked_of_rustup() {
     let mut aid = desk.command(&EMULATE);
     aid.env("PATH", desk.path("bin"))
         .env("AID_CACHE", desk.path("cache"));
-    let message = failure(&mut aid).err;
+    let message = exits(1, &mut aid).err;
     assert!(
         message.contains("offline, cannot target add thumbv6m-none-eabi"),
         "{message}"

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::sync::OnceLock;
 
 use aid_tests::board::{SharedTarget, toolchain};
-use aid_tests::{Desk, Printed, checkout};
+use aid_tests::{Desk, Printed, checkout, exits, succeed};
 use aid_trainer::device::Board;
 use aid_trainer::device::unstable::{Harness, Project};
 
@@ -44,13 +44,7 @@ fn cargo_run(args: &[&str]) -> Printed {
     cargo.args(["run", "--quiet", "--locked"]).args(args);
     let target = SharedTarget::take();
     cargo.arg("--target-dir").arg(target.path());
-    let output = cargo
-        .current_dir(checkout().join("firmware-example"))
-        .output()
-        .unwrap();
-    let printed = Printed::from(&output);
-    assert!(output.status.success(), "{}{}", printed.out, printed.err);
-    printed
+    succeed(cargo.current_dir(checkout().join("firmware-example")))
 }
 
 /// The carried example, built for the M0.
@@ -135,9 +129,8 @@ fn a_log_that_is_foreign_cut_or_empty_gets_a_message() {
         let desk = Desk::default();
         desk.write("firmware", firmware());
         let path = desk.stand_in_for_qemu(script);
-        let output = desk.command(&RUN).env("PATH", path).output().unwrap();
-        assert_eq!(output.status.code(), Some(status), "{script}");
-        assert!(Printed::from(&output).err.contains(message), "{output:?}");
+        let said = exits(status, desk.command(&RUN).env("PATH", path)).err;
+        assert!(said.contains(message), "{script}: {said}");
     }
 }
 

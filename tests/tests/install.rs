@@ -6,8 +6,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use aid_tests::board::{cache, table};
-use aid_tests::product::succeed;
-use aid_tests::{Desk, checkout};
+use aid_tests::{Desk, checkout, succeed};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 

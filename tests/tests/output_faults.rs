@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::io;
 use std::process::{Command, Stdio};
 
-use aid_tests::{Desk, Printed, aid_path};
+use aid_tests::{Desk, aid_path, exits};
 
 const DATA: [&str; 3] = ["data.csv", "--labels", "a,b"];
 
@@ -57,9 +57,7 @@ fn results_that_cannot_be_written_fail_the_run_with_the_reason() {
     let desk = desk();
     for args in commands() {
         let full = File::create("/dev/full").unwrap();
-        let output = desk.command(&args).stdout(full).output().unwrap();
-        let said = Printed::from(&output).err;
-        assert_eq!(output.status.code(), Some(1), "{args:?}: {said}");
+        let said = exits(1, desk.command(&args).stdout(full)).err;
         assert!(said.contains("No space left"), "{args:?}: {said}");
     }
 }
@@ -68,16 +66,13 @@ fn results_that_cannot_be_written_fail_the_run_with_the_reason() {
 fn a_model_that_does_not_fit_leaves_the_old_one_and_nothing_else() {
     let desk = desk();
     let old = desk.read("m.aid");
-    let output = Command::new("sh")
+    let mut limited = Command::new("sh");
+    limited
         .args(["-c", "ulimit -f 1; exec \"$@\"", "sh"])
         .arg(aid_path())
         .args(["train", "--c", "0.01", "-o", "m.aid"])
-        .args(DATA)
-        .current_dir(desk.path(""))
-        .output()
-        .unwrap();
-    let said = Printed::from(&output).err;
-    assert_eq!(output.status.code(), Some(1), "{}: {said}", output.status);
+        .args(DATA);
+    let said = exits(1, limited.current_dir(desk.path(""))).err;
     assert!(
         said.contains("m.aid") && said.contains("too large"),
         "{said}"

@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use aid_tests::board::SharedTarget;
 use aid_tests::product::{AWKWARD_LABELS, documented};
-use aid_tests::{Desk, Printed, aid_path, golden};
+use aid_tests::{Desk, Printed, aid_path, exits, golden};
 use serde_json::Value;
 
 /// Cargo in the project `fw`, with `aid` and the desk's `bin` on the `PATH`.
@@ -21,15 +21,7 @@ fn cargo(desk: &Desk, status: i32, args: &[&str]) -> Printed {
         .args(args)
         .args(["--quiet", "--locked", "--target-dir"]);
     cargo.arg(target.path()).env("PATH", path.unwrap());
-    let output = cargo.current_dir(desk.path("fw")).output().unwrap();
-    let printed = Printed::from(&output);
-    assert_eq!(
-        output.status.code(),
-        Some(status),
-        "{}{}",
-        printed.out,
-        printed.err
-    );
+    let printed = exits(status, cargo.current_dir(desk.path("fw")));
     assert!(!printed.err.contains("--> src/"), "{}", printed.err);
     printed
 }

@@ -6,7 +6,7 @@ use std::env;
 use std::process::Command;
 
 use aid_tests::board::{SharedTarget, cache};
-use aid_tests::{Desk, Printed, aid_path};
+use aid_tests::{Desk, aid_path, succeed};
 
 /// The contents of the page's code blocks in this language.
 fn blocks(language: &str) -> String {
@@ -32,9 +32,7 @@ fn the_tutorial_leads_from_a_csv_to_tags_in_qemu() {
     let target = SharedTarget::take();
     shell.env("CARGO_TARGET_DIR", target.path());
 
-    let output = shell.output().unwrap();
-    let Printed { out, err } = Printed::from(&output);
-    assert!(output.status.success(), "{out}{err}");
+    let out = succeed(&mut shell).out;
     for promise in [
         "integer samples",
         "examples    160",
