@@ -76,8 +76,10 @@ impl<'a> Learner<'a> {
     /// Gives the thinly spread labels the final model's sums. Their held-out sums come from models
     /// that hardly saw them, and would drag every threshold to the end of the grid.
     fn patch(&self, mut held_out: HeldOut, member: Member) -> Result<HeldOut, ModelError> {
+        let refitted = held_out.refitted.clone();
+        let refitted = refitted.map_or_else(|| self.refitted(member), Ok)?;
         let sums = [&mut held_out.independent, &mut held_out.dependent];
-        for (sums, own) in sums.into_iter().zip(self.refitted(member)?) {
+        for (sums, own) in sums.into_iter().zip(refitted) {
             for label in (0..own.ncols()).filter(|&label| self.training.thin[label]) {
                 sums.column_mut(label).assign(&own.column(label));
             }

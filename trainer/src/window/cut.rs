@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::clock::{Seam, Timing};
 use super::draft::{Draft, Limits};
-use super::log::{self, Log, OffRate, Stretch, Unlabelled};
+use super::log::{self, Log, OffRate, Stretch, Survey, Unlabelled};
 use super::{Extractor, Labelling, Tally, WindowError, WindowOptions};
 use crate::data::Features;
 use crate::folds::{Layout, Span};
@@ -19,6 +19,7 @@ use crate::{Notice, escape};
 #[derive(Clone, Debug)]
 pub(crate) struct Windows {
     pub(super) log: Arc<Log>,
+    survey: Survey,
     pub(super) stretches: Vec<Stretch>,
     /// The first row of each window.
     pub(super) starts: Vec<usize>,
@@ -52,7 +53,8 @@ impl Cut {
             found,
             usual: timing.rate,
         })?;
-        if let Some(channel) = log.survey().oversized() {
+        let survey = log.survey();
+        if let Some(channel) = survey.oversized() {
             return Err(WindowError::Oversized(escape::quoted(&channels[channel])));
         }
         let section = draft.blank();
@@ -60,7 +62,7 @@ impl Cut {
             let message = "the windows need more than 1 GiB of buffers; choose a longer --stride";
             return Err(WindowError::Options(message.into()));
         }
-        Self::by(log, stretches, section, Some(draft))
+        Self::by(log, survey, stretches, section, Some(draft))
     }
 
     /// Cuts a log by the plan of a trained model.
@@ -76,18 +78,19 @@ impl Cut {
             found,
             expected: header.rate,
         })?;
-        Self::by(log, stretches, section.to_vec(), None)
+        let survey = log.survey();
+        Self::by(log, survey, stretches, section.to_vec(), None)
     }
 
     fn by(
         log: Log,
+        survey: Survey,
         stretches: Vec<Stretch>,
         section: Vec<u8>,
         draft: Option<Draft>,
     ) -> Result<Self, WindowError> {
         let plan = plan_of(&section);
         let mut tally = Tally::new(plan.window(), plan.stride());
-        let survey = log.survey();
         (tally.missing, tally.rounded) = (survey.missing, plan.is_integer() && !survey.whole);
         let (mut starts, mut labels) = (Vec::new(), Vec::new());
         for stretch in &stretches {
@@ -120,6 +123,7 @@ impl Cut {
         Ok(Self {
             windows: Windows {
                 log: Arc::new(log),
+                survey,
                 stretches,
                 starts,
                 section,
@@ -199,12 +203,11 @@ impl Windows {
 
     /// The same windows with integer features, if the samples are whole numbers of up to 24 bits.
     pub fn in_integers(&self) -> Option<(Self, Features)> {
-        let survey = self.log.survey();
         let draft = self
             .draft
             .as_ref()
-            .filter(|_| survey.whole)?
-            .in_integers(&survey.sizes)?;
+            .filter(|_| self.survey.whole)?
+            .in_integers(&self.survey.sizes)?;
         let section = draft.blank();
         let (features, _) = extract(&self.log, &section, &self.starts);
         let windows = Self {

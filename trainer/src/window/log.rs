@@ -145,7 +145,7 @@ impl Log {
 }
 
 /// What kind of numbers the channels of a log hold.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Survey {
     /// The largest absolute value of each channel.
     pub sizes: Vec<f32>,
