@@ -386,6 +386,19 @@ fn a_flag_that_would_do_nothing_is_refused_or_named() {
     for (line, warning) in [
         ("evaluate d.csv --model m.aid --ignore x", "--ignore has no"),
         ("inspect m.aid --labels l0", "--labels has no effect"),
+        ("predict m.aid d.csv --sheet log", "d.csv: --sheet has no"),
+        (
+            "inspect d.csv --labels last:3 --sheet log",
+            "d.csv: --sheet has no",
+        ),
+        (
+            "evaluate d.csv --labels last:3 --chains 3",
+            "--chains has no effect without --method ecc or epcc",
+        ),
+        (
+            "compare d.csv --labels last:3 --method br,mlknn --vote 0.3",
+            "--vote has no effect without --method ecc or rakel",
+        ),
         (
             "evaluate d.csv --labels last:3 --method br,mlknn --weights i8",
             "heeds --weights, and not mlknn",
@@ -398,6 +411,8 @@ fn a_flag_that_would_do_nothing_is_refused_or_named() {
         let printed = desk.run(line);
         assert!(printed.err.contains(warning), "{line}: {}", printed.err);
     }
+    let heeded = desk.run("evaluate d.csv --labels last:3 --method mlknn --neighbours 3");
+    assert!(!heeded.err.contains("no effect"), "{}", heeded.err);
     let crossings = "train d.csv --labels last:3 --window 4 --zero-level 0.5 -o w.aid";
     let statistics = json(&desk, crossings)["window"]["statistics"].to_string();
     assert!(statistics.contains("crossings"), "{statistics}");

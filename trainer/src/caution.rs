@@ -6,7 +6,7 @@ use crate::folds::{self, FoldRule, Layout};
 use crate::learn::{INNER_FOLDS, Member};
 use crate::model::Weights;
 use crate::options::Rounds;
-use crate::{EvaluateOptions, Notice, escape};
+use crate::{EvaluateOptions, Method, Notice, escape};
 
 /// Names the labels that have too few examples of one kind to be learned, or tuned.
 pub(crate) fn labels(dataset: &Dataset, seed: u64) -> Vec<Notice> {
@@ -52,8 +52,14 @@ pub(crate) fn labels(dataset: &Dataset, seed: u64) -> Vec<Notice> {
     complaints.into_iter().map(notice).collect()
 }
 
+/// Names the options that some of the methods, or all, will pass over.
+pub(crate) fn unheeded(options: &EvaluateOptions) -> Vec<Notice> {
+    let by_rivals = unheeded_by_rivals(options);
+    by_rivals.into_iter().chain(unused(options)).collect()
+}
+
 /// Names the options that only the AID family heeds, if other methods run too.
-pub(crate) fn unheeded(options: &EvaluateOptions) -> Option<Notice> {
+fn unheeded_by_rivals(options: &EvaluateOptions) -> Option<Notice> {
     let training = &options.training;
     let flags = [
         ("--aggregate", training.aggregate.is_some()),
@@ -70,6 +76,19 @@ pub(crate) fn unheeded(options: &EvaluateOptions) -> Option<Notice> {
         let (flags, rivals) = (flags.join(", "), rivals.join(", "));
         Notice::new(format!(
             "only the AID family heeds {flags}, and not {rivals}"
+        ))
+    })
+}
+
+/// Names each parameter that was set for rivals of which none runs.
+fn unused(options: &EvaluateOptions) -> impl Iterator<Item = Notice> {
+    let is_run = |method: &Method| options.methods.contains(method);
+    let idle = (options.rivals.changed()).filter(move |(_, methods)| !methods.iter().any(is_run));
+    idle.map(|(flag, methods)| {
+        let methods: Vec<_> = methods.iter().map(ToString::to_string).collect();
+        Notice::new(format!(
+            "{flag} has no effect without --method {}",
+            methods.join(" or ")
         ))
     })
 }

@@ -168,7 +168,7 @@ impl<'a> Plan<'a> {
                 Some(refusal) => return Err(refusal.into()),
             }
         }
-        notices.extend(caution::unheeded(&options).map(|notice| notice.to_string()));
+        notices.extend(caution::unheeded(&options).iter().map(Notice::to_string));
         let dataset = dataset.for_weights(options.training.weights);
         let folds = outer_folds(&dataset, &options)?;
         Ok(Self {

@@ -51,6 +51,33 @@ impl Default for RivalOptions {
     }
 }
 
+impl RivalOptions {
+    /// The flag of each parameter that is not at its default, and the methods that it is for.
+    pub(crate) fn changed(&self) -> impl Iterator<Item = (&'static str, &'static [Method])> {
+        use Method::{Cc, Ecc, Epcc, Iblr, Mlknn, Pcc, Rakel};
+        let usual = Self::default();
+        let parameters: [(_, _, &[Method]); 7] = [
+            ("--chain-order", !self.chain_order.is_empty(), &[Cc, Pcc]),
+            ("--chains", self.chains != usual.chains, &[Ecc, Epcc]),
+            ("--vote", self.vote != usual.vote, &[Ecc, Rakel]),
+            (
+                "--subset-size",
+                self.subset_size != usual.subset_size,
+                &[Rakel],
+            ),
+            ("--subsets", self.subsets.is_some(), &[Rakel]),
+            (
+                "--neighbours",
+                self.neighbours != usual.neighbours,
+                &[Mlknn, Iblr],
+            ),
+            ("--smoothing", self.smoothing != usual.smoothing, &[Mlknn]),
+        ];
+        let changed = parameters.into_iter().filter(|&(_, changed, _)| changed);
+        changed.map(|(flag, _, methods)| (flag, methods))
+    }
+}
+
 /// Why a method will not run on a data set.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]

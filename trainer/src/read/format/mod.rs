@@ -52,13 +52,18 @@ impl Source {
         }
         let mut lines = Lines::new(bytes, place.clone())?;
         let head = lines.head()?;
-        if arff::recognises(head) {
-            arff::open(lines)
+        let mut source = if arff::recognises(head) {
+            arff::open(lines)?
         } else if libsvm::recognises(head) {
-            Ok(libsvm::open(lines, wanted))
+            libsvm::open(lines, wanted)
         } else {
-            delimited::open(lines, delimited::Origin::Text, options, wanted)
+            delimited::open(lines, delimited::Origin::Text, options, wanted)?
+        };
+        if options.sheet.is_some() {
+            let notice = format!("{place}: --sheet has no effect, as this is no workbook");
+            source.notices.push(Notice::new(notice));
         }
+        Ok(source)
     }
 
     /// Overwrites `cells` with the next row, unless the file has ended.
