@@ -50,9 +50,10 @@ impl<S: Simd> Lanes<S> {
     #[inline(always)]
     pub(super) fn splat(simd: S, value: f32) -> Self {
         let mut values = [0.0; LANES];
-        S::as_mut_simd_f32s(&mut values)
-            .0
-            .fill(simd.splat_f32s(value));
+        // `fill` would stay a call in a build without LTO, in the innermost loops.
+        for register in S::as_mut_simd_f32s(&mut values).0 {
+            *register = simd.splat_f32s(value);
+        }
         Self { values, simd }
     }
 
