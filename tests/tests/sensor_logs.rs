@@ -94,8 +94,8 @@ fn twelve_bit_counts_of_the_rig_lose_under_a_point_on_the_integer_path() {
     );
 }
 
-/// Each of `phases` may be wrong in at most 3% of the windows.
-fn finds_the_faulty_phases(phases: &[&str], flags: &str) {
+/// Each phase may be wrong in at most 3% of the windows.
+fn finds_the_faulty_phases(flags: &str) {
     let (desk, log) = (Desk::default(), data!("sensor/electrical-faults.csv"));
     let scores = evaluate(
         &desk,
@@ -104,7 +104,7 @@ fn finds_the_faulty_phases(phases: &[&str], flags: &str) {
     );
     assert_eq!(scores["fold_rule"], "time_blocks");
     let windows = scores["examples"].as_f64().unwrap();
-    for phase in phases {
+    for phase in ["A", "B", "C"] {
         let label = &scores["results"]["aid"]["labels"][phase];
         let [support, recall, false_alarms] =
             ["support", "recall", "false_alarms"].map(|key| label[key].as_f64().unwrap());
@@ -114,19 +114,13 @@ fn finds_the_faulty_phases(phases: &[&str], flags: &str) {
 }
 
 #[test]
-fn faults_of_phases_a_and_b_are_found_in_blocks_of_time() {
-    finds_the_faulty_phases(&["A", "B"], "");
-}
-
-#[test]
-#[ignore = "a known miss: see the figures in docs/sensor-logs.md"]
-fn faults_of_phase_c_are_found_in_blocks_of_time() {
-    finds_the_faulty_phases(&["C"], "");
+fn faults_of_all_phases_are_found_in_blocks_of_time() {
+    finds_the_faulty_phases("");
 }
 
 #[test]
 fn faults_of_all_phases_are_found_away_from_transitions() {
-    finds_the_faulty_phases(&["A", "B", "C"], " --window-labels steady");
+    finds_the_faulty_phases(" --window-labels steady");
 }
 
 /// Simulated vibration: each label is a tone of the same energy, at a random phase in each run.

@@ -9,7 +9,7 @@ use ndarray::ArrayView2;
 use super::PLAIN_C;
 use crate::Progress;
 use crate::data::Features;
-use crate::solve::{self, Design, Fit, Problem, Search};
+use crate::solve::{self, Design, Fit, Penalty, Problem, Search};
 
 /// With fewer examples of a kind than two for each inner fold, held-out log-loss says more about
 /// which of them were held out than about C.
@@ -32,6 +32,7 @@ pub(crate) struct Fold<'a> {
     pub seed: u64,
     pub progress: &'a dyn Progress,
     search: Search<'a>,
+    penalty: Penalty,
     thin: &'a [bool],
     fitted: Mutex<HashMap<Task, Arc<Fit>>>,
     unconverged: AtomicUsize,
@@ -54,6 +55,7 @@ impl<'a> Fold<'a> {
             seed,
             progress,
             search,
+            penalty: Penalty::Even,
             thin: &[],
             fitted,
             unconverged,
@@ -64,6 +66,11 @@ impl<'a> Fold<'a> {
     /// of the inner folds.
     pub(super) fn with_thin_labels(self, thin: &'a [bool]) -> Self {
         Self { thin, ..self }
+    }
+
+    /// Replaces the even penalty of the binary models.
+    pub(super) fn with_penalty(self, penalty: Penalty) -> Self {
+        Self { penalty, ..self }
     }
 
     /// How each binary model of this fold chooses its C.
@@ -148,6 +155,7 @@ impl<'a> Fold<'a> {
         let design = Design {
             features: self.train,
             extra: extra.view(),
+            penalty: self.penalty,
         };
         let problem = |task: &Task| Problem {
             target: self.labels.column(task.label).to_vec(),

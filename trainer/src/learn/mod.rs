@@ -21,7 +21,7 @@ use crate::dataset::Dataset;
 use crate::folds::{self, FoldError, Layout, Split};
 use crate::model::Scaler;
 use crate::options::{Fill, Protocol, TrainOptions};
-use crate::solve::Search;
+use crate::solve::{Penalty, Search};
 use crate::{Notice, Progress};
 use basis::Whitened;
 pub(crate) use family::{Lesson, Member};
@@ -44,6 +44,7 @@ pub(crate) struct Training<'a> {
     pub labels: Array2<bool>,
     preparation: Preparation,
     prepared: Features,
+    penalty: Penalty,
     /// Empty where the solver draws its own, and where the examples cannot be split.
     inner: Vec<Split>,
     unsplit: Option<FoldError>,
@@ -76,6 +77,12 @@ impl<'a> Training<'a> {
             (options.basis > 0).then(|| Whitened::learn(&scaled, options.basis, options.seed));
         let preparation = Preparation { scaler, whitened };
         let prepared = preparation.expand(scaled);
+        // A table's features were chosen by someone. A window's are all that can be computed of
+        // every channel, and most of them say nothing of any one label.
+        let penalty = match (options.protocol, &dataset.layout, options.basis) {
+            (Protocol::Tuned, Layout::Timeline(_), 0) => Penalty::ByRelevance,
+            _ => Penalty::Even,
+        };
 
         let (inner, unsplit) = match inner_folds(&dataset.layout.select(examples), &labels, options)
         {
@@ -94,6 +101,7 @@ impl<'a> Training<'a> {
             labels,
             preparation,
             prepared,
+            penalty,
             inner,
             unsplit,
             thin,
@@ -127,6 +135,7 @@ impl<'a> Training<'a> {
             seed,
             progress,
         )
+        .with_penalty(self.penalty)
         .with_thin_labels(&self.thin)
     }
 

@@ -7,7 +7,7 @@ use super::neighbours::Votes;
 use crate::data::{Features, SparseRows};
 use crate::learn::Fold;
 use crate::measure::Answers;
-use crate::solve::{self, Design, Problem};
+use crate::solve::{self, Design, Penalty, Problem};
 
 pub(super) fn answer(fold: &Fold, votes: &Votes) -> Answers {
     let shares = |counts: &Array2<u32>| {
@@ -20,6 +20,7 @@ pub(super) fn answer(fold: &Fold, votes: &Votes) -> Answers {
     let design = Design {
         features: &train,
         extra: no_extra.view(),
+        penalty: Penalty::Even,
     };
     let problem = |label: usize| Problem {
         target: fold.labels.column(label).to_vec(),

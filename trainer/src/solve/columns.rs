@@ -6,10 +6,10 @@ use ndarray::{Array2, ArrayView2, Axis, ShapeBuilder, azip};
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
-use super::Design;
 use super::kernels::Plain;
 use super::lanes::{LANES, Lanes};
 use super::matrix::Matrix;
+use super::{Design, Penalty};
 use crate::data::Features;
 
 /// X · weights, in row-major order.
@@ -55,6 +55,7 @@ impl WithSimd for Product<'_, '_> {
         let matrix = Matrix::new(&Design {
             features,
             extra: no_extra.view(),
+            penalty: Penalty::Even,
         });
         let rows: Vec<u32> = (0..).take(features.rows()).collect();
         let height = match side {

@@ -1,4 +1,4 @@
-//! Minimises L(w) + ‖w‖² / 2C for a batch of problems in lockstep, by preconditioned L-BFGS.
+//! Minimises L(w) + Σ sₖ wₖ² / 2C for a batch of problems in lockstep, by preconditioned L-BFGS.
 //!
 //! An iteration costs one product with the matrix and one with its transpose, and ends with the
 //! true gradient, so a problem stops at the first point that meets its tolerance.
@@ -14,6 +14,7 @@ use super::history::History;
 use super::lanes::{LANES, Lanes, add_scaled, dot, vectorised};
 use super::loss::{Derivatives, Loss};
 use super::matrix::Matrix;
+use super::penalty::{Penalty, Stiffness};
 use super::precondition::Preconditioner;
 use super::stopping::{Standing, Tolerance};
 
@@ -34,6 +35,7 @@ pub(super) struct Descent<'a, S> {
     loss: Loss<'a, S>,
     preconditioner: Preconditioner<'a, S>,
     history: History<S>,
+    stiffness: Stiffness<S>,
     /// One for each column that a lane uses, zero for the others.
     used: Vec<Lanes<S>>,
     weights: Vec<Lanes<S>>,
@@ -62,6 +64,7 @@ impl<'a, S: Simd> Descent<'a, S> {
             loss: Loss::new(simd, matrix, batch.training(), used.len()),
             preconditioner: Preconditioner::new(simd, used.len()),
             history: History::new(simd, memory),
+            stiffness: Stiffness::even(simd),
             used,
             weights: zeros.clone(),
             loss_gradient: zeros.clone(),
@@ -73,6 +76,10 @@ impl<'a, S: Simd> Descent<'a, S> {
             standings: [Standing::default(); LANES],
         };
         descent.take_step(Lanes::zero(simd));
+        if matrix.penalty() == Penalty::ByRelevance {
+            let (loss, features) = (&mut descent.loss, matrix.shared_width() - 1);
+            descent.stiffness = Stiffness::by_relevance(loss, &descent.loss_gradient, features);
+        }
         descent.update_gradient(Lanes::zero(simd));
         for (lane, standing) in descent.standings.iter_mut().enumerate() {
             standing.gradient_unit = batch.minority_share(lane) * standing.gradient;
@@ -133,7 +140,7 @@ impl<'a, S: Simd> Descent<'a, S> {
                     self.preconditioner
                         .use_correlations(&correlations.between, running);
                 }
-                (self.preconditioner).refresh(&mut self.loss, penalty, &self.used);
+                (self.preconditioner).refresh(&mut self.loss, penalty, &self.stiffness, &self.used);
                 next_refresh = 2 * iteration + REFRESH;
             }
             (self.history).direction(
@@ -184,7 +191,8 @@ impl<'a, S: Simd> Descent<'a, S> {
         };
         vectorised!(self.simd, {
             for k in 0..step.len() {
-                gradient[k] = step[k].mul_add(penalty, gradient[k]) * self.used[k];
+                let pull = self.stiffness.times(k, step[k]);
+                gradient[k] = pull.mul_add(penalty, gradient[k]) * self.used[k];
                 step[k] = self.weights[k] - step[k];
             }
         });
@@ -204,12 +212,13 @@ impl<'a, S: Simd> Descent<'a, S> {
     fn update_gradient(&mut self, penalty: Lanes<S>) {
         vectorised!(self.simd, {
             let parts = self.weights.iter().zip(&self.loss_gradient).zip(&self.used);
-            for (gradient, ((&weight, &loss), &used)) in self.gradient.iter_mut().zip(parts) {
-                *gradient = weight.mul_add(penalty, loss) * used;
+            let parts = self.gradient.iter_mut().zip(parts).enumerate();
+            for (k, (gradient, ((&weight, &loss), &used))) in parts {
+                *gradient = self.stiffness.times(k, weight).mul_add(penalty, loss) * used;
             }
         });
         let squared_gradient = dot(self.simd, &self.gradient, &self.gradient);
-        let squared_weights = dot(self.simd, &self.weights, &self.weights);
+        let squared_weights = self.stiffness.dot(&self.weights, &self.weights);
         for (lane, standing) in self.standings.iter_mut().enumerate() {
             standing.gradient = squared_gradient[lane].sqrt();
             standing.objective = self.loss_size[lane] + 0.5 * penalty[lane] * squared_weights[lane];
@@ -225,8 +234,8 @@ impl<'a, S: Simd> Descent<'a, S> {
         mut searching: [bool; LANES],
     ) -> Lanes<S> {
         let simd = self.simd;
-        let penalty_slope = penalty * dot(simd, &self.weights, &self.direction);
-        let penalty_curvature = penalty * dot(simd, &self.direction, &self.direction);
+        let penalty_slope = penalty * self.stiffness.dot(&self.weights, &self.direction);
+        let penalty_curvature = penalty * self.stiffness.dot(&self.direction, &self.direction);
         let newton = -slope / (self.loss.aim(&self.direction) + penalty_curvature);
         let mut length = Lanes::from_fn(
             simd,

@@ -187,6 +187,13 @@ impl<S: Simd> Stripe<S> {
     }
 }
 
+/// Σ (x − mean)², from Σ x² and Σ x. Where the mean dwarfs the spread, their difference is only
+/// rounding noise, and the size of that noise takes its place.
+#[inline(always)]
+pub(super) fn spread<S: Simd>(squares: Lanes<S>, sum: Lanes<S>, mean: Lanes<S>) -> Lanes<S> {
+    (squares - sum * mean).max(squares * Lanes::splat(sum.simd(), 1e-5))
+}
+
 /// The second derivative of an example's loss, p (1 − p), where p = |residual|.
 #[inline(always)]
 fn curvature<S: Simd>(residual: Lanes<S>) -> Lanes<S> {

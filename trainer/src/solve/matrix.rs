@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::correlation::{Correlations, correlations};
 use super::kernels::{Products, Term};
 use super::lanes::{Lanes, vectorised};
-use super::{Design, Linear, Problem};
+use super::{Design, Linear, Penalty, Problem};
 use crate::data::{Features, SparseRows};
 
 /// From this many rows on, a batch takes 20 MB, and its stripes alone keep the threads busy.
@@ -21,6 +21,7 @@ pub(super) struct Matrix<'a> {
     extra: SparseRows,
     /// The value of the column whose weight gives the bias.
     constant: f32,
+    penalty: Penalty,
     correlations: OnceLock<Option<Correlations>>,
 }
 
@@ -37,6 +38,7 @@ impl<'a> Matrix<'a> {
         Self {
             features: design.features,
             constant: 1.0,
+            penalty: design.penalty,
             correlations: OnceLock::new(),
             extra: SparseRows::new(design.extra.dim(), starts, indices, values),
         }
@@ -49,6 +51,10 @@ impl<'a> Matrix<'a> {
 
     pub(super) fn constant(&self) -> f32 {
         self.constant
+    }
+
+    pub(super) fn penalty(&self) -> Penalty {
+        self.penalty
     }
 
     pub(super) fn rows(&self) -> usize {

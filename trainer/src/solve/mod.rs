@@ -1,8 +1,9 @@
 //! L2-regularised logistic regression, many problems at once.
 //!
 //! Each problem minimises ½‖w‖² + C Σ ln(1 + exp(−yᵢ w·xᵢ)), with the bias as the weight of a
-//! constant feature, as LIBLINEAR's `-s 0 -B` does. Problems share their matrix, so sixteen of
-//! them make a [`batch`], one in each SIMD lane, and every feature that is loaded serves them all.
+//! constant feature, as LIBLINEAR's `-s 0 -B` does; a [`penalty`] may weigh the terms of ‖w‖².
+//! Problems share their matrix, so sixteen of them make a [`batch`], one in each SIMD lane, and
+//! every feature that is loaded serves them all.
 //!
 //! [`work`] shares out the problems. [`accuracy`] and [`log_loss`] search for C. They drive the
 //! optimiser in [`descent`], which sees the data only through [`loss`], whose time goes to
@@ -20,6 +21,7 @@ mod lanes;
 mod log_loss;
 mod loss;
 mod matrix;
+mod penalty;
 mod precondition;
 mod stopping;
 #[cfg(test)]
@@ -29,6 +31,7 @@ mod work;
 use ndarray::ArrayView2;
 use pulp::Arch;
 
+pub(crate) use self::penalty::Penalty;
 use self::work::Work;
 use crate::Progress;
 use crate::data::Features;
@@ -44,6 +47,7 @@ pub(crate) struct Design<'a> {
     pub(crate) features: &'a Features,
     /// Examples × columns that a problem may add to the features. There may be none.
     pub(crate) extra: ArrayView2<'a, f32>,
+    pub(crate) penalty: Penalty,
 }
 
 /// One binary problem.

@@ -8,7 +8,8 @@ use ndarray::Array2;
 use pulp::Simd;
 
 use super::lanes::{LANES, Lanes, add_scaled, dot, vectorised};
-use super::loss::Loss;
+use super::loss::{Loss, spread};
+use super::penalty::Stiffness;
 
 /// Correlations are shrunk by this share, so that copies of a column leave M positive definite.
 const SHRINKAGE: f32 = 1e-3;
@@ -49,9 +50,15 @@ impl<'a, S: Simd> Preconditioner<'a, S> {
         }
     }
 
-    /// Fits the Hessian of `loss + ½ penalty ‖w‖²` at the current weights. `used` is one for the
-    /// columns that a lane uses and zero for the others.
-    pub(super) fn refresh(&mut self, loss: &mut Loss<S>, penalty: Lanes<S>, used: &[Lanes<S>]) {
+    /// Fits the Hessian of `loss + ½ penalty Σ sₖ wₖ²` at the current weights. `used` is one for
+    /// the columns that a lane uses and zero for the others.
+    pub(super) fn refresh(
+        &mut self,
+        loss: &mut Loss<S>,
+        penalty: Lanes<S>,
+        stiffness: &Stiffness<S>,
+        used: &[Lanes<S>],
+    ) {
         let (simd, spreads) = (self.simd, &mut self.scratch);
         loss.hessian_parts(&mut self.means, spreads);
         vectorised!(simd, {
@@ -59,20 +66,23 @@ impl<'a, S: Simd> Preconditioner<'a, S> {
             for k in 1..used.len() {
                 let (sum, squares) = (self.means[k], spreads[k]);
                 self.means[k] = sum * bias_scale;
-                // The difference is only rounding noise where the mean dwarfs the spread.
-                let noise = squares * Lanes::splat(simd, 1e-5);
-                spreads[k] = (squares - sum * self.means[k]).max(noise);
-                self.scales[k] = used[k] / (spreads[k] + penalty);
+                spreads[k] = spread(squares, sum, self.means[k]);
+                self.scales[k] = used[k] / (spreads[k] + stiffness.times(k, penalty));
             }
             (self.means[0], self.scales[0]) = (Lanes::zero(simd), bias_scale);
         });
         if let Some(correlations) = self.correlations {
-            self.factorise(correlations, penalty);
+            self.factorise(correlations, penalty, stiffness);
         }
     }
 
     /// Cholesky's method without square roots, on the features' block of M.
-    fn factorise(&mut self, correlations: &Array2<f32>, penalty: Lanes<S>) {
+    fn factorise(
+        &mut self,
+        correlations: &Array2<f32>,
+        penalty: Lanes<S>,
+        stiffness: &Stiffness<S>,
+    ) {
         let simd = self.simd;
         let (deviations, scales) = (&mut self.scratch[1..], &mut self.scales[1..]);
         self.lower.resize(correlations.nrows(), Vec::new());
@@ -95,7 +105,7 @@ impl<'a, S: Simd> Preconditioner<'a, S> {
                     *entry = *entry * scale;
                 }
                 let left = (spread - explained).max(spread * Lanes::splat(simd, SHRINKAGE));
-                scales[j] = Lanes::splat(simd, 1.0) / (left + penalty);
+                scales[j] = Lanes::splat(simd, 1.0) / (left + stiffness.times(1 + j, penalty));
             }
         });
     }
