@@ -33,6 +33,7 @@ pub(super) struct Timing {
 }
 
 /// Some steps of a clock, without those that are gaps by their own measure.
+#[derive(Clone, Copy, Default)]
 struct Pace {
     /// The median step forward. A clock coarser than the samples also has steps of zero.
     tick: f64,
@@ -58,6 +59,13 @@ impl Pace {
     fn step(&self) -> f64 {
         self.elapsed / self.count
     }
+
+    /// Whether the steps may be of the `expected` length, if they come from so many `spans`. Either
+    /// end of each span may be off by a tick, so a few steps prove nothing.
+    fn fits(&self, expected: f64, spans: f64) -> bool {
+        let ends = 2.0 * self.tick.max(expected) * spans.sqrt();
+        (self.elapsed - self.count * expected).abs() <= TOLERANCE * self.count * expected + ends
+    }
 }
 
 /// A recording's steps from its first tick to its last, where the clock is coarser than the samples.
@@ -71,6 +79,17 @@ pub(super) fn whole_ticks(steps: &[f64]) -> &[f64] {
         (Some(first), Some(last)) => &steps[first + 1..last + 1],
         _ => &[],
     }
+}
+
+/// The steps without the parts that are at another pace than most are.
+pub(super) fn at_usual_pace(steps: &[f64]) -> Vec<f64> {
+    const PARTS: usize = 31;
+    let parts = steps.chunks(steps.len().div_ceil(PARTS).max(1));
+    let pace = |part: &[f64]| Pace::of(part, 0.0);
+    let mut all: Vec<_> = (parts.clone().filter_map(pace).map(|pace| pace.step())).collect();
+    all.sort_by(f64::total_cmp);
+    let is_usual = |part: &&[f64]| pace(part).is_none_or(|pace| pace.fits(all[all.len() / 2], 1.0));
+    parts.filter(is_usual).flatten().copied().collect()
 }
 
 /// A whole rate as it is, and any other to three digits, so that jitter does not give each
@@ -123,6 +142,10 @@ pub(crate) struct Clock {
     latest: Option<f64>,
     /// The steps since the rate was last checked.
     steps: Vec<f64>,
+    /// All the steps before those, which show a rate that no short recording shows by itself.
+    earlier: Pace,
+    /// How many spans those came in.
+    spans: f64,
 }
 
 impl Clock {
@@ -141,6 +164,8 @@ impl Clock {
             },
             latest: None,
             steps: Vec::new(),
+            earlier: Pace::default(),
+            spans: 0.0,
         }
     }
 
@@ -152,8 +177,7 @@ impl Clock {
         let step = now - before;
         self.steps.push(step);
         if self.steps.len() == BLOCK {
-            self.check()?;
-            self.steps.clear();
+            self.end_span()?;
         }
         let too_long = self.timing.step > 0.0 && step as f32 > self.timing.max_step;
         Ok(if step < 0.0 || too_long {
@@ -165,22 +189,32 @@ impl Clock {
 
     /// Ends a recording. An error holds the rate that was found.
     pub fn end_recording(&mut self) -> Result<(), f32> {
-        self.check()?;
-        self.steps.clear();
         self.latest = None;
-        Ok(())
+        self.end_span()
     }
 
     /// Compares the recent steps with the plan's. An error holds the rate that was found.
     pub fn check(&self) -> Result<(), f32> {
-        let expected = f64::from(self.timing.step);
         let pace = Pace::of(&self.steps, self.timing.max_step.into());
-        let Some(pace) = pace.filter(|_| expected > 0.0) else {
-            return Ok(());
-        };
-        // Either end of the span may be off by a tick, so a few steps prove nothing.
-        let slack = TOLERANCE * pace.count * expected + 2.0 * pace.tick.max(expected);
-        if (pace.elapsed - pace.count * expected).abs() <= slack {
+        pace.map_or(Ok(()), |pace| self.compare(pace, 1.0))
+    }
+
+    /// Checks the recent steps, and then all so far.
+    fn end_span(&mut self) -> Result<(), f32> {
+        self.check()?;
+        if let Some(pace) = Pace::of(whole_ticks(&self.steps), self.timing.max_step.into()) {
+            self.earlier.tick = pace.tick;
+            self.earlier.elapsed += pace.elapsed;
+            self.earlier.count += pace.count;
+            self.spans += 1.0;
+        }
+        self.steps.clear();
+        self.compare(self.earlier, self.spans)
+    }
+
+    fn compare(&self, pace: Pace, spans: f64) -> Result<(), f32> {
+        let expected = f64::from(self.timing.step);
+        if expected == 0.0 || pace.fits(expected, spans) {
             return Ok(());
         }
         Err(tidy(f64::from(self.timing.rate) * expected / pace.step()))

@@ -7,7 +7,7 @@ use aid_runtime::stream::{Debouncer, Fault, FaultKind, Plan, Trigger};
 use ndarray::{Array2, Axis};
 use rayon::prelude::*;
 
-use super::clock::{Seam, Timing};
+use super::clock::{Seam, Timing, at_usual_pace};
 use super::draft::{Draft, Limits};
 use super::log::{self, Log, OffRate, Stretch, Survey, Unlabelled};
 use super::{Extractor, Labelling, Tally, WindowError, WindowOptions};
@@ -45,14 +45,25 @@ impl Cut {
         channels: &[String],
         place: impl Fn(usize) -> String,
     ) -> Result<Self, WindowError> {
-        let timing = Timing::measure(log.steps().as_deref(), options)?;
-        let draft = Draft::new(options, channels.len(), timing)?;
-        let stretches = log.stretches(&draft.header);
-        let stretches = stretches.map_err(|OffRate { row, found }| WindowError::MixedRates {
-            place: place(row),
-            found,
-            usual: timing.rate,
-        })?;
+        let settle = |steps: Option<&[f64]>| {
+            let timing = Timing::measure(steps, options)?;
+            let draft = Draft::new(options, channels.len(), timing)?;
+            let mixed = |OffRate { row, found }| WindowError::MixedRates {
+                place: place(row),
+                found,
+                usual: timing.rate,
+            };
+            Ok((log.stretches(&draft.header).map_err(mixed)?, draft))
+        };
+        // A part at another rate moves the mean of all steps, and the blame with it.
+        let blame = |error: WindowError| {
+            let usual = log.steps().map(|steps| at_usual_pace(&steps));
+            match settle(usual.as_deref()) {
+                Err(mixed @ WindowError::MixedRates { .. }) => mixed,
+                _ => error,
+            }
+        };
+        let (stretches, draft) = settle(log.steps().as_deref()).map_err(blame)?;
         let survey = log.survey();
         if let Some(channel) = survey.oversized() {
             return Err(WindowError::Oversized(escape::quoted(&channels[channel])));

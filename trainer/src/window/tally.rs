@@ -126,8 +126,8 @@ impl Tally {
 
     fn too_short(&self) -> WindowError {
         let advice = if self.gaps > 0 {
-            "The time column has gaps or steps backward: sort the log by time, \
-             or train with a longer --max-step or a smaller --window"
+            "The time column has gaps or steps backward, or ticks more coarsely than in training: \
+             sort the log by time, or train with a longer --max-step or a smaller --window"
         } else if self.recordings > 1 {
             "A window never spans two groups or files: keep the rows of each group together, \
              or train with a smaller --window"

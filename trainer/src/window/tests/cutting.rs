@@ -160,6 +160,66 @@ fn recordings_at_two_rates_are_refused() {
     ));
 }
 
+/// A hundred recordings of `rows` rows, whose clock gives the time of a row of the whole log.
+fn short_recordings(rows: u32, clock: impl Fn(u32) -> f64) -> Log {
+    let groups = Some((0..100 * rows).map(|row| row / rows).collect());
+    let log = timed((0..100 * rows).map(clock));
+    Log { groups, ..log }
+}
+
+#[test]
+fn recordings_too_short_to_show_a_rate_show_it_together() {
+    let at = |rate: f64| short_recordings(8, |row| f64::from(row) / rate);
+    let section = cut(at(10.0), &WindowOptions::new(8))
+        .unwrap()
+        .windows
+        .section;
+    let read = |log| Cut::for_plan(log, &section, |_| String::new()).err();
+    for rate in [7.1, 9.0, 11.0, 14.3] {
+        let refusal = read(at(rate.into()));
+        assert!(matches!(refusal, Some(WindowError::OtherRate { found, .. }) if found == rate));
+    }
+    let jittery = |row: u32| f64::from(row) / 10.0 + f64::from(row * row % 7) / 200.0;
+    for log in [at(9.6), at(10.4), short_recordings(8, jittery)] {
+        assert_eq!(read(log), None);
+    }
+}
+
+#[test]
+fn short_recordings_on_a_coarse_clock_agree_on_their_rate() {
+    for rows in [23, 25, 30, 47] {
+        let log = short_recordings(rows, |row| f64::from(row % rows / 10));
+        let cut = cut(log, &WindowOptions::new(8)).unwrap();
+        assert_eq!(cut.windows.plan().rate(), Some(10.0));
+    }
+}
+
+#[test]
+fn the_recording_at_another_rate_is_the_one_that_is_named() {
+    for (odd, step, stated) in [
+        (7, 0.5, None),
+        (0, 0.5, None),
+        (3, 0.5, Some(1.0)),
+        (7, 2.0, None),
+    ] {
+        let time = |row: u32| f64::from(row % 200) * if row / 200 == odd { step } else { 1.0 };
+        let mut log = timed((0..1600).map(time));
+        log.file_starts = (0..1600).step_by(200).collect();
+        let mut options = WindowOptions::new(10);
+        options.rate = stated;
+        let Err(WindowError::MixedRates {
+            place,
+            found,
+            usual,
+        }) = cut(log, &options)
+        else {
+            panic!("recording {odd} is not refused for its rate");
+        };
+        assert_eq!(place, format!("row {}", 200 * odd + 199));
+        assert_eq!((found, usual), (1.0 / step as f32, 1.0));
+    }
+}
+
 #[test]
 fn the_limits_of_a_channel_come_from_the_training_windows_alone() {
     let values = [10.0, 20.0, 12.0, 14.0, 6.0, 24.0, 10.0, 26.0, 15.0, 15.0];
