@@ -386,10 +386,10 @@ fn a_flag_that_would_do_nothing_is_refused_or_named() {
     for (line, warning) in [
         ("evaluate d.csv --model m.aid --ignore x", "--ignore has no"),
         ("inspect m.aid --labels l0", "--labels has no effect"),
-        ("predict m.aid d.csv --sheet log", "d.csv: --sheet has no"),
+        ("predict m.aid d.csv --sheet log", "--sheet has no effect"),
         (
             "inspect d.csv --labels last:3 --sheet log",
-            "d.csv: --sheet has no",
+            "--sheet has no effect",
         ),
         (
             "evaluate d.csv --labels last:3 --chains 3",
@@ -411,6 +411,9 @@ fn a_flag_that_would_do_nothing_is_refused_or_named() {
         let printed = desk.run(line);
         assert!(printed.err.contains(warning), "{line}: {}", printed.err);
     }
+    desk.write("e.csv", noisy(100, 1));
+    let twice = desk.run("predict m.aid d.csv e.csv --sheet log").err;
+    assert_eq!(twice.matches("--sheet").count(), 1, "{twice}");
     let heeded = desk.run("evaluate d.csv --labels last:3 --method mlknn --neighbours 3");
     assert!(!heeded.err.contains("no effect"), "{}", heeded.err);
     let crossings = "train d.csv --labels last:3 --window 4 --zero-level 0.5 -o w.aid";

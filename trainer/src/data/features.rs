@@ -51,6 +51,13 @@ impl Features {
         }
     }
 
+    pub(crate) fn get(&self, example: usize, feature: usize) -> f32 {
+        match self {
+            Self::Dense(x) => x[[example, feature]],
+            Self::Sparse(x) => x.get(example, feature).copied().unwrap_or(0.0),
+        }
+    }
+
     /// A copy of the given examples, in the given order.
     pub(crate) fn select(&self, examples: &[usize]) -> Self {
         match self {

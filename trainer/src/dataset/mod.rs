@@ -2,6 +2,7 @@
 
 mod examples;
 mod follower;
+mod ungrouped;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -94,10 +95,14 @@ impl Dataset {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn read(paths: &[PathBuf], options: &DataOptions) -> Result<Self, DataError> {
-        let mut table = Table::read(paths, &options.read)?;
+        let mut read = options.read.clone();
+        read.is_log = options.window.is_some();
+        let mut table = Table::read(paths, &read)?;
         let Some(window) = &options.window else {
             return Ok(Self::of_rows(table));
         };
+        let ungrouped = ungrouped::notice(&table, &read, window.length.max(1));
+        table.notices.extend(ungrouped);
         let (log, channels) = (take_log(&mut table), table.schema.inputs());
         let cut = Cut::new(log, window, &channels, |row| table.place(row).to_string())?;
         if let (Some(time), None) = (&table.schema.time, window.rate)

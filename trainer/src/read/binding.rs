@@ -40,6 +40,7 @@ pub(super) fn bind(
     wanted.extend(schema.labels.iter().chain(&schema.tags).cloned());
     wanted.extend(schema.group.iter().chain(&schema.time).cloned());
     let mut source = Source::open(input, options, &wanted)?;
+    source.notices.retain(|notice| !notices.contains(notice));
     notices.append(&mut source.notices);
     let header = &mut source.header;
     if options.header == Some(HeaderLine::Absent)

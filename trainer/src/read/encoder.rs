@@ -25,6 +25,8 @@ pub(super) struct Encoder {
     /// Whether each input may be missing. `None` allows it for all.
     pub fills: Option<Vec<bool>>,
     pub need: Labels,
+    /// As in [`ReadOptions`].
+    pub is_log: bool,
     blank_label: Option<BlankLabel>,
     between_tags: Between,
     label_of_tag: HashMap<String, usize>,
@@ -59,6 +61,7 @@ impl Encoder {
             schema: schema.clone(),
             fills: None,
             need: Labels::Optional,
+            is_log: options.is_log,
             blank_label: options.blank_label,
             between_tags: Between::for_labels(&schema.labels, options.tag_separator),
             label_of_tag: schema.labels.iter().cloned().zip(0..).collect(),
@@ -130,7 +133,10 @@ impl Encoder {
     ) -> Result<(), Fault> {
         let known = &self.schema.columns[column];
         let (inputs, value) = match &known.encoding {
-            Encoding::Number => (first..first + 1, notation.input(text)?),
+            Encoding::Number => match notation.input(text) {
+                Err(Fault::Infinite(_)) if self.is_log => (first..first + 1, f32::NAN),
+                value => (first..first + 1, value?),
+            },
             Encoding::Flag => {
                 let on = notation
                     .label(text)

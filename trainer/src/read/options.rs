@@ -44,6 +44,9 @@ pub struct ReadOptions {
     pub header: Option<HeaderLine>,
     /// The sheet of a workbook.
     pub sheet: Option<String>,
+    /// Whether the rows are samples, among which an infinity is missing as it is on the device.
+    #[doc(hidden)]
+    pub is_log: bool,
 }
 
 impl ReadOptions {

@@ -28,6 +28,7 @@ enum Reading {
 
 pub(super) struct Profile {
     reading: Reading,
+    is_log: bool,
     /// Cells that were seen. Sparse rows leave out zeros.
     cells: usize,
     pub missing: usize,
@@ -64,7 +65,7 @@ struct Sequence {
 }
 
 impl Profile {
-    pub fn new(field: &Field, column: usize, asked: Option<Asked>) -> Self {
+    pub fn new(field: &Field, column: usize, asked: Option<Asked>, is_log: bool) -> Self {
         let reading = match (asked, &field.kind) {
             (Some(Asked::Number), _) => Reading::Numbers,
             (_, Kind::Nominal(_)) => Reading::DeclaredWords,
@@ -83,6 +84,7 @@ impl Profile {
         });
         Self {
             reading,
+            is_log,
             cells: 0,
             missing: 0,
             set: 0,
@@ -107,6 +109,11 @@ impl Profile {
         match (self.reading, notation.value(text)) {
             (Reading::DeclaredWords, _) if !matches!(text, "" | "?") => self.add_word(text, at),
             (_, Value::Missing) => self.missing += 1,
+            (Reading::Either | Reading::Numbers, Value::Number(number))
+                if self.is_log && (number as f32).is_infinite() =>
+            {
+                self.missing += 1;
+            }
             (Reading::Either | Reading::Numbers, Value::Number(number)) => {
                 self.add_number(number, text);
             }

@@ -79,6 +79,7 @@ impl Rows {
 
     /// Takes the rows for a log, which is cut otherwise if it lacks the schema's group or clock.
     pub fn expect_log(&mut self) {
+        self.encoder.is_log = true;
         let Schema { group, time, .. } = &self.encoder.schema;
         let columns = [
             (

@@ -79,7 +79,7 @@ impl Survey {
             Some(Asked::Group) => Tally::Nothing(Role::Group),
             Some(Asked::Time) => Tally::Nothing(Role::Time),
             Some(Asked::Ignored) => Tally::Nothing(Role::LeftOut(Omission::Ignored)),
-            _ => Tally::Feature(Profile::new(field, column, asked)),
+            _ => Tally::Feature(Profile::new(field, column, asked, options.is_log)),
         });
         let mut tallies: Vec<_> = tallies.collect();
         let same: Vec<_> = (0..tallies.len()).map(Some).collect();

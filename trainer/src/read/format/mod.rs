@@ -60,7 +60,7 @@ impl Source {
             delimited::open(lines, delimited::Origin::Text, options, wanted)?
         };
         if options.sheet.is_some() {
-            let notice = format!("{place}: --sheet has no effect, as this is no workbook");
+            let notice = "--sheet has no effect on a file that is no workbook";
             source.notices.push(Notice::new(notice));
         }
         Ok(source)

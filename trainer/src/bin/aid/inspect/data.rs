@@ -61,7 +61,9 @@ fn windows(args: &Args) -> anyhow::Result<(Examples, Option<Summary>)> {
         .files
         .iter()
         .all(|path| path.is_file() || path.is_dir());
-    let summary = are_files.then(|| Summary::read(&args.files, &args.data.options()));
+    let mut options = args.data.options();
+    options.is_log = true;
+    let summary = are_files.then(|| Summary::read(&args.files, &options));
     Ok((examples, summary.transpose()?))
 }
 
