@@ -195,6 +195,40 @@ fn debouncing_passes_over_blips_and_faults_and_is_scored_as_it_is_shown() {
 }
 
 #[test]
+fn a_fault_holds_the_labels_without_debouncing_too() {
+    let desk = log_model("");
+    desk.write("new.csv", log(&[".-.#?#"], 0.5));
+    let tags = column(&aid(&desk, 0, "predict m.aid new.csv"), "hot").concat();
+    assert_eq!(tags, "000111");
+    let scores = aid(&desk, 0, "evaluate new.csv --model m.aid --json").json();
+    assert_eq!(scores["results"]["aid"]["hamming"], 0.0);
+}
+
+#[test]
+fn an_infinite_sample_is_a_missing_one_as_on_the_device() {
+    let desk = log_model("");
+    let whole = String::from_utf8(desk.read("log.csv")).unwrap();
+    let outcomes = ["", "inf", "-Infinity", "1e39"].map(|cell| {
+        desk.write("new.csv", whole.replace(",1,24,", &format!(",1,{cell},")));
+        let flags = "--labels hot --group run --time t --window 4";
+        let printed = [
+            format!("inspect new.csv {flags} --json"),
+            format!("train new.csv {flags} -o new.aid"),
+            "predict m.aid new.csv --scores".into(),
+            "evaluate new.csv --model m.aid".into(),
+        ]
+        .map(|line| aid(&desk, 0, &line));
+        assert!(
+            printed
+                .iter()
+                .all(|printed| printed.err.contains("missing value"))
+        );
+        (printed.map(|printed| printed.out), desk.read("new.aid"))
+    });
+    assert!(outcomes.iter().all(|outcome| *outcome == outcomes[0]));
+}
+
+#[test]
 fn a_log_at_another_rate_is_refused_and_a_gap_is_not() {
     let desk = log_model("");
     for (step, rate) in [(1.0, "1 Hz"), (0.25, "4 Hz")] {

@@ -28,7 +28,9 @@ fn score(evaluation: &Value, measure: &str) -> f64 {
 #[test]
 fn the_rig_scores_well_by_run_and_loses_little_to_integer_weights() {
     let (desk, rig) = (Desk::default(), data!("sensor/hydraulic.csv.gz"));
-    let exact = evaluate(&desk, &rig, RIG);
+    let printed = aid(&desk, "evaluate", &rig, &format!("--method aid {RIG}"));
+    assert!(printed.err.contains("needs a trigger"), "{}", printed.err);
+    let exact = printed.json();
     assert_eq!(exact["fold_rule"], "groups");
     assert!(score(&exact, "f1") >= 0.985, "{exact}");
     assert!(score(&exact, "zero_one") <= 0.04, "{exact}");
@@ -197,4 +199,78 @@ fn features_that_reveal_only_the_group_score_as_chance_does() {
         let loss = hamming(flags);
         assert!((0.4..0.65).contains(&loss), "{flags}: {loss}");
     }
+}
+
+/// Twelve runs of ten cycles. In every other run, each cycle of eight samples starts with a pulse;
+/// in the rest the pulse comes one sample later. `name` spells the run, and `label` a row's label.
+fn cycles(name: fn(usize) -> String, label: fn(usize, bool) -> &'static str) -> String {
+    let mut random = ChaCha8Rng::seed_from_u64(7);
+    let mut log = String::from("x,run,early\n");
+    for (run, row) in (0..12).flat_map(|run| (0..80).map(move |row| (run, row))) {
+        let x = f32::from(row % 8 == run % 2) + random.random_range(0.0..0.1);
+        writeln!(log, "{x:.3},{},{}", name(run), label(row, run % 2 == 0)).unwrap();
+    }
+    log
+}
+
+fn on_every_row(_: usize, on: bool) -> &'static str {
+    if on { "1" } else { "0" }
+}
+
+#[test]
+fn a_column_that_names_the_runs_is_not_taken_as_a_channel_in_silence() {
+    let desk = Desk::default();
+    let spellings: [(fn(usize) -> String, _); 2] = [
+        (
+            |run| format!("run {}", char::from(b'a' + run as u8)),
+            "--categories",
+        ),
+        (|run| run.to_string(), "--numbers"),
+    ];
+    for (name, keep) in spellings {
+        desk.write("log.csv", cycles(name, on_every_row));
+        let said = |flags: &str| {
+            desk.run(&format!(
+                "inspect log.csv --labels early --window 8 {flags}"
+            ))
+            .err
+        };
+        assert!(
+            said("").contains("give the labels away: `run` ("),
+            "{}",
+            said("")
+        );
+        for flag in ["--group", "--ignore", keep] {
+            assert_eq!(said(&format!("{flag} run")), "");
+        }
+    }
+}
+
+#[test]
+fn evaluate_and_its_report_warn_once_of_a_trigger_and_only_where_one_is_needed() {
+    let desk = Desk::default();
+    desk.write("log.csv", cycles(|run| run.to_string(), on_every_row));
+    let line = "evaluate log.csv --labels early --group run --window 8";
+    let said = desk.run(&format!("{line} --report page.html")).err;
+    for text in [said, String::from_utf8(desk.read("page.html")).unwrap()] {
+        assert_eq!(text.matches("needs a trigger: F1").count(), 1, "{text}");
+    }
+    let free = desk.run(&format!("{line} --features deviation")).err;
+    assert!(!free.contains("trigger"), "{free}");
+}
+
+#[test]
+fn shifted_windows_without_labels_leave_the_trigger_an_open_question() {
+    let desk = Desk::default();
+    let at_the_end = |row, on| {
+        if row % 8 == 7 {
+            on_every_row(row, on)
+        } else {
+            "?"
+        }
+    };
+    desk.write("log.csv", cycles(|run| run.to_string(), at_the_end));
+    let flags = "--labels early --group run --window 8 --window-labels last -o m.aid";
+    let said = aid(&desk, "train", "log.csv", flags).err;
+    assert!(said.contains("the rows and labels for one"), "{said}");
 }

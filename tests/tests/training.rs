@@ -372,6 +372,15 @@ fn no_output_replaces_a_file_of_an_input_folder_but_an_earlier_model() {
 }
 
 #[test]
+fn features_that_never_vary_are_named_as_the_trouble() {
+    let desk = desk_with(format!("x,a\n{}", "7,0\n7,1\n".repeat(20)));
+    for command in ["train d.csv -o m.aid", "evaluate d.csv"] {
+        let said = desk.run(&format!("{command} --labels a")).err;
+        assert!(said.contains("the same features"), "{said}");
+    }
+}
+
+#[test]
 fn a_flag_that_would_do_nothing_is_refused_or_named() {
     let desk = desk_with(noisy(100, 0));
     desk.run("train d.csv --labels last:3 -o m.aid");

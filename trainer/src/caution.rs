@@ -8,8 +8,17 @@ use crate::model::Weights;
 use crate::options::Rounds;
 use crate::{EvaluateOptions, Method, Notice, escape};
 
+/// Says what the examples cannot teach.
+pub(crate) fn data(dataset: &Dataset, seed: u64) -> Vec<Notice> {
+    let features = &dataset.features;
+    let are_alike = (1..features.rows()).all(|row| features.row(row) == features.row(0));
+    let alike = "every example has the same features, so a model can only give the usual labels";
+    let alike = are_alike.then(|| Notice::new(alike));
+    alike.into_iter().chain(labels(dataset, seed)).collect()
+}
+
 /// Names the labels that have too few examples of one kind to be learned, or tuned.
-pub(crate) fn labels(dataset: &Dataset, seed: u64) -> Vec<Notice> {
+fn labels(dataset: &Dataset, seed: u64) -> Vec<Notice> {
     let (examples, positives) = (dataset.examples(), dataset.positives());
     let truth = dataset.labels.view();
     let folds = Some(&dataset.layout).filter(|&layout| *layout != Layout::Independent);

@@ -1,5 +1,6 @@
 //! Scores methods by cross-validation, and a saved model on held-out examples.
 
+use std::ops::Add;
 use std::slice;
 
 use ndarray::Axis;
@@ -14,6 +15,7 @@ use crate::model::Model;
 use crate::options::{Protocol, TrainOptions};
 use crate::rivals::{self, RivalOptions};
 use crate::train::{self, TrainError};
+use crate::window::TriggerCheck;
 use crate::{Method, Notice, Progress, caution};
 
 /// Folds run side by side while the features take less than this many values, so that the steps
@@ -85,7 +87,7 @@ pub fn evaluate_targets(
 pub fn evaluate_model(model: &Model, dataset: &Dataset) -> Result<Scores, TrainError> {
     let everything: Vec<usize> = (0..dataset.examples()).collect();
     let mut answers = run(model, &dataset.features)?;
-    dataset.debounce(&everything, &mut answers.tags);
+    dataset.debounce(&everything, [&mut answers.tags]);
     let mut scores = Scores::default();
     scores.add_fold(dataset.labels.view(), &answers);
     Ok(scores)
@@ -114,7 +116,7 @@ fn cross_validate(
         .iter()
         .map(|&method| (method, Scores::default()))
         .collect();
-    let mut notices = caution::labels(&dataset, options.training.seed);
+    let mut notices = caution::data(&dataset, options.training.seed);
     notices.extend(caution::unheeded(options));
     let mut evaluations = vec![
         Evaluation {
@@ -124,22 +126,29 @@ fn cross_validate(
         };
         targets.len()
     ];
+    let mut checks = Vec::new();
     for splits in splits.chunks(folds_at_once(&dataset)) {
         let answer = |split| answer_targets(&dataset, split, options, targets, progress);
         let answered: Vec<_> = splits.par_iter().map(answer).collect::<Result<_, _>>()?;
-        for (split, (answers, notices)) in splits.iter().zip(answered) {
+        for (split, answered) in splits.iter().zip(answered) {
+            let check = |model| dataset.trigger_check(&split.test, &model);
+            checks.extend(answered.model.and_then(check));
             let truth = dataset.labels.select(Axis(0), &split.test);
-            for (evaluation, answers) in evaluations.iter_mut().zip(answers) {
+            for (evaluation, answers) in evaluations.iter_mut().zip(answered.answers) {
                 for ((_, scores), answers) in evaluation.results.iter_mut().zip(answers) {
                     scores.add_fold(truth.view(), &answers);
                 }
-                let new = notices
-                    .iter()
-                    .filter(|notice| !evaluation.notices.contains(notice));
+                let new =
+                    (answered.notices.iter()).filter(|notice| !evaluation.notices.contains(notice));
                 let new: Vec<Notice> = new.cloned().collect();
                 evaluation.notices.extend(new);
             }
         }
+    }
+    let trigger = checks.into_iter().reduce(Add::add);
+    for evaluation in &mut evaluations {
+        let notice = trigger.as_ref().and_then(TriggerCheck::notice);
+        evaluation.notices.extend(notice);
     }
     Ok(evaluations)
 }
@@ -195,18 +204,26 @@ pub(crate) fn answer_split(
     progress: &dyn Progress,
 ) -> Result<(Vec<Answers>, Vec<Notice>), TrainError> {
     let target = slice::from_ref(&options.training.optimize);
-    let (mut answers, notices) = answer_targets(dataset, split, options, target, progress)?;
-    Ok((answers.remove(0), notices))
+    let mut answered = answer_targets(dataset, split, options, target, progress)?;
+    Ok((answered.answers.remove(0), answered.notices))
 }
 
-/// For each target, each method's answers.
+/// What came of one split.
+struct Answered {
+    /// For each target, each method's answers.
+    answers: Vec<Vec<Answers>>,
+    /// That of the last method that a device can run, for the first target.
+    model: Option<Model>,
+    notices: Vec<Notice>,
+}
+
 fn answer_targets(
     dataset: &Dataset,
     split: &Split,
     options: &EvaluateOptions,
     targets: &[Option<Target>],
     progress: &dyn Progress,
-) -> Result<(Vec<Vec<Answers>>, Vec<Notice>), TrainError> {
+) -> Result<Answered, TrainError> {
     let (members, rivals) = (members(options), rivals_of(options));
     let training = Training::new(dataset, &split.train, &options.training);
     let test = dataset.features.select(&split.test);
@@ -218,6 +235,7 @@ fn answer_targets(
     let fold = training.fold(&prepared, progress);
 
     let mut answered: Vec<Vec<(Method, Answers)>> = vec![Vec::new(); targets.len()];
+    let mut for_device = None;
     if !members.is_empty() {
         let learner = Learner::fit(&training, &fold, &members)?;
         for member in members {
@@ -232,6 +250,9 @@ fn answer_targets(
                     None,
                 )?;
                 answered.push((member.method, run(&model, &test)?));
+                if member.method.runs_on_device() && target == targets[0] {
+                    for_device = Some(model);
+                }
             }
         }
     }
@@ -245,10 +266,9 @@ fn answer_targets(
         answered.extend(rivals.iter().copied().zip(answers));
     }
 
-    let in_order = |mut answered: Vec<(Method, Answers)>| {
-        answered
-            .iter_mut()
-            .for_each(|(_, answers)| dataset.debounce(&split.test, &mut answers.tags));
+    let all = answered.iter_mut().flatten();
+    dataset.debounce(&split.test, all.map(|(_, answers)| &mut answers.tags));
+    let in_order = |answered: Vec<(Method, Answers)>| {
         let of = |method: &Method| answered.iter().find(|(own, _)| own == method);
         options
             .methods
@@ -257,10 +277,11 @@ fn answer_targets(
             .map(|(_, answers)| answers.clone())
             .collect()
     };
-    Ok((
-        answered.into_iter().map(in_order).collect(),
-        training.notices(&fold),
-    ))
+    Ok(Answered {
+        answers: answered.into_iter().map(in_order).collect(),
+        model: for_device,
+        notices: training.notices(&fold),
+    })
 }
 
 fn members(options: &EvaluateOptions) -> Vec<Member> {

@@ -2,9 +2,6 @@
 
 use std::ops::Add;
 
-use ndarray::Array2;
-
-use crate::data::Features;
 use crate::dataset::Dataset;
 use crate::folds::{self, FoldError, Split};
 use crate::learn::{Learner, Member, Training};
@@ -67,7 +64,7 @@ pub fn train(
     options.check_alone(method)?;
     check(dataset, method, options)?;
     let dataset = dataset.for_weights(options.weights);
-    let mut notices = caution::labels(&dataset, options.seed);
+    let mut notices = caution::data(&dataset, options.seed);
 
     let everything: Vec<usize> = (0..dataset.examples()).collect();
     let learned = learn(&dataset, &everything, member, options, progress)?;
@@ -164,15 +161,7 @@ fn trigger_check(
             &dataset.features,
             None,
         )?;
-        // Where the runtime refuses a shifted window, the device would give no tags either.
-        let no_tags =
-            |features: &Features| Array2::default((features.rows(), dataset.labels.ncols()));
-        let tags = |features: &Features| {
-            model
-                .predict_all(features)
-                .map_or_else(|_| no_tags(features), |p| p.tags)
-        };
-        checks.extend(dataset.trigger_check(&unseen, &tags));
+        checks.extend(dataset.trigger_check(&unseen, &model));
     }
     Ok(checks.into_iter().reduce(Add::add))
 }

@@ -152,7 +152,7 @@ impl<'a> Plan<'a> {
         methods: &[Method],
         options: &EvaluateOptions,
     ) -> Result<Self, TrainError> {
-        let mut notices: Vec<_> = caution::labels(dataset, options.training.seed)
+        let mut notices: Vec<_> = caution::data(dataset, options.training.seed)
             .iter()
             .map(Notice::to_string)
             .collect();

@@ -44,8 +44,6 @@ pub struct Example<'a> {
     rows: RangeInclusive<usize>,
     fault: Option<Fault>,
     debouncer: Option<&'a Debouncer<'a>>,
-    /// Whether the plan has more than the trivial debouncing that events need.
-    debounced: bool,
     explanations: Vec<Explanation>,
 }
 
@@ -76,11 +74,11 @@ impl Example<'_> {
         self.prediction
     }
 
-    /// Whether a label is on, after debouncing if the model was trained with it.
+    /// Whether a label is on, as a device shows it: debounced, and held through a fault.
     pub fn is_tagged(&self, label: usize) -> bool {
         match self.debouncer {
-            Some(debouncer) if self.debounced => debouncer.is_on(label),
-            _ => self.prediction.has(label),
+            Some(debouncer) => debouncer.is_on(label),
+            None => self.prediction.has(label),
         }
     }
 
@@ -215,7 +213,6 @@ impl<'m> Examples<'m> {
                 rows: row..=row,
                 fault: None,
                 debouncer: None,
-                debounced: false,
                 explanations,
             };
             if visit(Step::Example(example))?.is_break() {
@@ -268,7 +265,6 @@ impl<'m> Examples<'m> {
                 rows: follower.end_window(window.fault)?,
                 fault: window.fault,
                 debouncer: Some(&debouncer),
-                debounced: plan.debounce() != (1, 1),
                 explanations,
             };
             if visit(Step::Example(example))?.is_break() {

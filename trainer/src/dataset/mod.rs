@@ -319,21 +319,26 @@ impl Dataset {
             .is_some_and(Windows::could_need_trigger)
     }
 
-    /// Scores shifted copies of examples that the model behind `predict` was not trained on.
-    pub(crate) fn trigger_check(
-        &self,
-        held_out: &[usize],
-        predict: &dyn Fn(&Features) -> Array2<bool>,
-    ) -> Option<TriggerCheck> {
+    /// Scores shifted copies of examples that `model` was not trained on.
+    pub(crate) fn trigger_check(&self, held_out: &[usize], model: &Model) -> Option<TriggerCheck> {
         let windows = self
             .windows
             .as_ref()
             .filter(|_| self.could_need_trigger())?;
-        Some(windows.trigger_check(held_out, predict))
+        let tags = |features: &Features| match model.predict_all(features) {
+            Ok(predictions) => predictions.tags,
+            // Where the runtime refuses a shifted window, the device would give no tags either.
+            Err(_) => Array2::default((features.rows(), self.labels.ncols())),
+        };
+        Some(windows.trigger_check(held_out, &tags))
     }
 
-    /// Debounces the tags of these examples, which rise, if the plan says to.
-    pub(crate) fn debounce(&self, examples: &[usize], tags: &mut Array2<bool>) {
+    /// Turns each method's tags of these examples, which rise, into those that a device shows.
+    pub(crate) fn debounce<'t>(
+        &self,
+        examples: &[usize],
+        tags: impl IntoIterator<Item = &'t mut Array2<bool>>,
+    ) {
         if let Some(windows) = &self.windows {
             windows.debounce(examples, tags);
         }

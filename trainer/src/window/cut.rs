@@ -271,17 +271,23 @@ impl Windows {
         ranges.into_iter().zip(lively).map(limits).collect()
     }
 
-    /// Replaces the tags of these examples, which rise, by what a device would show after
-    /// debouncing them, had it been trained on all other examples.
-    pub fn debounce(&self, examples: &[usize], tags: &mut Array2<bool>) {
-        if self.plan().debounce() == (1, 1) {
-            return;
-        }
+    /// Replaces each of `answers`, the tags of these examples, which rise, by what a device would
+    /// show had it been trained on all other examples: debounced, and held through a fault.
+    pub fn debounce<'t>(
+        &self,
+        examples: &[usize],
+        answers: impl IntoIterator<Item = &'t mut Array2<bool>>,
+    ) {
         let others = (0..self.starts.len()).filter(|i| examples.binary_search(i).is_err());
         let section = self.section(&others.collect::<Vec<_>>(), Trigger::NotNeeded);
         let starts: Vec<_> = examples.iter().map(|&i| self.starts[i]).collect();
         let (_, faults) = extract(&self.log, &section, &starts);
+        for tags in answers {
+            self.follow(examples, &faults, tags);
+        }
+    }
 
+    fn follow(&self, examples: &[usize], faults: &[Option<Fault>], tags: &mut Array2<bool>) {
         let recordings = self.stretches.iter().filter(|s| s.seam == Seam::Recording);
         let recordings: Vec<_> = recordings.map(|stretch| stretch.rows.start).collect();
         let recording =

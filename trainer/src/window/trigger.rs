@@ -175,8 +175,8 @@ impl TriggerCheck {
         let Some(trial) = self.harm() else {
             return (self.verdict() == Trigger::Unknown).then(|| {
                 Notice::new(
-                    "no recording is longer than one window, so shifted windows could not be \
-                     scored; on the device, start each window as the recordings did, with restart()",
+                    "shifted windows could not be scored, as no recording has the rows and labels \
+                     for one; on the device, start each window as the recordings did, with restart()",
                 )
             });
         };

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use aid_trainer::dataset::Dataset;
 use aid_trainer::model::Model;
-use aid_trainer::{EvaluateOptions, Evaluation, Method, TrainOptions, file, report};
+use aid_trainer::{EvaluateOptions, Evaluation, Method, Notice, TrainOptions, file, report};
 use anyhow::Context;
 
 use crate::console::Bar;
@@ -45,11 +45,11 @@ impl Report<'_> {
             evaluation.results.extend(more.results);
         }
         let trained = aid_trainer::train(self.dataset, method, &options.training, &Bar::new())?;
-        let new = trained
-            .notices
-            .iter()
-            .filter(|notice| !evaluation.notices.contains(notice));
-        evaluation.notices.extend(new.cloned().collect::<Vec<_>>());
+        // Both warn of a trigger, each with figures of its own after the colon.
+        let subject = |notice: &Notice| notice.to_string().split(':').next().map(str::to_owned);
+        let known: Vec<_> = evaluation.notices.iter().map(subject).collect();
+        let new = (trained.notices.iter()).filter(|notice| !known.contains(&subject(notice)));
+        evaluation.notices.extend(new.cloned());
         self.write(&evaluation, &trained.model)
     }
 

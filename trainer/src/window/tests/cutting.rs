@@ -248,7 +248,7 @@ fn debouncing_starts_afresh_in_each_recording() {
     cut(log, &options)
         .unwrap()
         .windows
-        .debounce(&[0, 1, 2, 3, 4, 5, 6], &mut tags);
+        .debounce(&[0, 1, 2, 3, 4, 5, 6], [&mut tags]);
     assert_eq!(
         tags,
         array![[false], [true], [true], [false], [true], [true], [false]]
