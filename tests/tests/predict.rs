@@ -202,6 +202,14 @@ fn a_fault_holds_the_labels_without_debouncing_too() {
     assert_eq!(tags, "000111");
     let scores = aid(&desk, 0, "evaluate new.csv --model m.aid --json").json();
     assert_eq!(scores["results"]["aid"]["hamming"], 0.0);
+
+    // The other runs' models have never seen the sensor stuck.
+    desk.write("new.csv", log(&["..##", "..##", "..##", ".--.##"], 0.5));
+    let line =
+        "evaluate new.csv --labels hot --group run --time t --window 4 --features mean --json";
+    let folds = aid(&desk, 0, line);
+    assert_eq!(folds.json()["results"]["aid"]["hamming"], 0.0);
+    assert!(folds.err.contains("in 2 of 18 tested"), "{}", folds.err);
 }
 
 #[test]

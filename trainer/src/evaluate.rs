@@ -126,13 +126,14 @@ fn cross_validate(
         };
         targets.len()
     ];
-    let mut checks = Vec::new();
+    let (mut checks, mut faults) = (Vec::new(), 0);
     for splits in splits.chunks(folds_at_once(&dataset)) {
         let answer = |split| answer_targets(&dataset, split, options, targets, progress);
         let answered: Vec<_> = splits.par_iter().map(answer).collect::<Result<_, _>>()?;
         for (split, answered) in splits.iter().zip(answered) {
             let check = |model| dataset.trigger_check(&split.test, &model);
             checks.extend(answered.model.and_then(check));
+            faults += answered.faults;
             let truth = dataset.labels.select(Axis(0), &split.test);
             for (evaluation, answers) in evaluations.iter_mut().zip(answered.answers) {
                 for ((_, scores), answers) in evaluation.results.iter_mut().zip(answers) {
@@ -146,9 +147,16 @@ fn cross_validate(
         }
     }
     let trigger = checks.into_iter().reduce(Add::add);
+    let held = (faults > 0).then(|| {
+        Notice::new(format!(
+            "in {faults} of {} tested windows a channel is stuck or far outside its fold's training \
+             range; as on the device, they turn no label on or off",
+            dataset.examples()
+        ))
+    });
+    let last = [held, trigger.as_ref().and_then(TriggerCheck::notice)];
     for evaluation in &mut evaluations {
-        let notice = trigger.as_ref().and_then(TriggerCheck::notice);
-        evaluation.notices.extend(notice);
+        evaluation.notices.extend(last.iter().flatten().cloned());
     }
     Ok(evaluations)
 }
@@ -214,6 +222,8 @@ struct Answered {
     answers: Vec<Vec<Answers>>,
     /// That of the last method that a device can run, for the first target.
     model: Option<Model>,
+    /// How many of the tested windows have a sensor fault.
+    faults: usize,
     notices: Vec<Notice>,
 }
 
@@ -267,7 +277,7 @@ fn answer_targets(
     }
 
     let all = answered.iter_mut().flatten();
-    dataset.debounce(&split.test, all.map(|(_, answers)| &mut answers.tags));
+    let faults = dataset.debounce(&split.test, all.map(|(_, answers)| &mut answers.tags));
     let in_order = |answered: Vec<(Method, Answers)>| {
         let of = |method: &Method| answered.iter().find(|(own, _)| own == method);
         options
@@ -280,6 +290,7 @@ fn answer_targets(
     Ok(Answered {
         answers: answered.into_iter().map(in_order).collect(),
         model: for_device,
+        faults,
         notices: training.notices(&fold),
     })
 }

@@ -334,14 +334,14 @@ impl Dataset {
     }
 
     /// Turns each method's tags of these examples, which rise, into those that a device shows.
+    /// Counts the examples that have a sensor fault.
     pub(crate) fn debounce<'t>(
         &self,
         examples: &[usize],
         tags: impl IntoIterator<Item = &'t mut Array2<bool>>,
-    ) {
-        if let Some(windows) = &self.windows {
-            windows.debounce(examples, tags);
-        }
+    ) -> usize {
+        let windows = self.windows.as_ref();
+        windows.map_or(0, |windows| windows.debounce(examples, tags))
     }
 }
 

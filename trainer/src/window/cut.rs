@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use aid_runtime::stream::layout::Header;
-use aid_runtime::stream::{Debouncer, Fault, FaultKind, Plan, Trigger};
+use aid_runtime::stream::{Fault, FaultKind, Plan, Trigger};
 use ndarray::{Array2, Axis};
 use rayon::prelude::*;
 
-use super::clock::{Seam, Timing, at_usual_pace};
+use super::clock::{Timing, at_usual_pace};
 use super::draft::{Draft, Limits};
 use super::log::{self, Log, OffRate, Stretch, Survey, Unlabelled};
 use super::{Extractor, Labelling, Tally, WindowError, WindowOptions};
@@ -269,45 +269,5 @@ impl Windows {
             },
         };
         ranges.into_iter().zip(lively).map(limits).collect()
-    }
-
-    /// Replaces each of `answers`, the tags of these examples, which rise, by what a device would
-    /// show had it been trained on all other examples: debounced, and held through a fault.
-    pub fn debounce<'t>(
-        &self,
-        examples: &[usize],
-        answers: impl IntoIterator<Item = &'t mut Array2<bool>>,
-    ) {
-        let others = (0..self.starts.len()).filter(|i| examples.binary_search(i).is_err());
-        let section = self.section(&others.collect::<Vec<_>>(), Trigger::NotNeeded);
-        let starts: Vec<_> = examples.iter().map(|&i| self.starts[i]).collect();
-        let (_, faults) = extract(&self.log, &section, &starts);
-        for tags in answers {
-            self.follow(examples, &faults, tags);
-        }
-    }
-
-    fn follow(&self, examples: &[usize], faults: &[Option<Fault>], tags: &mut Array2<bool>) {
-        let recordings = self.stretches.iter().filter(|s| s.seam == Seam::Recording);
-        let recordings: Vec<_> = recordings.map(|stretch| stretch.rows.start).collect();
-        let recording =
-            |example: usize| recordings.partition_point(|&row| row <= self.starts[example]);
-        let mut memory = vec![0; Debouncer::memory_words(tags.ncols())];
-        let mut debouncer = Debouncer::new(&self.plan(), tags.ncols(), &mut memory)
-            .expect("the memory is the debouncer's own size");
-        for (i, mut tags) in tags.rows_mut().into_iter().enumerate() {
-            let example = examples[i];
-            let mut repeats = 1;
-            if example == 0 || recording(example - 1) != recording(example) {
-                debouncer.reset();
-            } else if i == 0 || examples[i - 1] + 1 != example {
-                // A block of time starts mid-recording, where a device would long have settled.
-                debouncer.reset();
-                repeats = self.plan().debounce().0;
-            }
-            (0..repeats).for_each(|_| debouncer.update(faults[i], |label| tags[label]));
-            tags.indexed_iter_mut()
-                .for_each(|(label, tag)| *tag = debouncer.is_on(label));
-        }
     }
 }

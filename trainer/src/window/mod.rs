@@ -4,6 +4,7 @@
 
 mod clock;
 mod cut;
+mod debounce;
 mod draft;
 mod error;
 mod extractor;
