@@ -202,7 +202,10 @@ impl Clock {
     /// Checks the recent steps, and then all so far.
     fn end_span(&mut self) -> Result<(), f32> {
         self.check()?;
-        if let Some(pace) = Pace::of(whole_ticks(&self.steps), self.timing.max_step.into()) {
+        // Gaps go by the plan's measure here, as they did when its step was measured.
+        let max_step = self.timing.max_step;
+        self.steps.retain(|&step| step as f32 <= max_step);
+        if let Some(pace) = Pace::of(whole_ticks(&self.steps), max_step.into()) {
             self.earlier.tick = pace.tick;
             self.earlier.elapsed += pace.elapsed;
             self.earlier.count += pace.count;

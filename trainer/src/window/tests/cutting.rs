@@ -186,6 +186,21 @@ fn recordings_too_short_to_show_a_rate_show_it_together() {
 }
 
 #[test]
+fn gaps_do_not_count_towards_the_rate_of_short_recordings() {
+    // In every fourth recording most steps are gaps, so they look usual there.
+    let step = |row: u32| {
+        if (row / 4).is_multiple_of(4) {
+            1.6
+        } else {
+            1.0
+        }
+    };
+    let log = short_recordings(4, |row| f64::from(row % 4) * step(row));
+    let cut = cut(log, &WindowOptions::new(4)).unwrap();
+    assert_eq!(cut.windows.plan().rate(), Some(1.0));
+}
+
+#[test]
 fn short_recordings_on_a_coarse_clock_agree_on_their_rate() {
     for rows in [23, 25, 30, 47] {
         let log = short_recordings(rows, |row| f64::from(row % rows / 10));
