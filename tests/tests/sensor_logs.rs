@@ -220,14 +220,11 @@ fn on_every_row(_: usize, on: bool) -> &'static str {
 #[test]
 fn a_column_that_names_the_runs_is_not_taken_as_a_channel_in_silence() {
     let desk = Desk::default();
-    let spellings: [(fn(usize) -> String, _); 2] = [
-        (
-            |run| format!("run {}", char::from(b'a' + run as u8)),
-            "--categories",
-        ),
+    let lettered: fn(usize) -> String = |run| format!("run {}", char::from(b'a' + run as u8));
+    for (name, keep) in [
+        (lettered, "--categories"),
         (|run| run.to_string(), "--numbers"),
-    ];
-    for (name, keep) in spellings {
+    ] {
         desk.write("log.csv", cycles(name, on_every_row));
         let said = |flags: &str| {
             desk.run(&format!(
