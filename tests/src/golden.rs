@@ -5,7 +5,7 @@ use aid_trainer::model::Model;
 use crate::checkout;
 
 /// The models of format version 1. Each reads the data named by the start of its name.
-pub const MODELS: [&str; 7] = [
+pub const MODELS: [&str; 9] = [
     "table-f32",
     "table-br",
     "table-basis",
@@ -13,6 +13,28 @@ pub const MODELS: [&str; 7] = [
     "table-i8",
     "log-f32",
     "log-i16",
+    "log-crossings",
+    "log-crossings-i16",
+];
+
+/// More models of `table.csv`, which differ in how they get from the features' sums to the tags.
+/// They stand apart from [`MODELS`], each of which costs an export for every C target.
+pub const DECISIONS: [&str; 15] = [
+    "table-aid-p",
+    "table-repeat",
+    "table-repeat-i16",
+    "table-pruned",
+    "table-pruned-i16",
+    "table-and",
+    "table-and-i16",
+    "table-h2",
+    "table-h2-i16",
+    "table-blend",
+    "table-blend-i16",
+    "table-one",
+    "table-one-i16",
+    "table-known",
+    "table-known-i16",
 ];
 
 /// The path of a file in the folder.

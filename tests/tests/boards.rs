@@ -1,7 +1,7 @@
 //! The whole runtime on every board: no panic, no allocation, and the host's bits.
 
-use aid_tests::Desk;
 use aid_tests::board::{table, toolchain};
+use aid_tests::{Desk, golden};
 use aid_trainer::device::Board;
 use aid_trainer::device::unstable::{Elf, Harness, Qemu};
 use aid_trainer::model::{Model, Part};
@@ -119,9 +119,11 @@ fn cases() -> Vec<Case> {
             part.is_none_or(|part| parts.contains(&part)),
             "{flags}: {parts:?}"
         );
-        replay(&model, &csv, flags)
+        replay(&model, &rows(&model, &csv), flags)
     };
-    recipes.into_iter().map(case).collect()
+    let kept = |name: &str| replay(&golden::open(name), &golden::rows(name), name.into());
+    let trained = recipes.into_iter().map(case);
+    trained.chain(golden::DECISIONS.map(kept)).collect()
 }
 
 fn features(line: &str) -> Vec<f32> {
@@ -147,13 +149,17 @@ fn with_one_label(csv: &str) -> String {
     format!("{header}\n") + &rows.lines().map(relabel).collect::<String>()
 }
 
-fn replay(model: &Model, csv: &str, flags: String) -> Case {
+fn rows(model: &Model, csv: &str) -> Vec<Vec<f32>> {
     let mut rows: Vec<_> = csv.lines().skip(1).take(40).map(features).collect();
     // Far outside the training range, and so small that a product is subnormal.
     rows.extend([vec![1e6; 7], vec![-1e6; 7], vec![1e-38; 7]]);
     if model.parts().contains(&Part::Fills) {
         rows[0][3] = f32::NAN;
     }
+    rows
+}
+
+fn replay(model: &Model, rows: &[Vec<f32>], flags: String) -> Case {
     let bytes = |words: &[u32]| {
         words
             .iter()
@@ -163,7 +169,7 @@ fn replay(model: &Model, csv: &str, flags: String) -> Case {
     let mut input = bytes(&[model.bytes().len() as u32, rows.len() as u32]);
     input.extend(model.bytes());
     let (mut predictor, mut answers) = (model.predictor(), Vec::new());
-    for row in &rows {
+    for row in rows {
         input.extend(row.iter().flat_map(|x| x.to_le_bytes()));
         let said = predictor.predict(row).unwrap();
         answers.extend(bytes(said.sum_bits()));

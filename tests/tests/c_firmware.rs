@@ -58,7 +58,7 @@ fn write_models(desk: &Desk) {
     let (mut header, mut list) = (String::new(), String::new());
     for name in MODELS {
         let bits = |x: f32| {
-            if name == "log-i16" {
+            if name.starts_with("log") && name.ends_with("i16") {
                 whole(x) as u32
             } else {
                 x.to_bits()
@@ -128,7 +128,7 @@ fn predicted(desk: &Desk) -> String {
 }
 
 #[test]
-fn seven_models_in_one_sanitized_program_give_the_bits_of_predict() {
+fn nine_models_in_one_sanitized_program_give_the_bits_of_predict() {
     let desk = exported(&MODELS, &[]);
     write_models(&desk);
     compile(&desk, SANITIZED, "replay.c host.c");
