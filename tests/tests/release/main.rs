@@ -2,4 +2,8 @@
 //! its command line. The expected values are that release's, so add to them and change none.
 
 mod api;
+mod flags;
 mod golden;
+mod output;
+mod train;
+mod transcript;
