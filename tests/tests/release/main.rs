@@ -2,6 +2,7 @@
 //! its command line. The expected values are that release's, so add to them and change none.
 
 mod api;
+mod c_header;
 mod flags;
 mod golden;
 mod output;
