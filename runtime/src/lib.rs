@@ -32,46 +32,36 @@ compile_error!("weights are read in place, which takes a little-endian target");
 #[cfg(feature = "c")]
 #[allow(unsafe_code)]
 mod c;
-mod error;
+mod features;
 mod format;
-mod include;
 #[allow(unsafe_code)]
 mod kernel;
 mod model;
-mod parts;
-mod predict;
-mod prediction;
 mod self_test;
 pub mod stream;
 #[cfg(feature = "update")]
 pub mod update;
-mod view;
-mod weight;
 
-pub use error::{LoadError, PredictError};
-pub use format::{ModelFile, Names};
-pub use model::Model;
-pub use parts::{Part, Parts};
-pub use predict::MISSING;
-pub use prediction::{Prediction, PredictionView, Source, Tag};
+pub use format::{LoadError, MISSING, ModelFile, Names, Part, WeightType};
+pub use model::{
+    IntegerWeight, Model, ModelView, Parts, PredictError, Prediction, PredictionView, Source, Tag,
+    Weight,
+};
 pub use self_test::SelfTestError;
-pub use view::ModelView;
-pub use weight::{IntegerWeight, Weight, WeightType};
 
 /// What the trainer and `include_model!` share with the runtime. Unstable.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::format::*;
-    pub use crate::include::*;
     pub use crate::kernel::plain::{self, level, scale};
     pub use crate::kernel::{
-        KERNELS, Panels, Scratch, levels, product_f32, product_i8, product_i16, scale_all,
+        KERNELS, PANEL, Panels, Scratch, levels, product_f32, product_i8, product_i16, scale_all,
     };
-    pub use crate::predict::basis::radial;
-    pub use crate::predict::decision::{first_largest, set_score};
-    pub use crate::predict::integer::{Feature, Packed, fixed_point};
-    pub use crate::prediction::sigmoid;
-    pub use crate::view::labels_given;
+    pub use crate::model::decision::{first_largest, set_score};
+    pub use crate::model::expansion::radial;
+    pub use crate::model::include::*;
+    pub use crate::model::integer::{IntoLevel, Packed, fixed_point};
+    pub use crate::model::{labels_given, sigmoid};
 }
 
 /// This crate's manifest and source, which the `aid` command builds firmware from. Unstable.

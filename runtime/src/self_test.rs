@@ -1,7 +1,7 @@
 //! Checks on the chip that a few inputs give the bits that they gave on the host.
 //!
 //! A self-test is a list of words: the model's checksum, then for each case its input, the bits of
-//! its sums, and 0 or 1 for each tag. An input is the `f32` features, or one window of samples.
+//! its logits, and 0 or 1 for each tag. An input is the `f32` features, or one window of samples.
 
 use core::fmt;
 use core::hint::black_box;
@@ -88,8 +88,8 @@ pub(crate) struct Expected<'a>(&'a [u32]);
 
 impl Expected<'_> {
     pub(crate) fn is(self, prediction: PredictionView<'_>) -> bool {
-        let (sums, tags) = (prediction.sum_bits(), prediction.tags());
-        let words = sums.iter().copied().chain(tags.map(u32::from));
+        let (logits, tags) = (prediction.sum_bits(), prediction.tags());
+        let words = logits.iter().copied().chain(tags.map(u32::from));
         words.eq(self.0.iter().copied())
     }
 }

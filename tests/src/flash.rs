@@ -5,8 +5,8 @@ use std::ops::Range;
 use embedded_storage::nor_flash::{
     ErrorType, NorFlash, NorFlashErrorKind, ReadNorFlash, check_erase, check_read, check_write,
 };
+use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 
 /// What a loss of power leaves of the write or erase that it interrupts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

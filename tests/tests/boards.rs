@@ -2,8 +2,8 @@
 
 use aid_tests::board::{table, toolchain};
 use aid_tests::{Desk, golden};
+use aid_toolchain::{Elf, Harness, Qemu};
 use aid_trainer::device::Board;
-use aid_trainer::device::unstable::{Elf, Harness, Qemu};
 use aid_trainer::model::{Model, Part};
 
 const EVERYTHING: &str = include_str!("../firmware/everything.rs");
@@ -49,7 +49,7 @@ fn on_every_board_the_runtime_cannot_panic_or_allocate_and_gives_the_hosts_bits(
     for &board in Board::ALL {
         let elf = Harness::new(EVERYTHING).build(&toolchain(), board).unwrap();
         assert!(!can_panic(&elf), "on {board}");
-        for part in ["Spectrum", "Summary"] {
+        for part in ["Spectrum", "Accumulator"] {
             let linked = elf
                 .symbols()
                 .iter()

@@ -6,8 +6,8 @@ use aid_runtime::stream::whole;
 use aid_tests::golden::{self, MODELS};
 use aid_tests::product::{AWKWARD_LABELS, documented};
 use aid_tests::{Desk, checkout};
+use aid_toolchain::{Elf, Qemu};
 use aid_trainer::device::Board;
-use aid_trainer::device::unstable::{Elf, Qemu};
 use serde_json::Value;
 
 const STRICT: &str = "-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wundef -Wcast-qual -Werror";

@@ -4,8 +4,8 @@ use std::process::Command;
 
 use aid_tests::board::{table, toolchain};
 use aid_tests::{Desk, checkout, skip, succeed};
+use aid_toolchain::{Elf, Harness, Qemu, Span};
 use aid_trainer::device::Board;
-use aid_trainer::device::unstable::{Elf, Harness, Qemu, Span};
 
 /// The numbers 16 down to 1.
 fn input() -> Vec<u8> {

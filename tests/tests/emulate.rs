@@ -5,7 +5,7 @@ use std::fmt::Write as _;
 use aid_tests::board::table;
 use aid_tests::rig::{RIG, as_12_bit_counts};
 use aid_tests::{Desk, data};
-use aid_trainer::device::unstable::Elf;
+use aid_toolchain::Elf;
 use serde_json::Value;
 
 const THREE_BOARDS: [&str; 3] = ["microbit", "mps2-an386", "virt"];

@@ -103,7 +103,7 @@ fn a_stack_too_big_for_the_ram_is_told_by_how_much() {
 
 /// Never ends, and has a child of its own.
 const HANG: &str =
-    "sleep 600 & echo $$ $! > \"$DESK/draft\"; mv \"$DESK/draft\" \"$DESK/ids\"; wait";
+    "sleep 600 & echo $$ $! > \"$DESK/partial\"; mv \"$DESK/partial\" \"$DESK/ids\"; wait";
 
 fn wait_until(what: &str, seconds: u64, done: impl Fn() -> bool) {
     let start = Instant::now();

@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 
 use aid_tests::board::{SharedTarget, toolchain};
 use aid_tests::{Desk, Printed, checkout, exits, succeed};
+use aid_toolchain::Harness;
 use aid_trainer::device::Board;
-use aid_trainer::device::unstable::{Harness, Project};
 
 const RUN: [&str; 4] = ["run", "firmware", "--board", "microbit"];
 
@@ -35,27 +35,29 @@ fn expected_log() -> String {
     log + "INFO the samples ended after 20 windows\n"
 }
 
-/// `cargo run` in the example's folder, set up by its own files alone.
-fn cargo_run(args: &[&str]) -> Printed {
+/// Cargo in the example's folder, set up by its own files alone.
+fn cargo(target: &SharedTarget, args: &[&str]) -> Printed {
     toolchain()
         .share_targets(&checkout().join("target/aid"))
         .unwrap();
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["run", "--quiet", "--locked"]).args(args);
-    let target = SharedTarget::take();
+    cargo.args(args).args(["--quiet", "--locked"]);
     cargo.arg("--target-dir").arg(target.path());
     succeed(cargo.current_dir(checkout().join("firmware-example")))
 }
 
-/// The carried example, built for the M0.
+fn cargo_run(args: &[&str]) -> Printed {
+    cargo(&SharedTarget::take(), &[&["run"], args].concat())
+}
+
+/// The example, built for the M0.
 fn firmware() -> Vec<u8> {
     static ELF: OnceLock<Vec<u8>> = OnceLock::new();
-    let (target, args) = (Board::Microbit.target(), ["build", "--release", "--locked"]);
     let build = || {
-        let _turn = SharedTarget::take();
-        toolchain()
-            .build(&Project::example(), target, &args, "firmware")
-            .unwrap()
+        let (target, m0) = (SharedTarget::take(), Board::Microbit.target());
+        toolchain().add_targets(&[m0]).unwrap();
+        cargo(&target, &["build", "--release"]);
+        fs::read(target.path().join(m0).join("release/firmware")).unwrap()
     };
     ELF.get_or_init(build).clone()
 }
@@ -152,5 +154,5 @@ fn the_harness_builds_from_its_carried_lock_file() {
     let project = Harness::new("").project(board);
     let args = ["build", "--release", "--lib", "--locked"];
     let built = toolchain.build(&project, board.target(), &args, "libharness.rlib");
-    built.expect("trainer/firmware/harness/Cargo.lock.in is up to date");
+    built.expect("toolchain/harness/Cargo.lock.in is up to date");
 }

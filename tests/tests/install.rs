@@ -1,4 +1,7 @@
-//! `aid` as a user installs it, from Git and from the packaged crates, with its source then gone.
+//! `aid` as a user installs it, with its source then gone.
+//!
+//! Cargo fetches the crates from Git, packages what it has fetched, and installs the packages. A
+//! file that is lost on either way is missed in the one build.
 #![cfg(unix)]
 
 use std::path::{Path, PathBuf};
@@ -114,59 +117,46 @@ fn use_as_installed(desk: &Desk) {
 }
 
 #[test]
-fn an_install_from_git_works_with_the_checkout_gone() {
+fn an_install_through_git_and_the_packaged_crates_works_with_both_gone() {
+    const CRATES: [&str; 3] = ["aid-runtime", "aid-toolchain", "aid-trainer"];
     let name = "aid-install-test";
     let (desk, source) = (Desk::default(), repository(name));
-    install(
-        &desk,
-        &[
-            "--git",
-            &format!("file://{}", source.display()),
-            "aid-trainer",
-        ],
-    );
-    fs::remove_dir_all(&source).unwrap();
+    let url = format!("file://{}", source.display());
+    let manifest = "package.name = 'user'\nlib.path = 'lib.rs'\ndependencies.aid-trainer.git";
     // Cargo keeps a clone and a checkout of its own, both named after the repository.
     let home = env::var_os("CARGO_HOME").map(PathBuf::from);
-    let home = home.unwrap_or_else(|| env::home_dir().unwrap().join(".cargo"));
-    shell(
-        &home.join("git"),
-        &format!("rm -r db/{name}-* checkouts/{name}-*"),
-    );
-    use_as_installed(&desk);
-}
+    let git = home
+        .unwrap_or_else(|| env::home_dir().unwrap().join(".cargo"))
+        .join("git");
+    let forget = || shell(checkout(), &format!("rm -rf {git:?}/*/{name}-*"));
+    forget();
+    let user = Desk::default();
+    user.write("Cargo.toml", format!("{manifest} = '{url}'"));
+    fs::copy(checkout().join("Cargo.lock"), user.path("Cargo.lock")).unwrap();
+    succeed(cargo(&user.path("")).args(["update", "--workspace"]));
 
-#[test]
-fn an_install_from_the_packaged_crates_works_with_them_gone() {
-    let (desk, source) = (Desk::default(), repository("aid-package-test"));
-    let mut package = cargo(&source);
-    package.args([
-        "package",
-        "--no-verify",
-        "-p",
-        "aid-runtime",
-        "-p",
-        "aid-trainer",
-    ]);
-    succeed(package.arg("--target-dir").arg(desk.path("packed")));
+    let (packed, crates) = (desk.path("packed"), CRATES.join(" -p "));
+    let package = format!("package --no-verify --allow-dirty -p {crates} --target-dir {packed:?}");
+    shell(
+        &git,
+        &format!("cd checkouts/{name}-*/*; {:?} {package}", env!("CARGO")),
+    );
+    forget();
     fs::remove_dir_all(&source).unwrap();
 
     fs::create_dir(&source).unwrap();
-    for name in ["aid-runtime", "aid-trainer"] {
-        let archive = desk.path(&format!("packed/package/{name}-{VERSION}.crate"));
-        succeed(
-            Command::new("tar")
-                .arg("-xmf")
-                .arg(archive)
-                .current_dir(&source),
-        );
-    }
-    let unpacked = |name| format!("{}/{name}-{VERSION}", source.display());
-    let patch = format!(
-        "--config=patch.crates-io.aid-runtime.path='{}'",
-        unpacked("aid-runtime")
+    shell(
+        &source,
+        &format!("for it in {packed:?}/package/*.crate; do tar -xmf \"$it\"; done"),
     );
-    install(&desk, &["--path", &unpacked("aid-trainer"), &patch]);
+    let [runtime, toolchain, trainer] =
+        CRATES.map(|name| format!("{}/{name}-{VERSION}", source.display()));
+    let patch = |name, path| format!("--config=patch.crates-io.{name}.path='{path}'");
+    let patches = [
+        patch("aid-runtime", runtime),
+        patch("aid-toolchain", toolchain),
+    ];
+    install(&desk, &["--path", &trainer, &patches[0], &patches[1]]);
     fs::remove_dir_all(&source).unwrap();
     use_as_installed(&desk);
 }

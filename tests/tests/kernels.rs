@@ -1,8 +1,8 @@
 //! The tuned kernels against their plain twins, on the cores that they are for.
 
 use aid_tests::board::toolchain;
+use aid_toolchain::{Harness, Qemu};
 use aid_trainer::device::Board;
-use aid_trainer::device::unstable::{Harness, Qemu};
 
 /// `kernels` says whether the board gets those for Thumb-1, for the DSP extension and for an FPU.
 fn twins_agree_and_alignment_is_checked(board: Board, kernels: [u8; 3]) {

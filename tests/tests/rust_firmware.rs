@@ -107,7 +107,7 @@ fn a_table_with_awkward_names_runs_on_the_m4f_and_is_rebuilt_from_its_data() {
     let rows = items(&desk.run("predict awkward.aid awkward.csv --format json"));
     for (row, example) in (1..=20).zip(&rows) {
         for tag in example["tags"].as_array().unwrap() {
-            let name = aid_trainer::escape::terminal(tag.as_str().unwrap());
+            let name = aid_trainer::output::escape::terminal(tag.as_str().unwrap());
             expected.push(format!("INFO row {row}: {name}"));
         }
     }
@@ -177,7 +177,7 @@ fn exported_code_says_whether_the_model_needs_a_trigger() {
         assert!(printed.err.contains("needs a trigger"), "{printed:?}");
         let code = text(&desk, file);
         assert!(
-            code.contains(line) && code.contains("smaller --stride"),
+            code.contains(line) && code.contains("smaller stride"),
             "{code}"
         );
     }

@@ -5,8 +5,8 @@ use std::fmt::Write;
 
 use aid_tests::rig::{RIG, as_12_bit_counts};
 use aid_tests::{Desk, Printed, data};
+use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 use serde_json::Value;
 
 /// Runs a command on a file with `--json`.
@@ -46,14 +46,22 @@ fn the_rig_needs_a_trigger_when_windows_start_with_its_cycle() {
     let (desk, rig) = (Desk::default(), data!("sensor/hydraulic.csv.gz"));
     let trained = aid(&desk, "train", &rig, &format!("{RIG} -o rig.aid"));
     assert!(trained.err.contains("needs a trigger"), "{}", trained.err);
-    assert!(trained.err.contains("--stride 7"), "{}", trained.err);
+    assert!(
+        trained.err.contains("stride, such as 7,"),
+        "{}",
+        trained.err
+    );
     let inspected = desk.aid(&["inspect", "rig.aid", "--json"]).json();
     assert_eq!(inspected["window"]["needs_trigger"], true);
 
     // The stride that is offered leaves no sample between windows.
     let sparse = format!("{RIG} --stride 600 --c 1 -o rig.aid");
     let trained = aid(&desk, "train", &rig, &sparse);
-    assert!(trained.err.contains("--stride 7,"), "{}", trained.err);
+    assert!(
+        trained.err.contains("stride, such as 7,"),
+        "{}",
+        trained.err
+    );
 }
 
 #[test]
@@ -233,7 +241,7 @@ fn a_column_that_names_the_runs_is_not_taken_as_a_channel_in_silence() {
             .err
         };
         assert!(
-            said("").contains("give the labels away: `run` ("),
+            said("").contains("give the labels away: `run`;"),
             "{}",
             said("")
         );

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use aid_tests::Desk;
+use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 use serde_json::Value;
 
 /// A file of two features from −1 to 1, and of the labels that `labels` gives for them, for a
@@ -266,7 +266,7 @@ fn flags_that_make_no_sense_are_bad_usage() {
         ("--protocol paper --basis 8", "no part of the paper"),
         ("--method aid-p --weights i8", "f32 only"),
         ("--basis 8 --weights i16", "f32 only"),
-        ("--method aid-p --repeat", "--repeat"),
+        ("--method aid-p --repeat", "h² is repeated"),
         ("--method br --aggregate and", "--aggregate"),
         ("--c 0", "--c is 0"),
         ("--max-false-alarms 5", "from 0 to 1"),
@@ -395,26 +395,29 @@ fn a_flag_that_would_do_nothing_is_refused_or_named() {
     for (line, warning) in [
         ("evaluate d.csv --model m.aid --ignore x", "--ignore has no"),
         ("inspect m.aid --labels l0", "--labels has no effect"),
-        ("predict m.aid d.csv --sheet log", "--sheet has no effect"),
+        (
+            "predict m.aid d.csv --sheet log",
+            "no workbook (see --sheet)",
+        ),
         (
             "inspect d.csv --labels last:3 --sheet log",
-            "--sheet has no effect",
+            "no workbook (see --sheet)",
         ),
         (
             "evaluate d.csv --labels last:3 --chains 3",
-            "--chains has no effect without --method ecc or epcc",
+            "`chains` has no effect without the method ecc or epcc (see --chains)",
         ),
         (
             "compare d.csv --labels last:3 --method br,mlknn --vote 0.3",
-            "--vote has no effect without --method ecc or rakel",
+            "no effect without the method ecc or rakel (see --vote)",
         ),
         (
             "evaluate d.csv --labels last:3 --method br,mlknn --weights i8",
-            "heeds --weights, and not mlknn",
+            "heeds `weights`, and not mlknn (see --weights)",
         ),
         (
             "compare d.csv --labels last:3 --method br,mlknn --weights i8",
-            "heeds --weights, and not mlknn",
+            "heeds `weights`, and not mlknn (see --weights)",
         ),
     ] {
         let printed = desk.run(line);

@@ -35,8 +35,8 @@ fn the_tutorial_leads_from_a_csv_to_tags_in_qemu() {
     let out = succeed(&mut shell).out;
     for promise in [
         "integer samples",
-        "examples    160",
-        "mismatches  0",
+        "examples      160",
+        "mismatches    0",
         &blocks("text"),
     ] {
         assert!(

@@ -7,8 +7,8 @@ use aid_runtime::{LoadError, ModelFile, WeightType};
 use aid_tests::board::toolchain;
 use aid_tests::flash::{Flash, Tear};
 use aid_tests::golden;
+use aid_toolchain::{Harness, Qemu};
 use aid_trainer::device::Board;
-use aid_trainer::device::unstable::{Harness, Qemu};
 use embedded_storage::nor_flash::{NorFlash, NorFlashErrorKind};
 
 const REGION: Range<u32> = 1024..5120;

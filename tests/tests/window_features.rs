@@ -7,8 +7,8 @@ use aid_runtime::ModelFile;
 use aid_runtime::stream::{Plan, Sample, Stream};
 use aid_tests::{Desk, checkout, skip};
 use aid_trainer::model::Model;
+use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 
 const CROSSINGS: usize = 6;
 const FIRST_BAND: usize = 14;

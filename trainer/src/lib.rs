@@ -35,37 +35,56 @@
 //! Work runs on the current [rayon](https://docs.rs/rayon) pool. The library never prints: it
 //! returns [`Notice`]s and reports to a [`Progress`]. What these pages do not show is not stable.
 
-mod caution;
 pub mod compare;
 pub mod data;
-pub mod dataset;
-pub mod device;
-#[doc(hidden)]
-pub mod escape;
+mod emulate;
 mod evaluate;
 pub mod export;
-mod feedback;
-#[doc(hidden)]
-pub mod file;
 pub mod folds;
-mod interrupt;
-mod learn;
+mod load;
 pub mod measure;
-mod method;
 pub mod model;
-mod options;
+pub mod output;
+mod parallel;
+mod predict;
 pub mod read;
 pub mod report;
-pub mod rivals;
 mod solve;
-#[doc(hidden)]
-pub mod table;
 mod train;
 pub mod window;
 
+pub use aid_toolchain::interrupt::clean_up_on_interrupt;
 pub use evaluate::{EvaluateOptions, Evaluation, evaluate, evaluate_model, evaluate_targets};
-pub use feedback::{Notice, Progress};
-pub use interrupt::clean_up_on_interrupt;
-pub use method::{Method, UnknownMethod};
-pub use options::{Aggregate, FalseAlarmCap, Fill, OptionsError, Protocol, Rounds, TrainOptions};
-pub use train::{TrainError, Trained, train};
+pub use model::shared::{Method, UnknownMethod};
+pub use output::notice::{Notice, NoticeKind, Progress, Setting};
+pub use train::{
+    Aggregate, FalseAlarmCap, Fill, OptionsError, Protocol, Rounds, TrainError, TrainOptions,
+    Trained, train,
+};
+
+/// Labelled examples to learn from, and files streamed through a model.
+pub mod dataset {
+    pub use crate::data::shared::Dataset;
+    pub use crate::load::{DataError, DataOptions};
+    pub use crate::model::shared::Explanation;
+    pub use crate::predict::{Example, Examples};
+}
+
+/// Builds firmware around a model and runs it in QEMU.
+pub mod device {
+    pub use aid_toolchain::{Board, Region, UnknownBoard};
+
+    pub use crate::data::shared::Numbers;
+    pub use crate::emulate::{Cost, DeviceError, EmulateOptions, Emulation, Layout, emulate};
+}
+
+/// The methods that AID is compared with: chains, label powersets and nearest neighbours.
+pub mod baselines {
+    pub use crate::evaluate::baselines::BaselineOptions;
+    pub use crate::train::Refusal;
+}
+
+/// [`baselines`] by its other name.
+pub mod rivals {
+    pub use crate::baselines::{BaselineOptions as RivalOptions, Refusal};
+}

@@ -1,44 +1,59 @@
 //! `cargo xtask`: the one entry point for developer tasks.
+//!
+//! It builds in seconds. A task that needs the project's crates is a program of its own, in
+//! `device/` or `bench/`, which is built while its packages are installed.
 
-mod bench;
-mod demo;
-mod firmware;
 mod fuzz;
 mod lint;
-mod reproduce;
-mod setup;
 mod test;
-mod workspace;
 
+use std::env;
+use std::path::Path;
 use std::process::ExitCode;
 
-use clap::Parser;
+use anyhow::{Result, bail};
+use xtask::packages::{Package, QEMU_ARM, QEMU_RISCV, install};
 
-#[derive(Parser)]
-#[command(bin_name = "cargo xtask")]
-enum Task {
-    Demo(demo::Args),
-    Test(test::Args),
-    Lint(lint::Args),
-    Setup(setup::Args),
-    Bench(bench::Args),
-    Reproduce(reproduce::Args),
-    Fuzz(fuzz::Args),
-}
+const USAGE: &str = "\
+Usage: cargo xtask TASK
+
+  demo [--update-example]        Simulate a pump, cross-validate and train on its log, and run the
+                                 firmware in QEMU. The flag updates firmware-example/src
+  test [ARGS]                    Run every test, QEMU included. ARGS go to `cargo test`
+  lint                           Check formatting, lints, types and documentation
+  setup                          Install QEMU and all of Rust's bare-metal targets
+  bench [training|device]        Measure against LIBLINEAR and CMSIS-DSP; see its --help
+  reproduce                      Make the tables of docs/scores.md; see its --help
+  fuzz [TARGET...] [--seconds N] Fuzz `model`, `delimited` and `sparse`, each for 600 seconds
+
+Each task installs what it needs.";
 
 fn main() -> ExitCode {
-    let outcome = match Task::parse() {
-        Task::Demo(args) => demo::run(args),
-        Task::Test(args) => test::run(args),
-        Task::Lint(args) => lint::run(args),
-        Task::Setup(args) => setup::run(args),
-        Task::Bench(args) => bench::run(args),
-        Task::Reproduce(args) => reproduce::run(args),
-        Task::Fuzz(args) => fuzz::run(args),
-    };
-    if let Err(error) = outcome {
-        eprintln!("error: {error:#}");
-        return ExitCode::FAILURE;
+    let args: Vec<_> = env::args().skip(1).collect();
+    xtask::exit(run(&args.iter().map(String::as_str).collect::<Vec<_>>()))
+}
+
+fn run(args: &[&str]) -> Result<()> {
+    match args {
+        [rustc, args @ ..] if Path::new(rustc).file_stem() == Some("rustc".as_ref()) => {
+            lint::as_compiler(rustc, args)
+        }
+        ["demo"] | ["demo", "--update-example"] => hand_over("xtask-device", &[QEMU_ARM], args),
+        ["setup"] => hand_over("xtask-device", &[QEMU_ARM, QEMU_RISCV], &["targets"]),
+        ["bench" | "reproduce", ..] => hand_over("xtask-bench", &[], args),
+        [] | ["help"] | [.., "--help" | "-h"] => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        ["test", filter @ ..] => test::run(filter),
+        ["lint"] => lint::run(),
+        ["fuzz", rest @ ..] => fuzz::run(rest),
+        _ => bail!("cannot make sense of `{}`\n\n{USAGE}", args.join(" ")),
     }
-    ExitCode::SUCCESS
+}
+
+fn hand_over(program: &str, packages: &[Package], args: &[&str]) -> Result<()> {
+    let shell = xtask::shell()?;
+    let program = xtask::beside(|| install(packages), || xtask::build(&shell, program))?;
+    Ok(shell.cmd(program).args(args).quiet().run()?)
 }

@@ -107,7 +107,7 @@ aid_status aid_predict_integers(aid_model *model, const int32_t *features, size_
 aid_status aid_tags(const aid_model *model, bool *tags, size_t capacity);
 aid_status aid_probabilities(const aid_model *model, float *probabilities, size_t capacity);
 
-/* Its two sums for each label, first all of h1's and then all of h2's: the bits of floats if the
+/* Its two logits for each label, first all of h1's and then all of h2's: the bits of floats if the
  * weights are floats, and of int32_t otherwise. They are the same on every target. */
 aid_status aid_sum_bits(const aid_model *model, uint32_t *bits, size_t capacity);
 

@@ -2,8 +2,9 @@
 
 use super::status::Error;
 use crate::ModelFile;
-use crate::predict::SCORE_WORDS;
-use crate::stream::{Debouncer, Plan, StreamError};
+use crate::model::SCORE_WORDS;
+use crate::stream::internal::memory_words;
+use crate::stream::{Plan, StreamError};
 
 /// `aid_info`.
 #[derive(Default)]
@@ -49,7 +50,7 @@ impl Info {
             plan => plan?,
         };
         Ok(Self {
-            stream_words: plan.memory_words() + Debouncer::memory_words(file.labels()),
+            stream_words: memory_words(&plan, file.labels()),
             channels: plan.channels(),
             window: plan.window(),
             stride: plan.stride(),

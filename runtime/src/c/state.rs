@@ -4,9 +4,9 @@ use bytemuck::must_cast_slice;
 
 use super::engine::{Engine, Input, Number, View};
 use super::status::Error;
-use crate::predict::SCORE_WORDS;
-use crate::prediction::Reading;
-use crate::stream::{Debouncer, Event, Fault, FaultKind, Plan, Sample, Stream};
+use crate::model::{Reading, SCORE_WORDS};
+use crate::stream::internal::{TaggerView, memory_words};
+use crate::stream::{Event, FaultKind, Plan, Sample, Stream};
 use crate::{ModelFile, PredictionView, self_test};
 
 /// What `aid_model` holds. Its borrows last as long as the C program keeps its word.
@@ -26,39 +26,42 @@ struct Predictor {
 
 struct Running {
     plan: Plan<'static>,
-    stream: AnyStream,
-    /// Set with the stream, so that a program with integer samples links no code for floats.
-    push: for<'s> fn(&'s mut AnyStream, &[u32]) -> Result<Option<Complete<'s>>, Error>,
-    debouncer: Debouncer<'static>,
+    tagger: AnyTagger,
+    /// Set with the tagger, so that a program with integer samples links no code for floats.
+    push: fn(&mut AnyTagger, &mut Predictor, &[u32]) -> Result<Window, Error>,
 }
 
-/// A window's features, and its fault.
-type Complete<'s> = (Input<'s>, Option<Fault>);
-
-pub enum AnyStream {
-    Floats(Stream<'static, f32>),
-    Integers(Stream<'static, i32>),
+pub enum AnyTagger {
+    Floats(TaggerView<'static, f32>),
+    Integers(TaggerView<'static, i32>),
 }
 
-/// A type of sample, and its place in [`AnyStream`].
+/// Evaluates one expression for whichever type of tagger there is.
+macro_rules! on_any {
+    ($tagger:expr, $name:ident => $body:expr) => {
+        match $tagger {
+            AnyTagger::Floats($name) => $body,
+            AnyTagger::Integers($name) => $body,
+        }
+    };
+}
+
+/// A type of sample, and its place in [`AnyTagger`].
 pub trait Streamed: Sample {
     const NUMBER: Number;
-    fn erase(stream: Stream<'static, Self>) -> AnyStream;
-    fn recover(stream: &mut AnyStream) -> Option<&mut Stream<'static, Self>>;
+    const ERASE: fn(TaggerView<'static, Self>) -> AnyTagger;
+    fn recover(tagger: &mut AnyTagger) -> Option<&mut TaggerView<'static, Self>>;
 }
 
 macro_rules! streamed {
     ($sample:ty, $number:ident, $variant:ident) => {
         impl Streamed for $sample {
             const NUMBER: Number = Number::$number;
+            const ERASE: fn(TaggerView<'static, Self>) -> AnyTagger = AnyTagger::$variant;
 
-            fn erase(stream: Stream<'static, Self>) -> AnyStream {
-                AnyStream::$variant(stream)
-            }
-
-            fn recover(stream: &mut AnyStream) -> Option<&mut Stream<'static, Self>> {
-                match stream {
-                    AnyStream::$variant(stream) => Some(stream),
+            fn recover(tagger: &mut AnyTagger) -> Option<&mut TaggerView<'static, Self>> {
+                match tagger {
+                    AnyTagger::$variant(view) => Some(view),
                     _ => None,
                 }
             }
@@ -145,18 +148,23 @@ impl State {
         // The old stream may be in the very memory that is about to be lent.
         self.running = None;
         let (plan, labels) = (Plan::of(self.file)?, self.file.labels());
-        let states = Debouncer::memory_words(labels);
-        let halves = lend(states + plan.memory_words())?.split_at_mut_checked(states);
-        let (states, samples) = halves.ok_or(Error::ShortBuffer)?;
+        let memory = lend(memory_words(&plan, labels))?;
         self.running = Some(Running {
             plan,
-            stream: S::erase(Stream::new(plan, samples)?),
-            push: |stream, sample| {
-                let stream = S::recover(stream).ok_or(Error::SampleType)?;
-                let window = stream.push(must_cast_slice(sample))?;
-                Ok(window.map(|it| (Input(S::NUMBER, must_cast_slice(it.features)), it.fault)))
+            tagger: S::ERASE(TaggerView::new(plan, labels, memory, Stream::new)?),
+            push: |tagger, predictor, sample| {
+                let tagger = S::recover(tagger).ok_or(Error::SampleType)?;
+                let step = tagger.push(
+                    must_cast_slice(sample),
+                    |features| predictor.predict(Input(S::NUMBER, must_cast_slice(features))),
+                    |prediction, label| prediction.has(label),
+                )??;
+                Ok(step.map_or(Window::default(), |(window, ..)| Window {
+                    complete: true,
+                    fault: fault_code(window.fault.map(|fault| fault.kind)),
+                    channel: window.fault.map_or(0, |fault| fault.channel),
+                }))
             },
-            debouncer: Debouncer::new(&plan, labels, states)?,
         });
         Ok(())
     }
@@ -166,20 +174,12 @@ impl State {
         if number != running.number() {
             return Err(Error::SampleType);
         }
-        let Some((features, fault)) = (running.push)(&mut running.stream, sample)? else {
-            return Ok(Window::default());
-        };
-        let prediction = self.predictor.predict(features)?;
-        (running.debouncer).update(fault, |label| prediction.has(label));
-        Ok(Window {
-            complete: true,
-            fault: fault_code(fault.map(|fault| fault.kind)),
-            channel: fault.map_or(0, |fault| fault.channel),
-        })
+        (running.push)(&mut running.tagger, &mut self.predictor, sample)
     }
 
     pub fn states(&self) -> Result<impl ExactSizeIterator<Item = LabelState>, Error> {
-        let debouncer = &self.running.as_ref().ok_or(Error::NotStarted)?.debouncer;
+        let running = self.running.as_ref().ok_or(Error::NotStarted)?;
+        let debouncer = on_any!(&running.tagger, view => view.debouncer());
         let mut events = debouncer.events().peekable();
         Ok((0..self.file.labels()).map(move |label| {
             match events.next_if(|&(Event::On(changed) | Event::Off(changed))| changed == label) {
@@ -192,18 +192,15 @@ impl State {
     }
 
     pub fn restart(&mut self) -> Result<(), Error> {
-        match &mut self.running.as_mut().ok_or(Error::NotStarted)?.stream {
-            AnyStream::Floats(stream) => stream.restart(),
-            AnyStream::Integers(stream) => stream.restart(),
-        }
+        let running = self.running.as_mut().ok_or(Error::NotStarted)?;
+        on_any!(&mut running.tagger, view => view.restart());
         Ok(())
     }
 
     pub fn reset(&mut self) -> Result<(), Error> {
-        if let Some(running) = &mut self.running {
-            running.debouncer.reset();
-        }
-        self.restart()
+        let running = self.running.as_mut().ok_or(Error::NotStarted)?;
+        on_any!(&mut running.tagger, view => view.reset());
+        Ok(())
     }
 
     pub fn self_test(&mut self, cases: &[u32]) -> Result<(), Error> {
@@ -234,9 +231,9 @@ impl State {
 
 impl Running {
     fn number(&self) -> Number {
-        match self.stream {
-            AnyStream::Floats(_) => Number::Float,
-            AnyStream::Integers(_) => Number::Integer,
+        match self.tagger {
+            AnyTagger::Floats(_) => Number::Float,
+            AnyTagger::Integers(_) => Number::Integer,
         }
     }
 }

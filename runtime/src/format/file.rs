@@ -1,13 +1,17 @@
 //! The envelope: a header, a list of sections and a checksum.
+//!
+//! It is valid postcard, but postcard's decoder is not `const`. So that a built-in model is checked
+//! while compiling and costs no code to load, the envelope is walked here.
 
 use core::fmt;
 
 use bytemuck::must_cast_slice;
 use crc::{CRC_32_ISO_HDLC, Crc, NoTable, Table};
 
-use super::{HEADER_BYTES, MAGIC, MAX_FEATURES, MAX_LABELS, Names, Section, VERSION};
+use super::{
+    HEADER_BYTES, LoadError, MAGIC, MAX_FEATURES, MAX_LABELS, Names, Section, VERSION, WeightType,
+};
 use crate::kernel::keep_rolled;
-use crate::{LoadError, WeightType};
 
 /// Where the header's fields are, in words.
 mod field {
@@ -223,6 +227,52 @@ impl defmt::Format for ModelFile<'_> {
             labels,
             self.weights()
         );
+    }
+}
+
+/// What a file is written from.
+pub struct Envelope<'a, Body> {
+    /// The type of the weights.
+    pub weights: WeightType,
+    /// The number of features.
+    pub features: usize,
+    /// The number of labels.
+    pub labels: usize,
+    /// See [`ModelFile::schema_hash`].
+    pub schema_hash: u32,
+    /// In the order of their ids.
+    pub sections: &'a [(Section, Body)],
+}
+
+impl<Body: AsRef<[u8]>> Envelope<'_, Body> {
+    /// The whole file, or `None` if a size is past 32 bits.
+    pub fn emit<File: Default + Extend<u8> + AsMut<[u8]>>(&self) -> Option<File> {
+        // The zeros that bring what follows so many more bytes to a multiple of four.
+        let padding = |file: &mut File, more: usize| {
+            [0_u8; 3].get(..(file.as_mut().len() + more).wrapping_neg() % 4)
+        };
+        let mut file = File::default();
+        file.extend([0; HEADER_BYTES]);
+        file = postcard::to_extend(&self.sections.len(), file).ok()?;
+        for (id, body) in self.sections {
+            let body = body.as_ref();
+            let varint_bytes = body.len().max(1).ilog2() as usize / 7 + 1;
+            let start = (*id as u8, padding(&mut file, 2 + varint_bytes)?, body.len());
+            file = postcard::to_extend(&start, file).ok()?;
+            file.extend(body.iter().copied());
+        }
+        file = postcard::to_extend(padding(&mut file, 1)?, file).ok()?;
+
+        let mut header = [u32::from_le_bytes(MAGIC); HEADER_BYTES / 4];
+        header[field::VERSION_AND_WEIGHTS] = u32::from(VERSION) | (self.weights as u32) << 16;
+        header[field::LENGTH] = (file.as_mut().len() + size_of::<u32>()).try_into().ok()?;
+        header[field::FEATURES] = self.features.try_into().ok()?;
+        header[field::LABELS] = self.labels.try_into().ok()?;
+        header[field::SCHEMA_HASH] = self.schema_hash;
+        *file.as_mut().first_chunk_mut::<HEADER_BYTES>()? = bytemuck::must_cast(header);
+        let checksum = checksum(file.as_mut());
+        file.extend(checksum.to_le_bytes());
+        Some(file)
     }
 }
 

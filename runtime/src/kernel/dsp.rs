@@ -6,8 +6,7 @@
 use core::arch::naked_asm;
 use core::slice;
 
-use super::{Panels, Scratch, plain};
-use crate::format::PANEL;
+use super::{PANEL, Panels, Scratch, plain};
 
 /// Makes the assembler take DSP instructions for a target that leaves them optional.
 #[cfg(optional_dsp)]
@@ -26,29 +25,42 @@ macro_rules! assembler {
 
 /// The twin of [`plain::product_i16`].
 #[inline]
-pub fn product_i16(panels: Panels<'_>, levels: &[u32], sums: &mut [u32]) {
-    product::<PANEL>(sums_i16, panels, levels, sums);
+pub fn product_i16(panels: Panels<'_>, levels: &[u32], logits: &mut [u32]) {
+    product::<PANEL>(sums_i16, panels, levels, logits);
 }
 
 /// The twin of [`plain::product_i8`].
 #[inline]
-pub fn product_i8(panels: Panels<'_>, levels: &[u32], sums: &mut [u32]) {
-    product::<{ PANEL / 2 }>(sums_i8, panels, levels, sums);
+pub fn product_i8(panels: Panels<'_>, levels: &[u32], logits: &mut [u32]) {
+    product::<{ PANEL / 2 }>(sums_i8, panels, levels, logits);
 }
 
-/// From the panels, the levels and their number of words, fills the sums from a start to an end.
+/// From the panels, the levels and their number of words, fills the logits from a start to an end.
 type Sums = unsafe extern "C" fn(*const u32, *const u32, usize, *mut u32, *mut u32);
 
 /// `kernel` reads `WORDS` words of weights for each word of levels.
 #[inline(always)]
-fn product<const WORDS: usize>(kernel: Sums, panels: Panels<'_>, levels: &[u32], sums: &mut [u32]) {
-    if let Some(sums) = panels.room_in(sums)
+fn product<const WORDS: usize>(
+    kernel: Sums,
+    panels: Panels<'_>,
+    levels: &[u32],
+    logits: &mut [u32],
+) {
+    if let Some(logits) = panels.room_in(logits)
         && panels.words_each() == WORDS * levels.len() + 2 * PANEL
     {
         let weights = panels.words.as_ptr();
-        // SAFETY: there is a panel for every four sums, and at least one. Each is as long as the
+        // SAFETY: there is a panel for every four logits, and at least one. Each is as long as the
         // kernel takes it to be for these levels.
-        unsafe { kernel(weights, levels.as_ptr(), levels.len(), sums.start, sums.end) };
+        unsafe {
+            kernel(
+                weights,
+                levels.as_ptr(),
+                levels.len(),
+                logits.start,
+                logits.end,
+            )
+        };
     }
 }
 
@@ -67,7 +79,7 @@ macro_rules! kernel {
         ) {
             naked_asm!(
                 assembler!(),
-                // The levels, their number and the next sums are kept at the top of the stack.
+                // The levels, their number and the next logits are kept at the top of the stack.
                 "push {{r1-r11, lr}}",
                 "1:",
                 "movs r3, #0",
@@ -101,7 +113,8 @@ macro_rules! kernel {
                 "bne 1b",
                 "add sp, #12",
                 "pop {{r4-r11, pc}}",
-                // The last pairs, fewer than twelve: six by the loop's second half, then one by one.
+                // The last pairs, fewer than twelve: six by the loop's second half, then one by
+                // one.
                 "5:",
                 "subs r2, #6",
                 "bhs 6b",

@@ -11,7 +11,7 @@ mod thumb1;
 #[cfg(kernels = "vfp")]
 mod vfp;
 
-pub use panels::Panels;
+pub use panels::{PANEL, Panels};
 pub use scratch::Scratch;
 pub(crate) use scratch::cleared;
 

@@ -1,5 +1,8 @@
 //! The weights as the kernels read them.
 
+/// Weights are stored for this many rows side by side, so that one load of x serves them all.
+pub const PANEL: usize = 4;
+
 /// One or more panels of equal length, each with the weights of four rows.
 #[derive(Clone, Copy, Debug)]
 pub struct Panels<'a> {
@@ -32,11 +35,11 @@ impl<'a> Panels<'a> {
         self.words_each
     }
 
-    /// The first four of `sums` for each panel, if there are so many.
+    /// The first four of `logits` for each panel, if there are so many.
     #[cfg(any(kernels = "dsp", kernels = "vfp"))]
     #[inline(always)]
-    pub(super) fn room_in(self, sums: &mut [u32]) -> Option<core::ops::Range<*mut u32>> {
-        let (fours, _) = sums.as_chunks_mut::<{ crate::format::PANEL }>();
+    pub(super) fn room_in(self, logits: &mut [u32]) -> Option<core::ops::Range<*mut u32>> {
+        let (fours, _) = logits.as_chunks_mut::<PANEL>();
         Some(
             fours
                 .get_mut(..self.count)?

@@ -4,8 +4,7 @@ use core::array;
 
 use bytemuck::{must_cast, must_cast_slice, must_cast_slice_mut};
 
-use super::{Panels, Scratch};
-use crate::format::PANEL;
+use super::{PANEL, Panels, Scratch};
 
 /// A feature as the dot products of an `f32` model see it.
 #[inline]
@@ -22,16 +21,16 @@ pub fn scale_all<'s>(scaler: &[u32], features: &[f32], scratch: Scratch<'s>) -> 
     must_cast_slice_mut(scratch.collect(words))
 }
 
-/// Adds one input's term to each sum of a panel.
+/// Adds one input's term to each logit of a panel.
 #[inline]
-pub fn add_terms(sums: &mut [f32; PANEL], weights: &[f32; PANEL], z: f32) {
-    *sums = array::from_fn(|row| sums[row] + weights[row] * z);
+pub fn add_terms(logits: &mut [f32; PANEL], weights: &[f32; PANEL], z: f32) {
+    *logits = array::from_fn(|row| logits[row] + weights[row] * z);
 }
 
 /// Writes each row's bias plus its terms, added in order.
 #[inline]
-pub fn product_f32(panels: Panels<'_>, scaled: &[f32], sums: &mut [u32]) {
-    for (sums, panel) in sums
+pub fn product_f32(panels: Panels<'_>, scaled: &[f32], logits: &mut [u32]) {
+    for (logits, panel) in logits
         .as_chunks_mut::<PANEL>()
         .0
         .iter_mut()
@@ -44,7 +43,7 @@ pub fn product_f32(panels: Panels<'_>, scaled: &[f32], sums: &mut [u32]) {
         for (weights, &z) in panel.iter().zip(scaled) {
             add_terms(&mut running, weights, z);
         }
-        *sums = must_cast(running);
+        *logits = must_cast(running);
     }
 }
 
@@ -97,35 +96,39 @@ pub fn rescale(dot: i32, multiplier: u32, bias: u32) -> i32 {
     scaled.wrapping_add(bias as i32)
 }
 
-/// Turns a panel's dot products into sums, by the multipliers and biases at its end.
+/// Turns a panel's dot products into logits, by the multipliers and biases at its end.
 #[inline]
 pub fn finish(dots: [i32; PANEL], tail: &[u32; 2 * PANEL]) -> [i32; PANEL] {
     array::from_fn(|row| rescale(dots[row], tail[2 * row], tail[2 * row + 1]))
 }
 
-/// Writes each row's sum.
+/// Writes each row's logit.
 #[inline]
-pub fn product_i16(panels: Panels<'_>, levels: &[u32], sums: &mut [u32]) {
-    product(panels, sums, |pairs| dots(unpack_i16, pairs, levels));
+pub fn product_i16(panels: Panels<'_>, levels: &[u32], logits: &mut [u32]) {
+    product(panels, logits, |pairs| dots(unpack_i16, pairs, levels));
 }
 
-/// Writes each row's sum.
+/// Writes each row's logit.
 #[inline]
-pub fn product_i8(panels: Panels<'_>, levels: &[u32], sums: &mut [u32]) {
-    product(panels, sums, |pairs| dots(unpack_i8, pairs, levels));
+pub fn product_i8(panels: Panels<'_>, levels: &[u32], logits: &mut [u32]) {
+    product(panels, logits, |pairs| dots(unpack_i8, pairs, levels));
 }
 
-/// Writes each row's sum, given a way to the dot products of a panel's weights.
+/// Writes each row's logit, given a way to the dot products of a panel's weights.
 #[inline]
-pub(super) fn product(panels: Panels<'_>, sums: &mut [u32], dots: impl Fn(&[u32]) -> [i32; PANEL]) {
-    for (sums, panel) in sums
+pub(super) fn product(
+    panels: Panels<'_>,
+    logits: &mut [u32],
+    dots: impl Fn(&[u32]) -> [i32; PANEL],
+) {
+    for (logits, panel) in logits
         .as_chunks_mut::<PANEL>()
         .0
         .iter_mut()
         .zip(panels.iter())
     {
         if let Some((pairs, tail)) = panel.split_last_chunk() {
-            *sums = must_cast(finish(dots(pairs), tail));
+            *logits = must_cast(finish(dots(pairs), tail));
         }
     }
 }

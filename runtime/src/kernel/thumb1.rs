@@ -6,19 +6,18 @@
 use core::arch::naked_asm;
 use core::slice;
 
-use super::{Panels, Scratch, plain};
-use crate::format::PANEL;
+use super::{PANEL, Panels, Scratch, plain};
 
 /// The twin of [`plain::product_i16`].
 #[inline]
-pub fn product_i16(panels: Panels<'_>, levels: &[u32], sums: &mut [u32]) {
-    product::<PANEL>(dots_i16, panels, levels, sums);
+pub fn product_i16(panels: Panels<'_>, levels: &[u32], logits: &mut [u32]) {
+    product::<PANEL>(dots_i16, panels, levels, logits);
 }
 
 /// The twin of [`plain::product_i8`].
 #[inline]
-pub fn product_i8(panels: Panels<'_>, levels: &[u32], sums: &mut [u32]) {
-    product::<{ PANEL / 2 }>(dots_i8, panels, levels, sums);
+pub fn product_i8(panels: Panels<'_>, levels: &[u32], logits: &mut [u32]) {
+    product::<{ PANEL / 2 }>(dots_i8, panels, levels, logits);
 }
 
 /// Gives the dot products of a panel's weights and the levels from a start to a later end.
@@ -26,8 +25,13 @@ type Dots = unsafe extern "C" fn(*const u32, *const u32, *const u32, &mut [i32; 
 
 /// `kernel` reads `WORDS` words of weights for each word of levels.
 #[inline(always)]
-fn product<const WORDS: usize>(kernel: Dots, panels: Panels<'_>, levels: &[u32], sums: &mut [u32]) {
-    plain::product(panels, sums, |pairs| {
+fn product<const WORDS: usize>(
+    kernel: Dots,
+    panels: Panels<'_>,
+    levels: &[u32],
+    logits: &mut [u32],
+) {
+    plain::product(panels, logits, |pairs| {
         let mut dots = [0; PANEL];
         if !levels.is_empty() && pairs.len() / WORDS == levels.len() {
             let levels = levels.as_ptr_range();

@@ -7,8 +7,7 @@
 use core::arch::naked_asm;
 use core::slice;
 
-use super::{Panels, Scratch};
-use crate::format::PANEL;
+use super::{PANEL, Panels, Scratch};
 
 /// Adds the terms of one input, whose four weights are in the registers named first.
 macro_rules! add_terms {
@@ -28,19 +27,19 @@ macro_rules! add_terms {
 
 /// The twin of [`plain::product_f32`](super::plain::product_f32).
 #[inline]
-pub fn product_f32(panels: Panels<'_>, scaled: &[f32], sums: &mut [u32]) {
-    if let Some(sums) = panels.room_in(sums)
+pub fn product_f32(panels: Panels<'_>, scaled: &[f32], logits: &mut [u32]) {
+    if let Some(logits) = panels.room_in(logits)
         && panels.words_each() == PANEL * scaled.len() + PANEL
     {
-        // SAFETY: there is a panel for every four sums, and at least one. Each has four biases,
+        // SAFETY: there is a panel for every four logits, and at least one. Each has four biases,
         // and four weights for each input.
         unsafe {
             product(
                 panels.words.as_ptr(),
                 scaled.as_ptr(),
                 scaled.len(),
-                sums.start,
-                sums.end,
+                logits.start,
+                logits.end,
             )
         };
     }
@@ -52,7 +51,7 @@ unsafe extern "C" fn product(
     panels: *const u32,
     scaled: *const f32,
     inputs: usize,
-    sums: *mut u32,
+    logits: *mut u32,
     sums_end: *mut u32,
 ) {
     naked_asm!(

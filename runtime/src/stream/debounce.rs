@@ -1,7 +1,6 @@
 //! Steadies each label over the windows.
 
-use super::arena::Arena;
-use super::{Fault, Plan, StreamError};
+use crate::features::{Arena, Fault, Plan, StreamError};
 
 /// A change of a label's debounced state. It holds the label's index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,8 +2,9 @@
 
 use core::marker::PhantomData;
 
-use super::{Debouncer, Plan, Sample};
-use crate::ModelFile;
+use super::view::memory_words;
+use crate::features::{Plan, Sample};
+use crate::format::ModelFile;
 
 /// The buffers of a [`Tagger`](super::Tagger): `WORDS` words of 8 bytes, for samples of `C` values
 /// of type `S`. If `BANDS` is 0, no code for frequency bands is linked.
@@ -82,7 +83,7 @@ impl Needs {
             Ok(plan) => Self {
                 integer: plan.is_integer(),
                 channels: plan.channels(),
-                words: plan.memory_words() + Debouncer::memory_words(file.labels()),
+                words: memory_words(&plan, file.labels()),
                 bands: plan.bands(),
             },
             Err(error) => panic!("{}", error.message()),

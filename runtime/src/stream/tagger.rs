@@ -1,15 +1,16 @@
 //! Joins a stream to a model: samples in, tags and events out.
 
-use super::{Debouncer, Event, Fault, Memory, Plan, Sample, Stream, StreamError};
-use crate::{IntegerWeight, Model, PredictError, Prediction, Weight};
+use super::view::TaggerView;
+use super::{Debouncer, Event, Memory, Stream};
+use crate::features::{Fault, Plan, Sample, StreamError};
+use crate::model::{IntegerWeight, Model, PredictError, Prediction, Weight};
 
 /// Tags a stream of samples with `C` channels of type `S`.
 ///
 /// The [module's example](super) shows the whole loop.
 pub struct Tagger<'a, S: Sample, const C: usize, const D: usize, const M: usize, W: Weight = f32> {
     pub(crate) model: &'a Model<'a, D, M, W>,
-    stream: Stream<'a, S>,
-    debouncer: Debouncer<'a>,
+    view: TaggerView<'a, S>,
 }
 
 /// The tags of a complete window.
@@ -79,18 +80,11 @@ impl<'a, S: Feeds<W>, const C: usize, const D: usize, const M: usize, W: Weight>
         if plan.channels() != C {
             return Err(StreamError::Channels);
         }
-        let halves = memory
-            .words
-            .split_at_mut_checked(Debouncer::memory_words(M));
-        let (labels, samples) = halves.ok_or(StreamError::Memory)?;
-        Ok(Self {
-            model,
-            stream: match BANDS {
-                0 => Stream::without_bands(plan, samples),
-                _ => Stream::new(plan, samples),
-            }?,
-            debouncer: Debouncer::new(&plan, M, labels)?,
-        })
+        let view = match BANDS {
+            0 => TaggerView::new(plan, M, &mut memory.words, Stream::without_bands),
+            _ => TaggerView::new(plan, M, &mut memory.words, Stream::new),
+        }?;
+        Ok(Self { model, view })
     }
 
     /// Takes one sample, and gives the tags of the window that it completes, if any.
@@ -101,32 +95,28 @@ impl<'a, S: Feeds<W>, const C: usize, const D: usize, const M: usize, W: Weight>
     /// window is then lost, and the stream goes on.
     pub fn push(&mut self, sample: &[S; C]) -> Result<Option<Tagged<'_, M>>, PredictError> {
         // `new` has checked the number of channels and of features.
-        let Ok(Some(window)) = self.stream.push(sample) else {
-            return Ok(None);
+        let predict = |features: &[S]| {
+            let features = features.first_chunk().ok_or(PredictError::InputLength)?;
+            S::predict(self.model, features)
         };
-        let features = window
-            .features
-            .first_chunk()
-            .ok_or(PredictError::InputLength)?;
-        let prediction = S::predict(self.model, features)?;
-        self.debouncer
-            .update(window.fault, |label| prediction.has(label));
-        Ok(Some(Tagged {
-            prediction,
-            fault: window.fault,
-            debouncer: &self.debouncer,
-        }))
+        let step = self.view.push(sample, predict, Prediction::has);
+        Ok(step
+            .unwrap_or(Ok(None))?
+            .map(|(window, prediction, debouncer)| Tagged {
+                prediction,
+                fault: window.fault,
+                debouncer,
+            }))
     }
 
     /// Makes the next sample start a window. Call it on a trigger, and after samples were lost.
     /// The labels stay as they are.
     pub fn restart(&mut self) {
-        self.stream.restart();
+        self.view.restart();
     }
 
     /// As [`Self::restart`], and turns every label off without an event.
     pub fn reset(&mut self) {
-        self.stream.restart();
-        self.debouncer.reset();
+        self.view.reset();
     }
 }

@@ -1,13 +1,10 @@
 //! Cuts a stream of samples into windows.
 
-use super::arena::Arena;
-use super::spectrum::Spectrum;
-use super::summary::Summary;
-use super::{Fault, Plan, Sample, StreamError};
+use crate::features::{Accumulator, Arena, Fault, Plan, Sample, Spectrum, StreamError};
 
 /// Turns samples into the features of windows, in memory that the caller owns.
 ///
-/// This is the size-erased half of a [`Tagger`](super::Tagger), for a program that learns its
+/// This is the first half of a [`Tagger`](super::Tagger), for a program that learns its
 /// model's sizes at run time or wants the features themselves.
 ///
 /// ```
@@ -26,7 +23,7 @@ use super::{Fault, Plan, Sample, StreamError};
 /// # Ok::<(), aid_runtime::stream::StreamError>(())
 /// ```
 pub struct Stream<'a, S: Sample> {
-    summary: Summary<'a, S>,
+    accumulator: Accumulator<'a, S>,
     backlog: Backlog<'a, S>,
     /// The samples still to pass before the next window, when the stride is longer than a window.
     skip: usize,
@@ -88,7 +85,7 @@ impl<'a, S: Sample> Stream<'a, S> {
         if plan.is_integer() != S::INTEGER {
             return Err(StreamError::SampleType);
         }
-        let ring = arena.take(plan.parts().backlog);
+        let ring = arena.take(plan.sizes().backlog);
         let ring = ring.and_then(|ring| ring.get_mut(..plan.backlog_rows() * plan.channels()));
         Ok(Self {
             backlog: Backlog {
@@ -97,7 +94,7 @@ impl<'a, S: Sample> Stream<'a, S> {
                 waiting: 0,
                 pace: (plan.window() - 1).checked_div(plan.stride()).unwrap_or(0) + 1,
             },
-            summary: Summary::new(plan, spectrum, &mut arena).ok_or(StreamError::Memory)?,
+            accumulator: Accumulator::new(plan, spectrum, &mut arena).ok_or(StreamError::Memory)?,
             skip: 0,
         })
     }
@@ -110,32 +107,32 @@ impl<'a, S: Sample> Stream<'a, S> {
     /// # Errors
     /// [`StreamError::Channels`] if the sample has the wrong length.
     pub fn push(&mut self, sample: &[S]) -> Result<Option<Window<'_, S>>, StreamError> {
-        if sample.len() != self.summary.plan.channels() {
+        if sample.len() != self.accumulator.plan.channels() {
             return Err(StreamError::Channels);
         }
         if self.skip > 0 {
             self.skip -= 1;
         } else if self.backlog.ring.is_empty() {
-            self.summary.absorb(sample);
+            self.accumulator.absorb(sample);
         } else {
             self.backlog.store(sample);
-            self.backlog.feed(&mut self.summary);
+            self.backlog.feed(&mut self.accumulator);
         }
-        let plan = &self.summary.plan;
-        if self.summary.position < plan.header.window.into() {
+        let plan = &self.accumulator.plan;
+        if self.accumulator.position < plan.section.header.window.into() {
             return Ok(None);
         }
         self.backlog.waiting = plan.overlap();
         self.skip = plan.stride().saturating_sub(plan.window());
-        let fault = self.summary.finish();
-        let features = &*self.summary.features;
+        let fault = self.accumulator.finish();
+        let features = &*self.accumulator.features;
         Ok(Some(Window { features, fault }))
     }
 
     /// Drops the windows that have begun, so that the next sample starts one. Call it on a
     /// trigger, and after samples were lost.
     pub fn restart(&mut self) {
-        self.summary.position = 0;
+        self.accumulator.position = 0;
         self.backlog.waiting = 0;
         self.skip = 0;
     }
@@ -153,15 +150,15 @@ impl<S: Sample> Backlog<'_, S> {
         self.waiting += 1;
     }
 
-    fn feed(&mut self, summary: &mut Summary<S>) {
-        let channels = summary.plan.channels();
+    fn feed(&mut self, accumulator: &mut Accumulator<S>) {
+        let channels = accumulator.plan.channels();
         for _ in 0..self.pace.min(self.waiting) {
             let behind = self.waiting * channels;
             let start = match self.next.checked_sub(behind) {
                 Some(start) => start,
                 None => self.next + self.ring.len() - behind,
             };
-            summary.absorb(self.ring.get(start..start + channels).unwrap_or_default());
+            accumulator.absorb(self.ring.get(start..start + channels).unwrap_or_default());
             self.waiting -= 1;
         }
     }

@@ -1,6 +1,6 @@
 //! Replaces a model in the field, safely across a loss of power.
 //!
-//! [`Slots`] divides a stretch of NOR flash in two. A new model goes into the spare half, and
+//! [`Slots`] divides a region of NOR flash in two. A new model goes into the spare half, and
 //! counts only once a record is written in front of it, after every check has passed. Whenever the
 //! power fails, the next start finds the old model or the new one, whole.
 //!

@@ -5,7 +5,7 @@ use std::process::Command;
 use aid_tests::{Desk, Printed, skip};
 use serde_json::json;
 
-use crate::{simulated, words};
+use super::{simulated, words};
 
 const HOSTILE: [&str; 4] = [
     "</title></text></svg><script>alert(1)</script>",

@@ -9,7 +9,7 @@ use aid_trainer::compare::{CompareOptions, Comparison, Format};
 use aid_trainer::dataset::Dataset;
 use aid_trainer::{Method, Progress};
 
-use crate::{simulated, words};
+use super::{simulated, words};
 
 /// Counts the models that are fitted, and ends the run by force after `limit` of them.
 struct Counter {
@@ -161,7 +161,7 @@ fn the_command_keeps_its_folds_unless_told_not_to_and_survives_a_bad_folder() {
     let blocked = compare("--cache a.csv/folds");
     assert_eq!(blocked.out, uncached.out);
     assert!(
-        blocked.err.contains("name another folder with --cache"),
+        blocked.err.contains("name another folder (see --cache)"),
         "{}",
         blocked.err
     );

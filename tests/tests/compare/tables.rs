@@ -1,11 +1,11 @@
 //! Finished tables of scores, their statistics and the forms of output.
 
 use aid_tests::{Desk, data};
+use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 use serde_json::json;
 
-use crate::{oracle, words};
+use super::{oracle, words};
 
 /// Scores without ties, in which later methods tend to be higher.
 fn random_table(sets: usize, methods: usize) -> String {

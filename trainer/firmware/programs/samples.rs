@@ -21,10 +21,10 @@ fn main() -> ! {
     let Ok(mut tagger) = Tagger::new(&MODEL, &mut memory) else {
         fail(c"it refused the model's window\n")
     };
-    let (mut seam, mut sample) = (0, [Value::default(); CHANNELS]);
+    let (mut boundary, mut sample) = (0, [Value::default(); CHANNELS]);
     let mut link = Link::open();
-    while link.input.read(&mut seam) && link.input.read(&mut sample) {
-        match seam {
+    while link.input.read(&mut boundary) && link.input.read(&mut sample) {
+        match boundary {
             AFTER_A_GAP => tagger.restart(),
             NEW_RECORDING => tagger.reset(),
             _ => {}

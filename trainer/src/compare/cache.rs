@@ -9,49 +9,15 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use serde::{Deserialize, Serialize};
-
-use crate::dataset::Dataset;
-use crate::file::write_atomically;
+use crate::data::{Dataset, Row};
+use crate::evaluate::{CrossValidation, EvaluateOptions, Memo, Outcome};
 use crate::folds::Split;
-use crate::learn::Member;
-use crate::measure::Tally;
-use crate::{EvaluateOptions, Method, Notice};
-
-/// What one method did on one fold.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Entry {
-    pub tally: Tally,
-    pub notices: Vec<String>,
-}
-
-/// The name of an [`Entry`].
-#[derive(Clone, Copy)]
-pub(super) struct Key(u64);
-
-impl Key {
-    pub(super) fn of_data(dataset: &Dataset) -> Self {
-        let mut hasher = DefaultHasher::new();
-        for example in 0..dataset.examples() {
-            (dataset.features.row(example))
-                .for_each(|feature, x| (feature, x.to_bits()).hash(&mut hasher));
-            usize::MAX.hash(&mut hasher);
-        }
-        let everything: Vec<_> = (0..dataset.examples()).collect();
-        let window = dataset.window_section(&everything, None);
-        let rest = format!("{:?}", (&dataset.schema, &dataset.layout));
-        (&dataset.labels, window, rest).hash(&mut hasher);
-        Self(hasher.finish())
-    }
-
-    pub(super) fn of_entry(self, split: &Split, method: Method, options: &EvaluateOptions) -> Self {
-        let rivals = Member::of(method).is_none().then_some(&options.rivals);
-        let options = format!("{:?}", (&options.training, rivals));
-        Self(hash((self.0, &split.train, &split.test, method, options)))
-    }
-}
+use crate::output::write_atomically;
+use crate::train::Member;
+use crate::{Method, Notice, NoticeKind, Setting};
 
 /// A folder of entries. Trouble with it never stops the comparison.
+#[derive(Default)]
 pub(super) struct Cache {
     folder: Option<PathBuf>,
     program: u64,
@@ -60,11 +26,7 @@ pub(super) struct Cache {
 
 impl Cache {
     pub(super) fn new(folder: Option<&Path>) -> Self {
-        let mut cache = Self {
-            folder: None,
-            program: 0,
-            trouble: OnceLock::new(),
-        };
+        let mut cache = Self::default();
         if let Some(folder) = folder {
             match std::env::current_exe().and_then(fs::read) {
                 Ok(program) => (cache.folder, cache.program) = (Some(folder.into()), hash(program)),
@@ -74,21 +36,12 @@ impl Cache {
         cache
     }
 
-    /// The entry, unless it is missing or damaged.
-    pub(super) fn load(&self, key: Key) -> Option<Entry> {
-        let bytes = fs::read(self.folder.as_ref()?.join(self.file_name(key))).ok()?;
-        let (check, entry) = bytes.split_first_chunk()?;
-        (*check == hash((key.0, entry)).to_le_bytes()).then(|| postcard::from_bytes(entry).ok())?
-    }
-
-    pub(super) fn store(&self, key: Key, entry: &Entry) {
-        let Some(folder) = &self.folder else { return };
-        let entry = postcard::to_stdvec(entry).expect("numbers and text always serialise");
-        let bytes = [&hash((key.0, &entry[..])).to_le_bytes(), &entry[..]].concat();
-        let stored = create(folder)
-            .and_then(|()| write_atomically(&folder.join(self.file_name(key)), &bytes));
-        if let Err(error) = stored {
-            self.complain(folder, &error);
+    /// Its part for one cross-validation.
+    pub(super) fn memo<'a>(&'a self, run: &'a CrossValidation) -> impl Memo + use<'a> {
+        Entries {
+            cache: self,
+            data: hash((self.program, hash_data(&run.dataset))),
+            options: &run.options,
         }
     }
 
@@ -96,19 +49,74 @@ impl Cache {
         self.trouble.into_inner()
     }
 
-    fn file_name(&self, key: Key) -> String {
-        format!("{:016x}.fold", hash((self.program, key.0)))
+    fn complain(&self, folder: &Path, error: &io::Error) {
+        let message = format!(
+            "finished folds cannot be kept in {} ({error}), so the next run will repeat them; \
+             name another folder",
+            folder.display()
+        );
+        (self.trouble)
+            .get_or_init(|| Notice::new(NoticeKind::Environment, message).see(&[Setting::Cache]));
+    }
+}
+
+struct Entries<'a> {
+    cache: &'a Cache,
+    data: u64,
+    options: &'a EvaluateOptions,
+}
+
+impl Entries<'_> {
+    /// The folder, and an entry's key and file.
+    fn place(&self, split: &Split, method: Method) -> Option<(&Path, u64, PathBuf)> {
+        let folder = self.cache.folder.as_deref()?;
+        let baselines = Member::of(method).is_none().then_some(&self.options.rivals);
+        let options = format!("{:?}", (&self.options.training, baselines));
+        let key = hash((self.data, &split.train, &split.test, method, options));
+        Some((folder, key, folder.join(format!("{key:016x}.fold"))))
+    }
+}
+
+impl Memo for Entries<'_> {
+    /// A damaged entry counts as missing.
+    fn load(&self, split: &Split, method: Method) -> Option<Outcome> {
+        let (_, key, file) = self.place(split, method)?;
+        let bytes = fs::read(file).ok()?;
+        let (check, entry) = bytes.split_first_chunk()?;
+        (*check == hash((key, entry)).to_le_bytes()).then(|| postcard::from_bytes(entry).ok())?
     }
 
-    fn complain(&self, folder: &Path, error: &io::Error) {
-        self.trouble.get_or_init(|| {
-            Notice::new(format!(
-                "finished folds cannot be kept in {} ({error}), so the next run will repeat them; \
-                 name another folder with --cache",
-                folder.display()
-            ))
-        });
+    fn store(&self, split: &Split, method: Method, outcome: &Outcome) {
+        let Some((folder, key, file)) = self.place(split, method) else {
+            return;
+        };
+        let entry = postcard::to_stdvec(outcome).expect("numbers and text always serialise");
+        let bytes = [&hash((key, &entry[..])).to_le_bytes(), &entry[..]].concat();
+        if let Err(error) = create(folder).and_then(|()| write_atomically(&file, &bytes)) {
+            self.cache.complain(folder, &error);
+        }
     }
+}
+
+/// Of a log, the rows outside the examples count too: they are debounced, and shifted into.
+fn hash_data(dataset: &Dataset) -> u64 {
+    let hasher = &mut DefaultHasher::new();
+    let add = |row: Row, hasher: &mut DefaultHasher| {
+        row.for_each(|column, x| (column, x.to_bits()).hash(hasher));
+        usize::MAX.hash(hasher);
+    };
+    (0..dataset.examples()).for_each(|example| add(dataset.features.row(example), hasher));
+    if let Some(windows) = &dataset.windows {
+        (&windows.all, windows.plan.encode()).hash(hasher);
+        for recording in windows.recordings.iter() {
+            for row in 0..recording.rows() {
+                add(recording.sample(row), hasher);
+                recording.labels(row..row + 1).hash(hasher);
+            }
+        }
+    }
+    let rest = format!("{:?}", (&dataset.schema, &dataset.grouping));
+    hash((hasher.finish(), &dataset.labels, rest))
 }
 
 /// A folder that we make keeps itself out of Git.

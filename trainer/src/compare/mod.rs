@@ -21,9 +21,9 @@ pub use read::{TableOptions, is_score_table};
 pub use run::CompareOptions;
 pub(crate) use significance::{Level, Tests};
 
-use crate::escape::terminal;
 use crate::folds::FoldRule;
 use crate::measure::Measure;
+use crate::output::escape::terminal;
 use crate::{Notice, TrainError};
 
 /// The scores of some methods on some data sets, by one or more measures.
@@ -42,21 +42,21 @@ use crate::{Notice, TrainError};
 pub struct Comparison {
     pub(crate) data: Vec<String>,
     pub(crate) methods: Vec<String>,
-    pub(crate) tables: Vec<Table>,
+    pub(crate) tables: Vec<ScoreTable>,
     pub(crate) level: Level,
     /// For each data set, if it was cross-validated here.
-    pub(crate) trials: Vec<Trial>,
+    pub(crate) setups: Vec<Setup>,
     notices: Vec<Notice>,
 }
 
 /// The scores by one measure.
 #[derive(Clone, Debug)]
-pub(crate) struct Table {
+pub(crate) struct ScoreTable {
     pub heading: Heading,
     /// Data sets × methods.
     pub cells: Vec<Vec<Cell>>,
-    /// `None` unless two methods have a score on the same data.
-    pub ranking: Option<Ranking>,
+    /// Empty unless two methods have a score on the same data.
+    pub ranking: Ranking,
     /// `None` unless the ranks come from at least two data sets.
     pub tests: Option<Tests>,
 }
@@ -67,10 +67,11 @@ pub(crate) struct Heading {
     pub name: String,
     pub title: String,
     pub better: Better,
-    pub notation: Notation,
+    pub format: ScoreFormat,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Better {
     Higher,
     Lower,
@@ -78,7 +79,7 @@ pub(crate) enum Better {
 
 /// How people are shown a score. JSON and CSV always hold the number itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Notation {
+pub(crate) enum ScoreFormat {
     Percent,
     Decimals(usize),
 }
@@ -97,7 +98,7 @@ pub(crate) enum Cell {
 
 /// How one data set was cross-validated.
 #[derive(Clone, Debug)]
-pub(crate) struct Trial {
+pub(crate) struct Setup {
     pub examples: usize,
     pub features: usize,
     pub labels: usize,
@@ -166,7 +167,7 @@ impl Comparison {
 
     /// A method's mean rank over the data sets, from 1 for the best.
     pub fn mean_rank(&self, measure: &str, method: &str) -> Option<f64> {
-        let ranking = self.table(measure)?.ranking.as_ref()?;
+        let ranking = &self.table(measure)?.ranking;
         ranking.mean(place(&self.methods, method)?)
     }
 
@@ -185,19 +186,16 @@ impl Comparison {
         }
     }
 
-    fn table(&self, measure: &str) -> Option<&Table> {
-        self.tables
-            .iter()
-            .find(|table| table.heading.name == measure)
+    fn table(&self, measure: &str) -> Option<&ScoreTable> {
+        let mut tables = self.tables.iter();
+        tables.find(|table| table.heading.name == measure)
     }
 }
 
-impl Table {
+impl ScoreTable {
     fn new(heading: Heading, cells: Vec<Vec<Cell>>, level: Level) -> Self {
-        let ranking = Ranking::new(&cells, heading.better);
-        let tests = ranking
-            .as_ref()
-            .and_then(|ranking| Tests::new(ranking, level));
+        let ranking = Ranking::new(&cells, heading.better).unwrap_or_default();
+        let tests = Tests::new(&ranking, level);
         Self {
             heading,
             cells,
@@ -207,17 +205,19 @@ impl Table {
     }
 }
 
-impl Heading {
-    fn of(measure: Measure, notation: Notation) -> Self {
-        Self {
-            name: measure.name().into(),
-            title: measure.title().into(),
-            better: if measure.is_loss() {
-                Better::Lower
-            } else {
-                Better::Higher
-            },
-            notation,
+impl Better {
+    pub(crate) fn of(measure: Measure) -> Self {
+        match measure.is_loss() {
+            true => Self::Lower,
+            false => Self::Higher,
+        }
+    }
+
+    /// A score, turned so that lower is better.
+    pub(crate) fn cost(self, score: f64) -> f64 {
+        match self {
+            Self::Higher => -score,
+            Self::Lower => score,
         }
     }
 }
@@ -240,4 +240,10 @@ impl Cell {
 
 fn place(names: &[String], name: &str) -> Option<usize> {
     names.iter().position(|known| known == name)
+}
+
+/// Each item once, where it first stands.
+fn distinct<T: Clone + PartialEq>(items: &[T]) -> Vec<T> {
+    let firsts = (0..items.len()).filter(|&at| !items[..at].contains(&items[at]));
+    firsts.map(|at| items[at].clone()).collect()
 }

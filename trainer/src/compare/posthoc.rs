@@ -8,9 +8,11 @@ pub(super) const MOST_FOR_BERGMANN_HOMMEL: usize = 12;
 
 /// A step-down procedure: it multiplies each p-value by the number of pairs that could still be
 /// equal, if all pairs with smaller p-values differ.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Procedure {
     /// Counts only pairs that can be equal together: if a = b and b = c, then a = c.
+    #[strum(to_string = "Bergmann-Hommel")]
     BergmannHommel,
     /// Counts all that are left.
     Holm,
@@ -18,24 +20,9 @@ pub(crate) enum Procedure {
 
 impl Procedure {
     pub(super) fn for_methods(k: usize) -> Self {
-        if k <= MOST_FOR_BERGMANN_HOMMEL {
-            Self::BergmannHommel
-        } else {
-            Self::Holm
-        }
-    }
-
-    pub(super) fn name(self) -> &'static str {
-        match self {
-            Self::BergmannHommel => "bergmann_hommel",
-            Self::Holm => "holm",
-        }
-    }
-
-    pub(crate) fn title(self) -> &'static str {
-        match self {
-            Self::BergmannHommel => "Bergmann-Hommel",
-            Self::Holm => "Holm",
+        match k {
+            ..=MOST_FOR_BERGMANN_HOMMEL => Self::BergmannHommel,
+            _ => Self::Holm,
         }
     }
 
@@ -53,11 +40,8 @@ impl Procedure {
             Self::BergmannHommel => Partitions::largest_sets(k, &pairs),
             Self::Holm => (1..=pairs.len()).rev().collect(),
         };
-        let products = pairs
-            .iter()
-            .zip(factors)
-            .map(|(&(a, b), factor)| (p(a, b), p(a, b) * factor as f64));
-        let products: Vec<_> = products.collect();
+        let product = |(&(a, b), factor)| (p(a, b), p(a, b) * factor as f64);
+        let products: Vec<_> = pairs.iter().zip(factors).map(product).collect();
         let mut highest: f64 = 0.0;
         let adjusted = products.chunk_by(|x, y| x.0 == y.0).flat_map(|tie| {
             highest = tie.iter().map(|x| x.1).fold(highest, f64::max);
@@ -83,11 +67,10 @@ impl Partitions {
         for (place, &(a, b)) in pairs.iter().enumerate() {
             places[b][a] = place;
         }
-        let (groups, largest) = (vec![Vec::new(); k], vec![0; pairs.len()]);
         let mut walk = Self {
             places,
-            groups,
-            largest,
+            groups: vec![Vec::new(); k],
+            largest: vec![0; pairs.len()],
         };
         walk.assign(0, 0, pairs.len());
         walk.largest
@@ -104,10 +87,8 @@ impl Partitions {
         }
         for group in 0..=method {
             let others = &self.groups[group];
-            let first = others
-                .iter()
-                .map(|&other| self.places[method][other])
-                .fold(first, usize::min);
+            let places = others.iter().map(|&other| self.places[method][other]);
+            let first = places.fold(first, usize::min);
             let joined = others.len();
             self.groups[group].push(method);
             self.assign(method + 1, size + joined, first);
@@ -141,11 +122,10 @@ pub(super) fn nemenyi_z(k: usize, alpha: f64) -> f64 {
     let (mut low, mut high) = (0.0, 40.0);
     for _ in 0..50 {
         let middle = f64::midpoint(low, high);
-        *(if nemenyi_p(k, middle) > alpha {
-            &mut low
-        } else {
-            &mut high
-        }) = middle;
+        match nemenyi_p(k, middle) > alpha {
+            true => low = middle,
+            false => high = middle,
+        }
     }
     high
 }

@@ -4,7 +4,7 @@
 
 use super::posthoc::{MOST_FOR_BERGMANN_HOMMEL, Procedure};
 use super::significance::Pair;
-use super::{Better, Cell, Comparison, Heading, Notation, Table, Tests};
+use super::{Cell, Comparison, Heading, ScoreFormat, ScoreTable, Tests};
 
 /// The name of the line that follows the data sets.
 pub(crate) const MEAN_RANK: &str = "mean rank";
@@ -35,6 +35,12 @@ impl Figure {
 }
 
 impl Grid {
+    fn new(header: &[&str], rows: impl Iterator<Item = (String, Vec<Figure>)>) -> Self {
+        let header = header.iter().map(|&title| title.into()).collect();
+        let rows = rows.collect();
+        Self { header, rows }
+    }
+
     /// Names `rows` by `columns`, or the other way round if that is narrower.
     fn upright(
         corner: [&str; 2],
@@ -47,17 +53,11 @@ impl Grid {
                 figure(column, row)
             });
         }
-        let row = |(row, name): (usize, &String)| {
-            (
-                name.clone(),
-                (0..columns.len())
-                    .map(|column| figure(row, column))
-                    .collect(),
-            )
-        };
+        let figures = |row| (0..columns.len()).map(|at| figure(row, at)).collect();
+        let figures = (0..rows.len()).map(figures);
         Self {
             header: [&[corner[0].to_owned()], columns].concat(),
-            rows: rows.iter().enumerate().map(row).collect(),
+            rows: rows.iter().cloned().zip(figures).collect(),
         }
     }
 }
@@ -65,21 +65,14 @@ impl Grid {
 impl Heading {
     /// What follows the title.
     pub(crate) fn reading(&self) -> String {
-        let unit = if self.notation == Notation::Percent {
-            "percent, "
-        } else {
-            ""
-        };
-        let better = if self.better == Better::Higher {
-            "higher"
-        } else {
-            "lower"
-        };
-        format!("{unit}{better} is better")
+        match self.format {
+            ScoreFormat::Percent => format!("percent, {} is better", self.better),
+            ScoreFormat::Decimals(_) => format!("{} is better", self.better),
+        }
     }
 }
 
-impl Notation {
+impl ScoreFormat {
     pub(crate) fn show(self, score: f64) -> String {
         match self {
             Self::Percent => format!("{:.2}", 100.0 * score),
@@ -88,19 +81,13 @@ impl Notation {
     }
 }
 
-impl Table {
+impl ScoreTable {
     fn mean_rank(&self, method: usize) -> Figure {
-        let Some((ranking, mean)) = self
-            .ranking
-            .as_ref()
-            .and_then(|ranking| Some((ranking, ranking.mean(method)?)))
-        else {
+        let ranking = &self.ranking;
+        let Some(mean) = ranking.mean(method) else {
             return Figure::plain("-");
         };
-        let stands_out = ranking
-            .methods
-            .iter()
-            .all(|&other| ranking.mean(other) >= Some(mean));
+        let stands_out = (ranking.methods.iter()).all(|&other| ranking.mean(other) >= Some(mean));
         Figure {
             stands_out,
             ..Figure::plain(format!("{mean:.2}"))
@@ -109,103 +96,69 @@ impl Table {
 
     fn score(&self, data: usize, method: usize) -> Figure {
         let row = &self.cells[data];
-        let beats = |a: f64, b: f64| {
-            if self.heading.better == Better::Higher {
-                a > b
-            } else {
-                a < b
-            }
-        };
-        let is_best = |own| {
-            !row.iter()
-                .filter_map(|cell| cell.mean())
-                .any(|other| beats(other, own))
-        };
+        let cost = |cell: &Cell| Some(self.heading.better.cost(cell.mean()?));
+        let is_best = |own| !row.iter().filter_map(cost).any(|other| other < own);
         Figure {
             text: match row[method] {
-                Cell::Score { mean, .. } => self.heading.notation.show(mean),
+                Cell::Score { mean, .. } => self.heading.format.show(mean),
                 Cell::Refused => "refused".into(),
                 Cell::Empty => "-".into(),
             },
-            rank: self
-                .ranking
-                .as_ref()
-                .and_then(|ranking| ranking.rank(data, method)),
-            stands_out: row.len() > 1 && row[method].mean().is_some_and(is_best),
+            rank: self.ranking.rank(data, method),
+            stands_out: row.len() > 1 && cost(&row[method]).is_some_and(is_best),
         }
     }
 }
 
 impl Comparison {
     /// The data sets that were cross-validated, and their folds.
-    pub(crate) fn trials_grid(&self) -> Option<Grid> {
-        let rows = self.data.iter().zip(&self.trials).map(|(name, trial)| {
-            let counts = [trial.examples, trial.features, trial.labels].map(Figure::plain);
-            let folds = Figure::plain(format!("{} {}", trial.folds, trial.rule));
+    pub(crate) fn setups_grid(&self) -> Option<Grid> {
+        let rows = self.data.iter().zip(&self.setups).map(|(name, setup)| {
+            let counts = [setup.examples, setup.features, setup.labels].map(Figure::plain);
+            let folds = Figure::plain(format!("{} {}", setup.folds, setup.rule));
             (name.clone(), [&counts[..], &[folds]].concat())
         });
-        let header = ["data", "examples", "features", "labels", "folds"]
-            .map(String::from)
-            .into();
-        (!self.trials.is_empty()).then(|| Grid {
-            header,
-            rows: rows.collect(),
-        })
+        let header = ["data", "examples", "features", "labels", "folds"];
+        (!self.setups.is_empty()).then(|| Grid::new(&header, rows))
     }
 
     /// The mean rank of each method by each measure, where there are several.
     pub(crate) fn summary_grid(&self) -> Option<Grid> {
-        let titles: Vec<_> = self
-            .tables
-            .iter()
-            .map(|table| table.heading.title.clone())
-            .collect();
+        let titles = Vec::from_iter(self.tables.iter().map(|table| table.heading.title.clone()));
         let figure = |table: usize, method| self.tables[table].mean_rank(method);
         (titles.len() > 1 && self.methods.len() > 1)
             .then(|| Grid::upright(["measure", "method"], &titles, &self.methods, &figure))
     }
 
-    pub(crate) fn scores_grid(&self, table: &Table) -> Grid {
+    pub(crate) fn scores_grid(&self, table: &ScoreTable) -> Grid {
         let data = [&self.data[..], &[MEAN_RANK.into()]].concat();
-        let figure = |data, method| {
-            if data < self.data.len() {
-                table.score(data, method)
-            } else {
-                table.mean_rank(method)
-            }
+        let figure = |data, method| match data < self.data.len() {
+            true => table.score(data, method),
+            false => table.mean_rank(method),
         };
         Grid::upright(["data", "method"], &data, &self.methods, &figure)
     }
 
     /// How the ranks treat the cells that hold no score.
-    pub(crate) fn gaps(&self, table: &Table) -> Vec<String> {
-        let Some(ranking) = &table.ranking else {
-            return vec![
-                "There are no ranks, as no two methods have scores on the same data.".into(),
-            ];
-        };
+    pub(crate) fn gaps(&self, table: &ScoreTable) -> Vec<String> {
+        let ranking = &table.ranking;
+        if ranking.data.is_empty() {
+            let note = "There are no ranks, as no two methods have scores on the same data.";
+            return vec![note.into()];
+        }
         let mut notes = Vec::new();
-        if table
-            .cells
-            .iter()
-            .flatten()
-            .any(|&cell| cell == Cell::Refused)
-        {
+        if table.cells.iter().any(|row| row.contains(&Cell::Refused)) {
             notes.push("A method that refused a data set ranks last on it.".into());
         }
         for (names, ranked) in [
             (&self.methods, &ranking.methods),
             (&self.data, &ranking.data),
         ] {
-            let left_out = names
-                .iter()
-                .enumerate()
-                .filter(|(place, _)| !ranked.contains(place));
-            let left_out: Vec<_> = left_out.map(|(_, name)| name.as_str()).collect();
-            if !left_out.is_empty() {
+            let left_out = (0..names.len()).filter(|place| !ranked.contains(place));
+            let left_out = Vec::from_iter(left_out.map(|place| &*names[place])).join(", ");
+            if ranked.len() < names.len() {
                 notes.push(format!(
-                    "Left out of the ranks for empty cells: {}.",
-                    left_out.join(", ")
+                    "Left out of the ranks for empty cells: {left_out}."
                 ));
             }
         }
@@ -214,22 +167,11 @@ impl Comparison {
 
     /// The tests' results in words.
     pub(crate) fn findings(&self, tests: &Tests) -> Vec<String> {
-        let (
-            Tests {
-                friedman,
-                iman_davenport,
-                procedure,
-                pairs,
-                ..
-            },
-            alpha,
-        ) = (tests, self.level.0);
-        let [between, within] = tests.freedom;
-        let f = iman_davenport.statistic;
-        let f = if f.is_finite() {
-            format!("{f:.3}")
-        } else {
-            "∞".into()
+        let (friedman, iman_davenport) = (tests.friedman, tests.iman_davenport);
+        let (pairs, [between, within], alpha) = (&tests.pairs, tests.freedom, self.level.0);
+        let f = match iman_davenport.statistic {
+            f if f.is_finite() => format!("{f:.3}"),
+            _ => "∞".into(),
         };
         let mut findings = vec![format!(
             "Friedman: χ²({between}) = {:.3}, p = {}. Iman-Davenport: F({between}, {within}) = {f}, p = {}.",
@@ -244,13 +186,13 @@ impl Comparison {
             format!(
                 "At α = {alpha} the methods differ. Of {} pairs, {} tells {} apart, and Nemenyi {} (critical difference {:.2}).",
                 pairs.len(),
-                procedure.title(),
+                tests.procedure,
                 count(|pair| pair.adjusted_p),
                 count(|pair| pair.nemenyi_p),
                 tests.critical_difference,
             )
         });
-        if *procedure == Procedure::Holm {
+        if tests.procedure == Procedure::Holm {
             findings.push(format!(
                 "Holm's procedure stands in for Bergmann-Hommel, which is not practical past {MOST_FOR_BERGMANN_HOMMEL} methods."
             ));
@@ -274,23 +216,14 @@ impl Comparison {
         };
         let row = |pair: &Pair| {
             let sign = if pair.difference > 0.0 { ">" } else { "=" };
-            let name = format!(
-                "{} {sign} {}",
-                self.methods[pair.better], self.methods[pair.worse]
-            );
+            let (better, worse) = (&self.methods[pair.better], &self.methods[pair.worse]);
             let difference = Figure::plain(format!("{:.2}", pair.difference));
-            (
-                name,
-                vec![difference, p(pair.adjusted_p), p(pair.nemenyi_p)],
-            )
+            let figures = vec![difference, p(pair.adjusted_p), p(pair.nemenyi_p)];
+            (format!("{better} {sign} {worse}"), figures)
         };
-        let adjusted = format!("{} p", tests.procedure.title());
-        Grid {
-            header: ["pair", "ranks apart", &adjusted, "Nemenyi p"]
-                .map(String::from)
-                .into(),
-            rows: pairs.map(row).collect(),
-        }
+        let adjusted = format!("{} p", tests.procedure);
+        let header = ["pair", "ranks apart", &adjusted, "Nemenyi p"];
+        Grid::new(&header, pairs.map(row))
     }
 }
 

@@ -6,7 +6,7 @@ use super::{Better, Cell};
 const ROUNDING: f64 = 1e-12;
 
 /// The ranks in the part of a table that has no empty cell.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Ranking {
     /// The places, in the table, of the data sets and the methods that are ranked.
     pub data: Vec<usize>,
@@ -21,38 +21,19 @@ impl Ranking {
     pub(super) fn new(cells: &[Vec<Cell>], better: Better) -> Option<Self> {
         let (n, k) = (cells.len(), cells.first()?.len());
         let known = |data: usize, method: usize| cells[data][method] != Cell::Empty;
-        let (data, methods): (Vec<_>, Vec<_>) = (
-            (0..n).filter(|&d| (0..k).any(|m| known(d, m))).collect(),
-            (0..k).filter(|&m| (0..n).any(|d| known(d, m))).collect(),
-        );
-        let full_data = data
-            .iter()
-            .copied()
-            .filter(|&d| methods.iter().all(|&m| known(d, m)));
-        let full_methods = methods
-            .iter()
-            .copied()
-            .filter(|&m| data.iter().all(|&d| known(d, m)));
-        let choices: [(Vec<_>, Vec<_>); 2] = [
-            (full_data.collect(), methods.clone()),
-            (data.clone(), full_methods.collect()),
-        ];
+        let data: Vec<_> = (0..n).filter(|&d| (0..k).any(|m| known(d, m))).collect();
+        let methods: Vec<_> = (0..k).filter(|&m| (0..n).any(|d| known(d, m))).collect();
+        let (mut full_data, mut full_methods) = (data.clone(), methods.clone());
+        full_data.retain(|&d| methods.iter().all(|&m| known(d, m)));
+        full_methods.retain(|&m| data.iter().all(|&d| known(d, m)));
+        let choices = [(full_data, methods), (data, full_methods)];
         let usable = choices
             .into_iter()
             .filter(|(data, methods)| !data.is_empty() && methods.len() > 1);
         let (data, methods) = usable.max_by_key(|(data, methods)| data.len() * methods.len())?;
 
-        let cost = |cell: Cell| match (cell.mean(), better) {
-            (Some(mean), Better::Higher) => -mean,
-            (Some(mean), Better::Lower) => mean,
-            (None, _) => f64::MAX,
-        };
-        let costs = |d: usize| {
-            methods
-                .iter()
-                .map(|&m| cost(cells[d][m]))
-                .collect::<Vec<_>>()
-        };
+        let cost = |cell: Cell| cell.mean().map_or(f64::MAX, |mean| better.cost(mean));
+        let costs = |d: usize| Vec::from_iter(methods.iter().map(|&m| cost(cells[d][m])));
         let ranks = data.iter().map(|&d| ranks(&costs(d))).collect();
         Some(Self {
             data,

@@ -9,13 +9,15 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
-use csv::{ReaderBuilder, StringRecord, Trim};
+use csv::{ReaderBuilder, Trim};
 
-use super::run::distinct;
-use super::{Better, Cell, CompareError, Comparison, Heading, Level, Notation, Table, place};
-use crate::Notice;
-use crate::escape::terminal;
+use super::{
+    Better, Cell, CompareError, Comparison, Heading, Level, ScoreFormat, ScoreTable, distinct,
+    place,
+};
 use crate::measure::Measure;
+use crate::output::escape::terminal;
+use crate::{Notice, NoticeKind, Setting};
 
 /// All pairs of methods are tested, so their number must stay within reason.
 const MOST_METHODS: usize = 200;
@@ -39,11 +41,10 @@ pub struct TableOptions {
 
 impl Default for TableOptions {
     fn default() -> Self {
-        let (methods, measures, lower_is_better) = Default::default();
         Self {
-            methods,
-            measures,
-            lower_is_better,
+            methods: Vec::new(),
+            measures: Vec::new(),
+            lower_is_better: Vec::new(),
             alpha: Level::USUAL,
         }
     }
@@ -53,15 +54,17 @@ impl Default for TableOptions {
 /// `method`, and so holds scores rather than examples.
 pub fn is_score_table(path: &Path) -> bool {
     let mut start = Vec::new();
+    let read = |file: File| file.take(64).read_to_end(&mut start);
     // Reading from a pipe would take the start away from its real reader.
-    let file = path.is_file().then(|| File::open(path).ok()).flatten();
-    file.is_some_and(|file| file.take(64).read_to_end(&mut start).is_ok())
-        && reader(&String::from_utf8_lossy(&start))
-            .headers()
-            .is_ok_and(|header| {
-                let first: Vec<_> = header.iter().take(2).collect();
-                matches!(first[..], ["measure", "data"] | ["data", "method"])
-            })
+    if !path.is_file() || File::open(path).and_then(read).is_err() {
+        return false;
+    }
+    let start = String::from_utf8_lossy(&start);
+    let header = reader(&start).headers().cloned().unwrap_or_default();
+    matches!(
+        Vec::from_iter(&header)[..],
+        ["measure", "data", ..] | ["data", "method", ..]
+    )
 }
 
 impl Comparison {
@@ -84,8 +87,8 @@ impl Comparison {
         let text = encoding_rs::UTF_8.decode(&bytes).0;
         let unnamed = options.measures.first().map_or("score", String::as_str);
         let comparison =
-            Sheet::parse(&text, unnamed).and_then(|sheet| sheet.compare(options, level));
-        comparison.map_err(|Fault(line, problem)| CompareError::Table {
+            ScoreFile::parse(&text, unnamed).and_then(|file| file.compare(options, level));
+        comparison.map_err(|Invalid(line, problem)| CompareError::Table {
             path: path.into(),
             line,
             problem,
@@ -94,11 +97,11 @@ impl Comparison {
 }
 
 /// The line at fault, if it is one, and the problem.
-struct Fault(Option<u64>, String);
+struct Invalid(Option<u64>, String);
 
 /// The cells of a file, and the names in the order in which it brings them.
 #[derive(Default)]
-struct Sheet {
+struct ScoreFile {
     /// Measures, data sets and methods.
     names: [Vec<String>; 3],
     places: [HashMap<String, usize>; 3],
@@ -108,41 +111,30 @@ struct Sheet {
 }
 
 fn reader(text: &str) -> csv::Reader<&[u8]> {
-    let header = text
-        .lines()
-        .find(|line| !line.is_empty())
-        .unwrap_or_default();
-    let delimiter = b"\t;"
-        .iter()
-        .copied()
-        .find(|&byte| header.contains(char::from(byte)));
-    (ReaderBuilder::new()
-        .delimiter(delimiter.unwrap_or(b','))
+    let header = text.lines().find(|line| !line.is_empty()).unwrap_or("");
+    let delimiter = ['\t', ';'].into_iter().find(|&c| header.contains(c));
+    ReaderBuilder::new()
+        .delimiter(delimiter.unwrap_or(',') as u8)
         .flexible(true)
-        .trim(Trim::All))
-    .from_reader(text.as_bytes())
+        .trim(Trim::All)
+        .from_reader(text.as_bytes())
 }
 
-impl Sheet {
-    fn parse(text: &str, unnamed_measure: &str) -> Result<Self, Fault> {
-        let fault = |error: csv::Error| Fault(None, error.to_string());
+impl ScoreFile {
+    fn parse(text: &str, unnamed_measure: &str) -> Result<Self, Invalid> {
+        let fault = |error: csv::Error| Invalid(None, error.to_string());
         let mut reader = reader(text);
         let header = reader.headers().map_err(fault)?.clone();
-        let column = |name: &str| {
-            header
-                .iter()
-                .position(|found| found.eq_ignore_ascii_case(name))
-        };
+        let column = |name: &str| header.iter().position(|it| it.eq_ignore_ascii_case(name));
         let (measure, method) = (column("measure"), column("method"));
-        let data = column("data")
-            .or(column("dataset"))
-            .or((measure, method).eq(&(None, None)).then_some(0));
-        let data = data.ok_or_else(|| {
-            Fault(
-                Some(1),
-                "no column is headed `data`; it names each row's data set".into(),
-            )
-        })?;
+        let data = match column("data").or(column("dataset")) {
+            Some(data) => data,
+            None if measure.or(method).is_none() => 0,
+            None => {
+                let advice = "no column is headed `data`; it names each row's data set";
+                return Err(Invalid(Some(1), advice.into()));
+            }
+        };
         let is_key = |place| [measure, Some(data), method].contains(&Some(place));
         let scores: Vec<usize> = match measure.and(method) {
             Some(_) => column("score").into_iter().collect(),
@@ -151,43 +143,36 @@ impl Sheet {
                 .collect(),
         };
 
-        let mut sheet = Self::default();
+        let mut file = Self::default();
         for row in reader.records() {
             let row = row.map_err(fault)?;
-            let fault = |problem| Fault(row.position().map(csv::Position::line), problem);
+            let fault = |problem| Invalid(row.position().map(csv::Position::line), problem);
             if row.iter().skip(header.len()).any(|cell| !cell.is_empty()) {
-                return Err(fault(format!(
-                    "the row has {} cells, and the header only {}",
-                    row.len(),
-                    header.len()
-                )));
+                let (cells, titles) = (row.len(), header.len());
+                let problem = format!("the row has {cells} cells, and the header only {titles}");
+                return Err(fault(problem));
             }
+            // A short row ends in empty cells.
+            let cell = |column| row.get(column).unwrap_or_default();
             for &score in scores.iter().filter(|_| !row.as_slice().is_empty()) {
                 let own = &header[score];
-                let names = match (measure, method) {
-                    (Some(measure), Some(method)) => {
-                        [cell(&row, measure), cell(&row, data), cell(&row, method)]
-                    }
-                    (Some(measure), None) => [cell(&row, measure), cell(&row, data), own],
-                    (None, Some(method)) => [own, cell(&row, data), cell(&row, method)],
-                    (None, None) => [unnamed_measure, cell(&row, data), own],
-                };
-                sheet.insert(names, cell(&row, score)).map_err(fault)?;
+                let measure = measure.map_or(method.map_or(unnamed_measure, |_| own), cell);
+                let names = [measure, cell(data), method.map_or(own, cell)];
+                file.insert(names, cell(score)).map_err(fault)?;
             }
         }
-        if sheet.cells.is_empty() {
+        if file.cells.is_empty() {
             let advice = "there are no scores; give a header such as `measure,data,br,aid` and a row for each measure and data set";
-            return Err(Fault(None, advice.into()));
+            return Err(Invalid(None, advice.into()));
         }
-        Ok(sheet)
+        Ok(file)
     }
 
     fn insert(&mut self, names: [&str; 3], text: &str) -> Result<(), String> {
         let [measure, data, method] = names;
         if names.contains(&"") {
-            return Err(
-                "the row does not name its measure, data set or method; fill in each".into(),
-            );
+            let advice = "the row does not name its measure, data set or method; fill in each";
+            return Err(advice.into());
         }
         let number = text.trim_end_matches('%').trim_end().replace(',', ".");
         let cell = match (text.to_lowercase().as_str(), number.parse::<f64>()) {
@@ -222,7 +207,7 @@ impl Sheet {
         }
     }
 
-    fn compare(&self, options: &TableOptions, level: Level) -> Result<Comparison, Fault> {
+    fn compare(&self, options: &TableOptions, level: Level) -> Result<Comparison, Invalid> {
         let [all_measures, data, all_methods] = &self.names;
         let measures = select("measure", all_measures, &options.measures)?;
         let methods = select("method", all_methods, &options.methods)?;
@@ -230,89 +215,66 @@ impl Sheet {
         if methods.len() > MOST_METHODS || measures.len() * data.len() * methods.len() > MOST_CELLS
         {
             let advice = format!(
-                "a comparison takes at most {MOST_METHODS} methods and {MOST_CELLS} cells; choose some with --method or --measure"
+                "a comparison takes at most {MOST_METHODS} methods and {MOST_CELLS} cells; choose some methods or measures"
             );
-            return Err(Fault(None, advice));
+            return Err(Invalid(None, advice));
         }
         let mut notices = Vec::new();
         let table = |measure: usize| {
-            let cell = |data, method| {
-                self.cells
-                    .get(&[measure, data, method])
-                    .copied()
-                    .unwrap_or(Cell::Empty)
-            };
-            let cells = (0..data.len())
-                .map(|data| methods.iter().map(|&method| cell(data, method)).collect());
+            let cell = |key| self.cells.get(&key).copied().unwrap_or(Cell::Empty);
+            let row = |d| methods.iter().map(|&m| cell([measure, d, m])).collect();
             let heading = self.heading(&all_measures[measure], options, &mut notices);
-            Table::new(heading, cells.collect(), level)
+            ScoreTable::new(heading, (0..data.len()).map(row).collect(), level)
         };
         Ok(Comparison {
             tables: measures.into_iter().map(table).collect(),
             data: data.clone(),
-            methods: methods
-                .iter()
-                .map(|&method| all_methods[method].clone())
-                .collect(),
+            methods: methods.iter().map(|&m| all_methods[m].clone()).collect(),
             level,
-            trials: Vec::new(),
+            setups: Vec::new(),
             notices,
         })
     }
 
     fn heading(&self, name: &str, options: &TableOptions, notices: &mut Vec<Notice>) -> Heading {
-        let notation = Notation::Decimals(self.decimals);
         let is_named = |measure: &&Measure| {
-            [measure.name(), measure.title()]
-                .iter()
-                .any(|known| known.eq_ignore_ascii_case(name))
+            name.eq_ignore_ascii_case(measure.name()) || name.eq_ignore_ascii_case(measure.title())
         };
-        let known = Measure::ALL
-            .iter()
-            .find(is_named)
-            .map(|&measure| Heading::of(measure, notation));
-        let better = match &known {
+        let known = Measure::ALL.iter().find(is_named).copied();
+        let better = match known {
             _ if place(&options.lower_is_better, name).is_some() => Better::Lower,
-            Some(known) => known.better,
+            Some(measure) => Better::of(measure),
             None => {
-                notices.push(Notice::new(format!(
-                    "`{}` is ranked with higher as better; if it is a loss, name it in --lower-is-better",
-                    terminal(name)
-                )));
+                let name = terminal(name);
+                let message =
+                    format!("`{name}` is ranked with higher as better; if it is a loss, say so");
+                notices
+                    .push(Notice::new(NoticeKind::Assumed, message).see(&[Setting::LowerIsBetter]));
                 Better::Higher
             }
         };
-        let title = known.map_or(name.into(), |known| known.title);
         Heading {
             name: name.into(),
-            title,
+            title: known.map_or(name, |measure| measure.title()).into(),
             better,
-            notation,
+            format: ScoreFormat::Decimals(self.decimals),
         }
     }
 }
 
-/// A short row ends in empty cells.
-fn cell(row: &StringRecord, column: usize) -> &str {
-    row.get(column).unwrap_or_default()
-}
-
 /// The places of the `wanted` names, or of all if none is wanted.
-fn select(kind: &str, all: &[String], wanted: &[String]) -> Result<Vec<usize>, Fault> {
+fn select(kind: &str, all: &[String], wanted: &[String]) -> Result<Vec<usize>, Invalid> {
     if wanted.is_empty() {
         return Ok((0..all.len()).collect());
     }
-    let missing = |name: &str| {
-        Fault(
-            None,
+    let find = |name: &String| {
+        let missing = || {
             format!(
                 "there is no {kind} `{name}`; choose from {}",
                 all.join(", ")
-            ),
-        )
+            )
+        };
+        place(all, name).ok_or_else(|| Invalid(None, missing()))
     };
-    distinct(wanted)
-        .iter()
-        .map(|name| place(all, name).ok_or_else(|| missing(name)))
-        .collect()
+    distinct(wanted).iter().map(find).collect()
 }

@@ -24,9 +24,9 @@ impl Level {
 /// The tests on one table's ranks.
 #[derive(Clone, Debug)]
 pub(crate) struct Tests {
-    pub friedman: Outcome,
+    pub friedman: TestResult,
     /// F is infinite where all data sets rank the methods alike.
-    pub iman_davenport: Outcome,
+    pub iman_davenport: TestResult,
     /// Of χ² and F's numerator, and of F's denominator.
     pub freedom: [usize; 2],
     pub procedure: Procedure,
@@ -37,7 +37,7 @@ pub(crate) struct Tests {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Outcome {
+pub(crate) struct TestResult {
     pub statistic: f64,
     pub p: f64,
 }
@@ -65,10 +65,8 @@ impl Tests {
     fn of_sums(sums: &[f64], methods: &[usize], sets: usize, level: Level) -> Self {
         let (n, k) = (sets as f64, sums.len() as f64);
         // As in the paper, with no correction for ties; that errs on the side of no difference.
-        let squares: f64 = sums
-            .iter()
-            .map(|sum| (sum - n * (k + 1.0) / 2.0).powi(2))
-            .sum();
+        let expected = n * (k + 1.0) / 2.0;
+        let squares: f64 = sums.iter().map(|sum| (sum - expected).powi(2)).sum();
         let chi_square = 12.0 * squares / (n * k * (k + 1.0));
         let f = (n - 1.0) * chi_square / (n * (k - 1.0) - chi_square);
         let freedom = [sums.len() - 1, (sums.len() - 1) * (sets - 1)];
@@ -97,18 +95,14 @@ impl Tests {
                 nemenyi_p: posthoc::nemenyi_p(sums.len(), z(a, b)),
             }
         };
-        let mut pairs: Vec<_> = procedure
-            .adjust(sums.len(), p)
-            .into_iter()
-            .map(pair)
-            .collect();
+        let mut pairs = Vec::from_iter(procedure.adjust(sums.len(), p).into_iter().map(pair));
         pairs.sort_by(|a, b| b.difference.total_cmp(&a.difference));
         Self {
-            friedman: Outcome {
+            friedman: TestResult {
                 statistic: chi_square,
                 p: ChiSquared::new(between).expect(positive).sf(chi_square),
             },
-            iman_davenport: Outcome {
+            iman_davenport: TestResult {
                 statistic: f,
                 p: f_p,
             },
@@ -147,7 +141,7 @@ mod tests {
 
     #[test]
     fn data_sets_that_agree_wholly_get_the_exact_chance_of_that() {
-        let Outcome { statistic, p } = tests(&[3.0, 6.0, 9.0], 3).iman_davenport;
+        let TestResult { statistic, p } = tests(&[3.0, 6.0, 9.0], 3).iman_davenport;
         assert_eq!(statistic, f64::INFINITY);
         assert!((p - 1.0 / 36.0).abs() < 1e-15);
     }

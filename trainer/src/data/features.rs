@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, Axis};
 
-/// Compressed sparse rows, with the indices of each row in rising order.
+/// Compressed sparse rows, with the indices of each row sorted.
 pub(crate) type SparseRows = sprs::CsMatI<f32, u32, usize>;
 
 /// The features of many examples. NaN marks a missing value.
@@ -24,6 +24,20 @@ pub(crate) enum Row<'a> {
 }
 
 impl Features {
+    /// Sparse features from each example's indices and values, sorted by index.
+    pub(crate) fn sparse(
+        columns: usize,
+        rows: impl Iterator<Item: IntoIterator<Item = (u32, f32)>>,
+    ) -> Self {
+        let (mut starts, mut entries) = (vec![0], (Vec::new(), Vec::new()));
+        for row in rows {
+            entries.extend(row);
+            starts.push(entries.0.len());
+        }
+        let shape = (starts.len() - 1, columns);
+        Self::Sparse(SparseRows::new(shape, starts, entries.0, entries.1))
+    }
+
     pub(crate) fn rows(&self) -> usize {
         match self {
             Self::Dense(x) => x.nrows(),
@@ -35,6 +49,14 @@ impl Features {
         match self {
             Self::Dense(x) => x.ncols(),
             Self::Sparse(x) => x.cols(),
+        }
+    }
+
+    /// The values that take memory.
+    pub(crate) fn stored(&self) -> usize {
+        match self {
+            Self::Dense(x) => x.len(),
+            Self::Sparse(x) => x.nnz(),
         }
     }
 
@@ -63,17 +85,27 @@ impl Features {
         match self {
             Self::Dense(x) => Self::Dense(x.select(Axis(0), examples)),
             Self::Sparse(x) => {
-                let (mut starts, mut indices, mut values) = (vec![0], Vec::new(), Vec::new());
-                for &example in examples {
-                    let span = x.indptr().outer_inds_sz(example);
-                    indices.extend_from_slice(&x.indices()[span.clone()]);
-                    values.extend_from_slice(&x.data()[span]);
-                    starts.push(indices.len());
-                }
-                let shape = (examples.len(), x.cols());
-                Self::Sparse(SparseRows::new(shape, starts, indices, values))
+                let row = |&example: &usize| {
+                    let stored = x.indptr().outer_inds_sz(example);
+                    stored.map(|at| (x.indices()[at], x.data()[at]))
+                };
+                Self::sparse(x.cols(), examples.iter().map(row))
             }
         }
+    }
+
+    /// A dense copy of the given examples.
+    pub(crate) fn to_dense(&self, examples: impl ExactSizeIterator<Item = usize>) -> Array2<f32> {
+        let mut dense = Array2::zeros((examples.len(), self.columns()));
+        for (example, mut row) in examples.zip(dense.rows_mut()) {
+            self.row(example).for_each(|k, x| row[k] = x);
+        }
+        dense
+    }
+
+    /// Calls `visit` with the column and value of each stored feature, example by example.
+    pub(crate) fn for_each(&self, mut visit: impl FnMut(usize, f32)) {
+        (0..self.rows()).for_each(|example| self.row(example).for_each(&mut visit));
     }
 }
 
@@ -86,6 +118,12 @@ impl Row<'_> {
                 (indices.iter().zip(values)).for_each(|(&k, &v)| visit(k as usize, v));
             }
         }
+    }
+
+    pub(crate) fn to_vec(self, width: usize) -> Vec<f32> {
+        let mut dense = vec![0.0; width];
+        self.write_to(&mut dense);
+        dense
     }
 
     /// Overwrites `dense` with this row.

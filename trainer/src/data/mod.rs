@@ -1,7 +1,25 @@
-//! The values that pass between the stages: feature matrices, and the schema that names them.
+//! The values that pass between the stages: recordings, examples, and what names their numbers.
 
+mod dataset;
 mod features;
+mod kinds;
+mod place;
+mod plan;
+mod recording;
 mod schema;
 
+pub(crate) use dataset::{Grouping, Span, Window, Windows};
 pub(crate) use features::{Features, Row, SparseRows};
+pub(crate) use kinds::Kind;
+pub(crate) use place::Place;
+pub(crate) use plan::{FeaturePlan, Timing};
+pub(crate) use recording::{Recording, Table};
 pub use schema::{Column, Encoding, Schema};
+
+/// Types that are public under the paths of other modules.
+pub(crate) mod shared {
+    pub use super::dataset::Dataset;
+    pub use super::kinds::Feature;
+    pub use super::plan::{Labelling, Numbers};
+}
+pub(crate) use shared::*;

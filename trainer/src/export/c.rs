@@ -4,30 +4,30 @@
 use aid_runtime::__sources::SRC;
 use heck::ToShoutySnakeCase;
 
-use super::summary::{Summary, hexadecimal, trigger};
+use super::facts::{Facts, hexadecimal, trigger};
 use super::{MARK, identifier};
-use crate::escape;
-use crate::window::Outline;
+use crate::output::escape;
+use crate::window::WindowInfo;
 
 /// The name and text of each file, for a model called `stem` and the library in the file `library`.
-pub(super) fn sources(summary: &Summary<'_>, stem: &str, library: &str) -> Vec<(String, String)> {
+pub(super) fn sources(facts: &Facts<'_>, stem: &str, library: &str) -> Vec<(String, String)> {
     let interface = SRC
         .get_file("c/aid.h")
         .and_then(|file| file.contents_utf8());
     vec![
-        (format!("{stem}.h"), header(summary, stem)),
-        (format!("{stem}.c"), source(summary, stem)),
+        (format!("{stem}.h"), header(facts, stem)),
+        (format!("{stem}.c"), source(facts, stem)),
         (format!("{stem}.cmake"), cmake(stem, library)),
         ("aid.h".into(), interface.expect("it is carried").into()),
     ]
 }
 
-fn header(summary: &Summary<'_>, stem: &str) -> String {
-    let (model, upper) = (summary.model, stem.to_uppercase());
-    let (features, labels) = (model.features(), summary.labels.len());
-    let names = summary.labels.iter().chain(&summary.inputs);
+fn header(facts: &Facts<'_>, stem: &str) -> String {
+    let (model, upper) = (facts.model, stem.to_uppercase());
+    let (features, labels) = (model.features(), facts.labels.len());
+    let names = facts.labels.iter().chain(&facts.inputs);
     let name_bytes = 1 + names.map(String::len).max().unwrap_or(0);
-    let (stream, stream_memory, starts) = match &summary.window {
+    let (stream, stream_memory, starts) = match &facts.window {
         Some(window) => (
             stream(window, &upper),
             format!("    uint64_t stream[{upper}_STREAM_WORDS];\n"),
@@ -35,7 +35,7 @@ fn header(summary: &Summary<'_>, stem: &str) -> String {
         ),
         None => Default::default(),
     };
-    let self_test = summary.self_test.as_ref().map_or(String::new(), |_| {
+    let self_test = facts.self_test.as_ref().map_or(String::new(), |_| {
         format!(
             "\n/* Checks that this chip gives the host's bits. Call it after {stem}_load. */\n\
              aid_status {stem}_self_test({stem}_state *state);\n"
@@ -84,22 +84,17 @@ aid_status {stem}_load({stem}_state *state);
 
 #endif
 ",
-        title = summary.title(),
+        title = facts.title(),
         work = features + 4 * labels,
         hash = model.schema_hash(),
         words = model.bytes().len() / 4,
-        label_list = enumerators(&format!("{upper}_LABEL"), summary.labels),
-        input_list = enumerators(&format!("{upper}_INPUT"), &summary.inputs),
+        label_list = enumerators(&format!("{upper}_LABEL"), facts.labels),
+        input_list = enumerators(&format!("{upper}_INPUT"), &facts.inputs),
     )
 }
 
-fn stream(window: &Outline, upper: &str) -> String {
-    let Outline {
-        channels,
-        length,
-        stride,
-        ..
-    } = window;
+fn stream(window: &WindowInfo, upper: &str) -> String {
+    let (channels, length, stride) = (window.channels, window.length, window.stride);
     let (trigger, advice) = trigger(window, "aid_restart");
     let push = match window.sample_type {
         "i32" => "int32_t, for aid_push_integers",
@@ -118,7 +113,7 @@ fn stream(window: &Outline, upper: &str) -> String {
 ",
         rate = window.rate.unwrap_or(0.0),
         words = window.ram_bytes / size_of::<u64>(),
-        advice = advice.join("\n * "),
+        advice = advice.replace('\n', "\n * "),
         trigger = trigger.to_shouty_snake_case(),
     )
 }
@@ -134,14 +129,13 @@ fn enumerators(prefix: &str, names: &[String]) -> String {
     lines.join(",\n")
 }
 
-fn source(summary: &Summary<'_>, stem: &str) -> String {
-    let (upper, weights) = (stem.to_uppercase(), summary.model.weights());
-    let (words, _) = summary.model.bytes().as_chunks();
-    let start = summary.window.as_ref().map_or(String::new(), |window| {
-        let suffix = if window.sample_type == "i32" {
-            "_integers"
-        } else {
-            ""
+fn source(facts: &Facts<'_>, stem: &str) -> String {
+    let (upper, weights) = (stem.to_uppercase(), facts.model.weights());
+    let (words, _) = facts.model.bytes().as_chunks();
+    let start = facts.window.as_ref().map_or(String::new(), |window| {
+        let suffix = match window.sample_type {
+            "i32" => "_integers",
+            _ => "",
         };
         format!(
             "    if (status == AID_OK) {{
@@ -150,7 +144,7 @@ fn source(summary: &Summary<'_>, stem: &str) -> String {
 "
         )
     });
-    let self_test = summary.self_test.as_ref().map_or(String::new(), |words| {
+    let self_test = facts.self_test.as_ref().map_or(String::new(), |words| {
         format!(
             "
 static const uint32_t {stem}_cases[{count}] = {{

@@ -3,8 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::dataset::DataError;
-use crate::device::DeviceError;
+use crate::emulate::DeviceError;
+use crate::load::DataError;
 use crate::model::ModelError;
 
 /// Why a model could not be exported, or a project not be made.
@@ -31,7 +31,7 @@ pub enum ExportError {
     Target(String),
     /// A file that no export has written is in the way.
     #[error(
-        "{} was not written by aid, and would be lost; choose another folder or --name",
+        "{} was not written by aid, and would be lost; choose another folder or name",
         .0.display()
     )]
     Foreign(PathBuf),
@@ -46,6 +46,12 @@ pub enum ExportError {
         /// What the system said.
         source: io::Error,
     },
+}
+
+impl From<aid_toolchain::Error> for ExportError {
+    fn from(error: aid_toolchain::Error) -> Self {
+        Self::Device(error.into())
+    }
 }
 
 impl ExportError {

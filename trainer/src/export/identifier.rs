@@ -42,14 +42,11 @@ pub(super) fn variants(kind: &str, names: &[String]) -> Vec<String> {
 
 /// C's constants, each of which starts with `prefix`.
 pub(super) fn constants(prefix: &str, names: &[String]) -> Vec<String> {
-    let constant = |name: &String| format!("{prefix} {}", ascii(name).to_shouty_snake_case());
-    let constants = names.iter().map(constant);
-    distinct(
-        constants
-            .map(|it| it.trim_end().replace(' ', "_"))
-            .collect(),
-        "_",
-    )
+    let constant = |name: &String| match ascii(name).to_shouty_snake_case() {
+        word if word.is_empty() => prefix.to_owned(),
+        word => format!("{prefix}_{word}"),
+    };
+    distinct(names.iter().map(constant).collect(), "_")
 }
 
 fn ascii(name: &str) -> String {

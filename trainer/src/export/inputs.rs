@@ -3,21 +3,21 @@
 //! An input is the features of a row, or the samples of one window, one after the other.
 
 use std::collections::{HashSet, VecDeque};
-use std::ops::ControlFlow;
+use std::mem::replace;
 use std::path::PathBuf;
-
-use aid_runtime::stream::whole;
 
 use super::ExportError;
 use crate::Notice;
-use crate::dataset::{Examples, Step};
+use crate::data::{Numbers, Row};
+use crate::emulate::{self, feed};
 use crate::model::Model;
+use crate::predict::{Step, Tagger};
 use crate::read::ReadOptions;
-use crate::window::{self, Extractor, Seam};
+use crate::window::Boundary;
 
 /// The number of values in one input.
 pub(super) fn length(model: &Model) -> usize {
-    model.schema().width() * window::plan(model).map_or(1, |plan| plan.window())
+    model.schema().width() * model.plan().map_or(1, |plan| plan.window)
 }
 
 /// Up to `count` inputs from the data, with as many different label sets as its start offers.
@@ -31,27 +31,23 @@ pub(super) fn varied(
     let (count, length) = (count.max(1), length(model));
     let (mut novel, mut repeats, mut sets) = (Vec::new(), Vec::new(), HashSet::new());
     let (mut latest, mut seen) = (VecDeque::from(vec![0.0; length]), 0);
-    let reads_log = model.window_section().is_some();
-    let notices = Examples::open(model, paths, options)?.replay(|step| {
+    let width = model.schema().width();
+    let notices = feed(model, paths, options, |step| {
         match step {
             Step::Sample(sample, _) => {
-                latest.drain(..sample.len());
-                latest.extend(sample);
+                latest.drain(..width);
+                latest.extend(sample.to_vec(width));
             }
             Step::Example(example) => {
                 let is_novel = sets.insert(example.prediction().tags().collect::<Vec<_>>());
                 let inputs = if is_novel { &mut novel } else { &mut repeats };
                 if inputs.len() < count {
-                    let input = latest.make_contiguous();
-                    if !reads_log {
-                        example.row.write_to(input);
-                    }
-                    inputs.push(input.to_vec());
+                    inputs.push(latest.clone().into());
                 }
                 seen += 1;
             }
         }
-        Ok::<_, ExportError>(stop_if(novel.len() == count || seen >= SEARCHED.max(count)))
+        novel.len() == count || seen >= SEARCHED.max(count)
     })?;
     let inputs: Vec<_> = novel.into_iter().chain(repeats).take(count).collect();
     if inputs.is_empty() {
@@ -69,24 +65,16 @@ pub(super) fn recording(
     const EXAMPLES: usize = 20;
     const VALUES: usize = (64 << 10) / size_of::<f32>();
     let (mut values, mut examples, mut end) = (Vec::new(), 0, 0);
-    let reads_log = model.window_section().is_some();
-    let notices = Examples::open(model, paths, options)?.replay(|step| {
+    let width = model.schema().width();
+    let notices = feed(model, paths, options, |step| {
         match step {
-            Step::Sample(sample, Seam::None) => values.extend(sample),
-            Step::Sample(sample, _) if examples == 0 => values = sample.to_vec(),
-            Step::Sample(..) => return Ok(ControlFlow::Break(())),
-            Step::Example(example) => {
-                if !reads_log {
-                    values.resize(end + model.features(), 0.0);
-                    example.row.write_to(&mut values[end..]);
-                }
-                if examples > 0 && values.len() > VALUES {
-                    return Ok(ControlFlow::Break(()));
-                }
-                (examples, end) = (examples + 1, values.len());
-            }
+            Step::Sample(sample, Boundary::None) => values.extend(sample.to_vec(width)),
+            Step::Sample(sample, _) if examples == 0 => values = sample.to_vec(width),
+            Step::Sample(..) => return true,
+            Step::Example(_) if examples > 0 && values.len() > VALUES => return true,
+            Step::Example(_) => (examples, end) = (examples + 1, values.len()),
         }
-        Ok::<_, ExportError>(stop_if(examples == EXAMPLES))
+        examples == EXAMPLES
     })?;
     values.truncate(end);
     if examples == 0 {
@@ -95,21 +83,10 @@ pub(super) fn recording(
     Ok((values, notices))
 }
 
-fn stop_if(enough: bool) -> ControlFlow<()> {
-    if enough {
-        ControlFlow::Break(())
-    } else {
-        ControlFlow::Continue(())
-    }
-}
-
 /// The bits of `values`, in the type that the firmware gives to the model.
 pub(super) fn bits(model: &Model, values: &[f32]) -> Vec<u32> {
-    let bits = match window::plan(model) {
-        Some(plan) if plan.is_integer() => |value| whole(value).cast_unsigned(),
-        _ => f32::to_bits,
-    };
-    values.iter().copied().map(bits).collect()
+    let numbers = model.plan().map_or(Numbers::Floats, |plan| plan.numbers);
+    values.iter().map(|&x| emulate::bits(x, numbers)).collect()
 }
 
 /// The words that the runtime's self-test reads: the model's checksum, and each input with what
@@ -118,22 +95,21 @@ pub(super) fn self_test(model: &Model, inputs: &[Vec<f32>]) -> Result<Vec<u32>, 
     let checksum = model.bytes().last_chunk().expect("a model ends with one");
     let mut words = vec![u32::from_le_bytes(*checksum)];
     let (mut predictor, mut memory) = (model.predictor(), Vec::new());
+    let (mut tagger, width) = (Tagger::new(model, &mut memory), model.schema().width());
     for input in inputs {
-        let prediction = match window::plan(model) {
-            None => predictor.predict(input),
-            Some(plan) => {
-                let mut extractor = Extractor::new(plan, &mut memory);
-                let (earlier, last) = input.split_at(input.len() - plan.channels());
-                for sample in earlier.chunks(plan.channels()) {
-                    extractor.push(sample);
+        let prediction = match &mut tagger {
+            None => predictor.predict(input)?,
+            Some(tagger) => {
+                // Each input is exactly one window, and a stride may be longer than that.
+                let (earlier, last) = input.split_at(input.len() - width);
+                let mut boundary = Boundary::Gap;
+                for sample in earlier.chunks(width) {
+                    tagger.push(Row::Dense(sample), replace(&mut boundary, Boundary::None))?;
                 }
-                let window = extractor.push(last).expect("an input is one window");
-                match window.integers {
-                    Some(integers) => predictor.predict_integers(integers),
-                    None => predictor.predict(window.features),
-                }
+                let window = tagger.push(Row::Dense(last), boundary)?;
+                window.expect("it is complete").prediction
             }
-        }?;
+        };
         words.extend(bits(model, input));
         words.extend(prediction.sum_bits());
         words.extend(prediction.tags().map(u32::from));

@@ -2,7 +2,7 @@
 
 use super::ExportError;
 use crate::Progress;
-use crate::device::unstable::{Project, Toolchain};
+use aid_toolchain::{Harness, Project, Toolchain};
 
 /// The name and the contents of the library for `target`, or for this machine.
 pub(super) fn build(
@@ -15,16 +15,11 @@ pub(super) fn build(
         Some(name) if toolchain.print("target-list")?.lines().any(|it| it == name) => name.into(),
         Some(name) => return Err(ExportError::Target(name.into())),
     };
+    let manifest = include_str!("../../firmware/library/Cargo.toml.in");
     // The harness's lock file covers the runtime's dependencies, and Cargo drops the rest.
     let project = Project::new("library")
-        .file(
-            "Cargo.lock",
-            include_str!("../../firmware/harness/Cargo.lock.in"),
-        )
-        .file(
-            "Cargo.toml",
-            include_str!("../../firmware/library/Cargo.toml.in"),
-        )
+        .file("Cargo.lock", Harness::LOCK)
+        .file("Cargo.toml", manifest)
         .file("lib.rs", include_str!("../../firmware/library/lib.rs"));
     let name = if target.ends_with("-msvc") {
         "aid.lib"
@@ -32,8 +27,6 @@ pub(super) fn build(
         "libaid.a"
     };
     progress.begin("building the library", 1);
-    Ok((
-        name,
-        toolchain.build(&project, &target, &["build", "--release"], name)?,
-    ))
+    let archive = toolchain.build(&project, &target, &["build", "--release"], name)?;
+    Ok((name, archive))
 }

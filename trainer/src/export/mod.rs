@@ -5,23 +5,24 @@
 
 mod c;
 mod error;
+mod example;
+mod facts;
 mod identifier;
 mod inputs;
 mod library;
 mod project;
 mod rust;
-mod summary;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use aid_toolchain::Project;
 pub use error::ExportError;
 pub use project::{ProjectOptions, new_project};
 
-use self::summary::Summary;
-use crate::device::unstable::Project;
-use crate::file::write_atomically;
+use self::facts::Facts;
 use crate::model::Model;
+use crate::output::write_atomically;
 use crate::read::ReadOptions;
 use crate::{Notice, Progress};
 
@@ -110,19 +111,19 @@ pub fn export(
         (cases, notices) = inputs::varied(model, &options.self_test, &options.read, options.cases)?;
         self_test = Some(inputs::self_test(model, &cases)?);
     }
-    let summary = Summary::new(model, self_test);
-    notices.extend(summary.trigger_notice());
+    let facts = Facts::new(model, self_test);
+    notices.extend(facts.trigger_notice());
 
     let folder = folder.as_ref();
     let stem = identifier::stem(&options.name);
     let (sources, binary) = match options.language {
         Language::Rust => {
-            let module = (format!("{stem}.rs"), rust::module(&summary, &stem));
+            let module = (format!("{stem}.rs"), rust::module(&facts, &stem));
             (vec![module], (format!("{stem}.aid"), model.bytes().into()))
         }
         Language::C => {
             let (name, archive) = library::build(options.target.as_deref(), progress)?;
-            (c::sources(&summary, &stem, name), (name.into(), archive))
+            (c::sources(&facts, &stem, name), (name.into(), archive))
         }
     };
     for (name, _) in &sources {

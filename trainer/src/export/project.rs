@@ -3,14 +3,14 @@
 use std::fs;
 use std::path::{self, Path, PathBuf};
 
-use super::summary::Summary;
+use super::example::{CONFIG, example};
+use super::facts::Facts;
 use super::{ExportError, Exported, inputs, is_vacant, rust};
-use crate::device::Board;
-use crate::device::unstable::{Project, Toolchain};
-use crate::interrupt::Scratch;
 use crate::model::Model;
 use crate::read::ReadOptions;
-use crate::{Notice, Progress};
+use crate::{Notice, NoticeKind, Progress, Setting};
+use aid_toolchain::interrupt::Scratch;
+use aid_toolchain::{Board, Error, Project, Toolchain};
 
 const RUNTIME: &str = "aid-runtime";
 
@@ -66,24 +66,17 @@ pub fn new_project(
             let (recording, notices) = recording(model, options)?;
             (around(model, &recording)?, notices)
         }
-        None => {
-            let (model, recording) = simulated_pump()?;
-            (around(&model, &recording)?, Vec::new())
-        }
+        None => (simulated_pump()?, Vec::new()),
     };
     progress.begin("getting the Rust target", 1);
     // The project is of use even where it cannot be built yet.
-    let targets = Toolchain::find().and_then(|toolchain| {
+    let toolchain = Toolchain::find().and_then(|toolchain| {
         toolchain.add_targets(&[options.board.target()])?;
-        Ok(toolchain.cargo_config())
+        Ok(toolchain)
     });
-    notices.extend(
-        targets
-            .as_ref()
-            .err()
-            .map(|error| Notice::new(error.to_string())),
-    );
-    let project = standalone(project, options.board, &targets.unwrap_or_default());
+    let tell = |error: &Error| Notice::new(NoticeKind::Environment, error.to_string());
+    notices.extend(toolchain.as_ref().err().map(tell));
+    let project = standalone(project, options.board, toolchain.ok());
     write(&project, folder)?;
     let paths = vec![folder.to_owned()];
     Ok(Exported { paths, notices })
@@ -95,76 +88,64 @@ fn recording(
     options: &ProjectOptions,
 ) -> Result<(Vec<f32>, Vec<Notice>), ExportError> {
     let (recording, mut notices) = if options.data.is_empty() {
-        let notice = "without --data, the stand-in sensor plays one example of zeros";
-        (vec![0.0; inputs::length(model)], vec![Notice::new(notice)])
+        let message = "without data, the stand-in sensor plays one example of zeros";
+        let notice = Notice::new(NoticeKind::Assumed, message).see(&[Setting::Data]);
+        (vec![0.0; inputs::length(model)], vec![notice])
     } else {
         inputs::recording(model, &options.data, &options.read)?
     };
-    notices.extend(Summary::new(model, None).trigger_notice());
+    notices.extend(Facts::new(model, None).trigger_notice());
     Ok((recording, notices))
 }
 
-/// The example's own model, and its recording of whole numbers.
-fn simulated_pump() -> Result<(Model, Vec<f32>), ExportError> {
-    let mut example = Project::example();
+/// The example around its own model, and its recording of whole numbers.
+fn simulated_pump() -> Result<Project, ExportError> {
+    let mut project = example();
     let [model, recording] = ["src/model.aid", "src/recording.bin"]
-        .map(|path| example.remove(path).expect("it is carried"));
-    let values = recording
-        .as_chunks()
-        .0
-        .iter()
-        .map(|&bytes| i32::from_le_bytes(bytes) as f32);
-    Ok((Model::from_bytes(&model)?, values.collect()))
+        .map(|path| project.remove(path).expect("it is carried"));
+    let words = recording.as_chunks().0.iter();
+    let values = words.map(|&bytes| i32::from_le_bytes(bytes) as f32);
+    around(&Model::from_bytes(&model)?, &Vec::from_iter(values))
 }
 
 /// The example with `model` and `recording` in it, whose first example is the self-test.
 fn around(model: &Model, recording: &[f32]) -> Result<Project, ExportError> {
     let first = recording[..inputs::length(model)].to_vec();
-    let summary = Summary::new(model, Some(inputs::self_test(model, &[first])?));
+    let facts = Facts::new(model, Some(inputs::self_test(model, &[first])?));
     let recording = inputs::bits(model, recording);
-    let project = Project::example()
-        .file("src/model.rs", rust::module(&summary, "model"))
+    let project = example()
+        .file("src/model.rs", rust::module(&facts, "model"))
         .file("src/model.aid", model.bytes())
         .file("src/recording.bin", bytemuck::cast_slice(&recording));
-    Ok(if summary.window.is_some() {
+    Ok(if facts.window.is_some() {
         const LOOP: &str = "    let mut windows = 0;\n";
         let self_test = include_str!("../../firmware/project/self_test.rs.in");
-        edit(
-            project,
-            "src/main.rs",
-            LOOP,
-            &format!("{self_test}\n{LOOP}"),
-        )
+        let tested = format!("{self_test}\n{LOOP}");
+        edit(project, "src/main.rs", LOOP, &tested)
     } else {
-        let project = project.file(
-            "src/main.rs",
-            include_str!("../../firmware/project/table.rs"),
-        );
+        let main = include_str!("../../firmware/project/table.rs");
+        let project = project.file("src/main.rs", main);
         let project = edit(project, "src/sensor.rs", "CHANNELS", "FEATURES");
         edit(project, "src/sensor.rs", "each channel", "each feature")
     })
 }
 
-/// Cuts the example's ties to the checkout. `targets` says where targets are that rustup lacks.
-fn standalone(project: Project, board: Board, targets: &str) -> Project {
-    const CONFIG: &str = ".cargo/config.toml";
-    let default = |board: Board| format!("\ntarget = \"{}\"", board.target());
-    let mut project = edit(project, CONFIG, &default(Board::Microbit), &default(board));
-    // Each target's flags join its table, as a Cargo older than 1.94 includes no other file.
-    project.remove(".cargo/targets.toml");
-    project = edit(project, CONFIG, "include = [\"targets.toml\"]\n\n", "");
-    let lines: Vec<_> = targets.lines().collect();
-    for [table, flags] in lines.as_chunks().0 {
-        project = edit(project, CONFIG, table, &format!("{table}\n{flags}"));
-    }
+/// Cuts the example's ties to the checkout.
+fn standalone(project: Project, board: Board, toolchain: Option<Toolchain>) -> Project {
+    let project = project.edit_toml(CONFIG, |config| {
+        config["build"]["target"] = board.target().into();
+        // Each target's flags join its table, as a Cargo older than 1.94 includes no other file.
+        config.remove("include");
+        toolchain.inspect(|toolchain| toolchain.configure(config));
+    });
     let project = edit(project, "Cargo.toml", "../runtime", RUNTIME);
-    // As a member, the runtime would add its optional dependencies to the lock file.
-    let workspace = format!("[workspace]\nexclude = [\"{RUNTIME}\"]");
-    edit(project, "Cargo.toml", "[workspace]", &workspace)
-        .file(
-            "README.md",
-            include_str!("../../firmware/project/README.md"),
-        )
+    let project = project.edit_toml("Cargo.toml", |manifest| {
+        // As a member, the runtime would add its optional dependencies to the lock file.
+        manifest["workspace"]["exclude"] = toml_edit::Array::from_iter([RUNTIME]).into();
+    });
+    let readme = include_str!("../../firmware/project/README.md");
+    project
+        .file("README.md", readme)
         .file(".gitignore", "/target\n")
 }
 
@@ -175,7 +156,7 @@ fn edit(mut project: Project, path: &str, old: &str, new: &str) -> Project {
     project.file(path, text.replace(old, new))
 }
 
-/// Drafts the project beside its place, so that a full disk or Ctrl-C leaves no half of one.
+/// Writes the project beside its place, so that a full disk or Ctrl-C leaves no half of one.
 fn write(project: &Project, folder: &Path) -> Result<(), ExportError> {
     let failed = || ExportError::at(folder);
     let place = path::absolute(folder).map_err(failed())?;
@@ -184,16 +165,16 @@ fn write(project: &Project, folder: &Path) -> Result<(), ExportError> {
     let home = place.parent().filter(|_| !existed).unwrap_or(&place);
     let scratch = fs::create_dir_all(home).and_then(|()| Scratch::inside(home));
     let scratch = scratch.map_err(failed())?;
-    let draft = scratch.path().join("project");
-    project.write(&draft)?;
-    Project::runtime().write(&draft.join(RUNTIME))?;
+    let staged = scratch.path().join("project");
+    project.write(&staged)?;
+    Project::runtime().write(&staged.join(RUNTIME))?;
     if !existed {
-        return fs::rename(draft, place).map_err(failed());
+        return fs::rename(staged, place).map_err(failed());
     }
     let fill = |entry: std::io::Result<fs::DirEntry>| {
         let entry = entry?;
         fs::rename(entry.path(), place.join(entry.file_name()))
     };
-    let filled = fs::read_dir(draft).and_then(|mut entries| entries.try_for_each(fill));
+    let filled = fs::read_dir(staged).and_then(|mut entries| entries.try_for_each(fill));
     filled.map_err(failed())
 }

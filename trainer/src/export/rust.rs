@@ -1,29 +1,29 @@
 //! The Rust module. It has no inner attribute, so that it serves `include!` as well as `mod`.
 
-use super::summary::{Summary, hexadecimal, trigger};
+use super::facts::{Facts, hexadecimal, trigger};
 use super::{MARK, identifier};
 use crate::model::Weights;
-use crate::window::Outline;
+use crate::window::WindowInfo;
 
 /// Firmware seldom uses every item, and the names are the data's.
 const ALLOW: &str = "#[allow(dead_code, clippy::all, clippy::pedantic)]";
 
 /// The module for a model that lies beside it as `stem.aid`.
-pub(super) fn module(summary: &Summary<'_>, stem: &str) -> String {
-    let model = summary.model;
-    let (features, labels, weights) = (model.features(), summary.labels.len(), model.weights());
+pub(super) fn module(facts: &Facts<'_>, stem: &str) -> String {
+    let model = facts.model;
+    let (features, labels, weights) = (model.features(), facts.labels.len(), model.weights());
     let mut items = vec![
         format!(
             "/// {}\npub static MODEL: aid_runtime::Model<FEATURES, LABELS, {weights}> =\n    \
              aid_runtime::include_model!(\"{stem}.aid\");",
-            summary.title()
+            facts.title()
         ),
         format!(
             "/// The number of features of one example.\npub const FEATURES: usize = {features};"
         ),
         format!("/// The number of labels.\npub const LABELS: usize = {labels};"),
     ];
-    items.extend(match &summary.window {
+    items.extend(match &facts.window {
         Some(window) => stream(window),
         None if weights == Weights::F32 => vec!["/// One feature.\npub type Value = f32;".into()],
         None => vec![
@@ -32,18 +32,15 @@ pub(super) fn module(summary: &Summary<'_>, stem: &str) -> String {
                 .into(),
         ],
     });
-    items.extend(enumeration(
-        "Label",
-        "The labels, in the model's order.",
-        summary.labels,
-    ));
-    let inputs = match summary.window {
+    let comment = "The labels, in the model's order.";
+    items.extend(enumeration("Label", comment, facts.labels));
+    let inputs = match facts.window {
         Some(_) => "The channels, in the order of a sample.",
         None => "The features, in the order that `MODEL.predict` takes them.",
     };
-    items.extend(enumeration("Input", inputs, &summary.inputs));
-    items.extend(summary.self_test.as_ref().map(|words| {
-        let owner = summary.window.as_ref().map_or("MODEL", |_| "tagger");
+    items.extend(enumeration("Input", inputs, &facts.inputs));
+    items.extend(facts.self_test.as_ref().map(|words| {
+        let owner = facts.window.as_ref().map_or("MODEL", |_| "tagger");
         format!(
             "/// Inputs with the host's answers, for `{owner}.self_test(&SELF_TEST)`.\n\
              #[rustfmt::skip]\npub static SELF_TEST: [u32; {}] = [\n{}];",
@@ -60,15 +57,9 @@ pub(super) fn module(summary: &Summary<'_>, stem: &str) -> String {
     format!("// {MARK}, which replaces any change.\n{items}")
 }
 
-fn stream(window: &Outline) -> Vec<String> {
-    let Outline {
-        channels,
-        length,
-        stride,
-        rate,
-        sample_type,
-        ..
-    } = window;
+fn stream(window: &WindowInfo) -> Vec<String> {
+    let (channels, length, stride) = (window.channels, window.length, window.stride);
+    let (rate, sample_type) = (window.rate, window.sample_type);
     let (trigger, advice) = trigger(window, "tagger.restart()");
     vec![
         format!("/// The number of values in one sample.\npub const CHANNELS: usize = {channels};"),
@@ -81,7 +72,7 @@ fn stream(window: &Outline) -> Vec<String> {
         format!("/// Samples a second, if training knew.\npub const RATE: Option<f32> = {rate:?};"),
         format!(
             "/// {}\npub const TRIGGER: aid_runtime::stream::Trigger = aid_runtime::stream::Trigger::{trigger};",
-            advice.join("\n/// ")
+            advice.replace('\n', "\n/// ")
         ),
     ]
 }
@@ -90,11 +81,8 @@ fn stream(window: &Outline) -> Vec<String> {
 fn enumeration(kind: &str, comment: &str, names: &[String]) -> [String; 2] {
     let variants = identifier::variants(kind, names);
     let lines = |line: &dyn Fn(&String, &String) -> String| -> String {
-        variants
-            .iter()
-            .zip(names)
-            .map(|(variant, name)| line(variant, name))
-            .collect()
+        let pairs = variants.iter().zip(names);
+        pairs.map(|(variant, name)| line(variant, name)).collect()
     };
     // `{:?}` escapes all that could end a string or a line, or turn the direction of the text.
     let listed = lines(&|variant, name| format!("    {variant}, // {name:?}\n"));

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use ndarray::{Array2, ArrayView2};
+use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
-use rand_chacha::ChaCha8Rng;
 
 fn labels_of(labels: ArrayView2<'_, bool>, example: usize) -> impl Iterator<Item = usize> {
     (0..labels.ncols()).filter(move |&label| labels[[example, label]])

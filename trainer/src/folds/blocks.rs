@@ -7,7 +7,8 @@
 
 use ndarray::ArrayView2;
 
-use super::{FoldError, FoldRule, Folds, Span, Split};
+use super::{FoldError, FoldRule, Folds, Split};
+use crate::data::Span;
 
 /// An episode is long if fewer than this many of its length make up the log.
 const FEW: usize = 10;
@@ -22,10 +23,7 @@ pub(super) fn split(
 ) -> Result<Folds, FoldError> {
     let n = spans.len();
     let is_long = |episode: &&[usize]| {
-        let (first, last) = (
-            &spans[episode[0]].rows,
-            &spans[episode[episode.len() - 1]].rows,
-        );
+        let [first, last] = [0, episode.len() - 1].map(|at| &spans[episode[at]].rows);
         let is_roomy = episode.len() >= k && last.end - first.start >= ROOMY * first.len();
         is_roomy && FEW * episode.len() > n
     };

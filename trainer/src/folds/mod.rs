@@ -6,56 +6,18 @@ mod blocks;
 mod tests;
 
 use std::fmt;
-use std::ops::Range;
 
 use ndarray::{ArrayView1, ArrayView2};
 use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
-use rand_chacha::ChaCha8Rng;
+use strum::IntoStaticStr;
 
-/// How examples depend on each other, which decides what a fold may separate.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Layout {
-    Independent,
-    /// The group of each example.
-    Groups(Vec<u32>),
-    /// The place of each window, in the order of the log.
-    Timeline(Vec<Span>),
-}
-
-/// Where in a log a window lies.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Span {
-    /// The same for all windows of a log that has no groups.
-    pub group: u32,
-    pub rows: Range<usize>,
-}
-
-impl Layout {
-    /// The layout of the given examples, which are in rising order.
-    pub(crate) fn select(&self, examples: &[usize]) -> Self {
-        match self {
-            Self::Independent => Self::Independent,
-            Self::Groups(ids) => Self::Groups(examples.iter().map(|&i| ids[i]).collect()),
-            Self::Timeline(spans) => {
-                Self::Timeline(examples.iter().map(|&i| spans[i].clone()).collect())
-            }
-        }
-    }
-
-    /// The group of each example, if there are at least two groups to hold out.
-    fn groups(&self) -> Option<Vec<u32>> {
-        let ids = match self {
-            Self::Independent => return None,
-            Self::Groups(ids) => ids.clone(),
-            Self::Timeline(spans) => spans.iter().map(|span| span.group).collect(),
-        };
-        ids.iter().any(|&id| id != ids[0]).then_some(ids)
-    }
-}
+use crate::data::Grouping;
 
 /// The rule by which examples were put into folds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum FoldRule {
     /// Each group lies in one fold.
@@ -71,12 +33,7 @@ pub enum FoldRule {
 impl FoldRule {
     /// The name in JSON.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Groups => "groups",
-            Self::TimeBlocks => "time_blocks",
-            Self::Stratified => "stratified",
-            Self::Shuffled => "shuffled",
-        }
+        self.into()
     }
 }
 
@@ -105,7 +62,7 @@ pub enum FoldError {
     /// Purging leaves a fold nothing to train on.
     #[error(
         "the log is too short to cross-validate: every window overlaps one block of time; \
-         record more, or choose a smaller --window"
+         record more, or choose a smaller window"
     )]
     AllOverlap,
 }
@@ -117,26 +74,26 @@ pub(crate) struct Folds {
     pub splits: Vec<Split>,
 }
 
-/// The examples on each side of one fold. Both lists rise, and neither is empty.
+/// The examples on each side of one fold. Both lists are sorted, and neither is empty.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Split {
     pub train: Vec<usize>,
     pub test: Vec<usize>,
 }
 
-/// Makes `k` folds by the strictest rule that the layout allows, or one for each group or example
+/// Makes `k` folds by the strictest rule that the grouping allows, or one for each group or example
 /// where those are fewer.
 pub(crate) fn split(
-    layout: &Layout,
+    grouping: &Grouping,
     labels: ArrayView2<bool>,
     k: usize,
     seed: u64,
 ) -> Result<Folds, FoldError> {
     let k = fold_count(labels.nrows(), k)?;
     let random = &mut ChaCha8Rng::seed_from_u64(seed);
-    let (rule, fold_of) = match (layout.groups(), layout) {
+    let (rule, fold_of) = match (grouping.groups(), grouping) {
         (Some(ids), _) => (FoldRule::Groups, balance::groups(&ids, labels, k, random)),
-        (None, Layout::Timeline(spans)) => return blocks::split(spans, labels, k),
+        (None, Grouping::Timeline(spans)) => return blocks::split(spans, labels, k),
         (None, _) => (FoldRule::Stratified, balance::examples(labels, k, random)),
     };
     Ok(Folds::assigned(rule, &fold_of))

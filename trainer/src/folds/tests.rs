@@ -2,6 +2,7 @@ use ndarray::Array2;
 use proptest::prelude::*;
 
 use super::*;
+use crate::data::Span;
 
 fn windows(count: usize, length: usize, stride: usize) -> Vec<Span> {
     let span = |i| Span {
@@ -25,8 +26,8 @@ proptest! {
         let labels = Array2::from_shape_fn((rows.len(), 3), |(i, j)| rows[i].1[j]);
         let ids: Vec<_> = rows.iter().map(|row| row.0).collect();
         for folds in [
-            split(&Layout::Independent, labels.view(), k, seed)?,
-            split(&Layout::Groups(ids.clone()), labels.view(), k, seed)?,
+            split(&Grouping::Independent, labels.view(), k, seed)?,
+            split(&Grouping::Groups(ids.clone()), labels.view(), k, seed)?,
             shuffled(rows.len(), k, seed)?,
         ] {
             let mut tested = Vec::new();
@@ -46,7 +47,7 @@ proptest! {
 #[test]
 fn stratification_gives_each_fold_its_share_of_a_rare_label() {
     let labels = Array2::from_shape_fn((500, 2), |(i, j)| [i < 10, i % 2 == 0][j]);
-    let folds = split(&Layout::Independent, labels.view(), 10, 1).unwrap();
+    let folds = split(&Grouping::Independent, labels.view(), 10, 1).unwrap();
     for Split { test, .. } in &folds.splits {
         assert_eq!(test.len(), 50);
         assert_eq!(positives(&labels, 0, test), 1);
@@ -58,7 +59,7 @@ fn stratification_gives_each_fold_its_share_of_a_rare_label() {
 fn groups_with_a_rare_label_go_to_different_folds() {
     let ids = (0..200).map(|i| i / 5).collect();
     let labels = Array2::from_shape_fn((200, 1), |(i, _)| i < 20);
-    let folds = split(&Layout::Groups(ids), labels.view(), 4, 1).unwrap();
+    let folds = split(&Grouping::Groups(ids), labels.view(), 4, 1).unwrap();
     for Split { test, .. } in &folds.splits {
         assert_eq!((test.len(), positives(&labels, 0, test)), (50, 5));
     }
@@ -66,8 +67,8 @@ fn groups_with_a_rare_label_go_to_different_folds() {
 
 #[test]
 fn windows_that_overlap_a_block_of_time_are_purged_from_its_training_side() {
-    let layout = Layout::Timeline(windows(12, 10, 4));
-    let folds = split(&layout, Array2::default((12, 1)).view(), 3, 0).unwrap();
+    let grouping = Grouping::Timeline(windows(12, 10, 4));
+    let folds = split(&grouping, Array2::default((12, 1)).view(), 3, 0).unwrap();
     assert_eq!(folds.rule, FoldRule::TimeBlocks);
     // Windows 4 to 7 cover rows 16 to 37; window 1 ends at 13 and window 10 starts at 40.
     assert_eq!(folds.splits[1].test, [4, 5, 6, 7]);
@@ -76,8 +77,8 @@ fn windows_that_overlap_a_block_of_time_are_purged_from_its_training_side() {
 
 #[test]
 fn a_log_whose_windows_all_overlap_is_refused() {
-    let layout = Layout::Timeline(windows(4, 10, 1));
-    let outcome = split(&layout, Array2::default((4, 1)).view(), 2, 0);
+    let grouping = Grouping::Timeline(windows(4, 10, 1));
+    let outcome = split(&grouping, Array2::default((4, 1)).view(), 2, 0);
     assert_eq!(outcome, Err(FoldError::AllOverlap));
 }
 
@@ -85,10 +86,10 @@ fn a_log_whose_windows_all_overlap_is_refused() {
 fn the_inner_folds_of_one_remaining_group_are_blocks_of_time() {
     let mut spans = windows(20, 10, 10);
     spans[10..].iter_mut().for_each(|span| span.group = 1);
-    let layout = Layout::Timeline(spans);
-    let outer = split(&layout, Array2::default((20, 1)).view(), 10, 0).unwrap();
+    let grouping = Grouping::Timeline(spans);
+    let outer = split(&grouping, Array2::default((20, 1)).view(), 10, 0).unwrap();
     assert_eq!((outer.rule, outer.splits.len()), (FoldRule::Groups, 2));
-    let inner = layout.select(&outer.splits[0].train);
+    let inner = grouping.select(&outer.splits[0].train);
     let inner = split(&inner, Array2::default((10, 1)).view(), 5, 0).unwrap();
     assert_eq!(inner.rule, FoldRule::TimeBlocks);
 }
@@ -97,7 +98,13 @@ fn the_inner_folds_of_one_remaining_group_are_blocks_of_time() {
 fn short_episodes_stay_whole_and_a_long_one_gives_a_block_to_each_fold() {
     // Twelve episodes of five windows, then one of forty.
     let labels = Array2::from_shape_fn((100, 1), |(i, _)| i >= 60 || i / 5 % 2 == 0);
-    let folds = split(&Layout::Timeline(windows(100, 10, 10)), labels.view(), 4, 0).unwrap();
+    let folds = split(
+        &Grouping::Timeline(windows(100, 10, 10)),
+        labels.view(),
+        4,
+        0,
+    )
+    .unwrap();
     assert_eq!(folds.splits[1].test, Vec::from_iter((15..30).chain(70..80)));
 }
 
@@ -109,7 +116,7 @@ proptest! {
     ) {
         let spans = windows(count, length, stride);
         let labels = Array2::from_shape_fn((count, 1), |(i, _)| i / episode % 2 == 0);
-        let Ok(folds) = split(&Layout::Timeline(spans.clone()), labels.view(), k, 0) else {
+        let Ok(folds) = split(&Grouping::Timeline(spans.clone()), labels.view(), k, 0) else {
             prop_assert!(count * stride < 6 * length);
             return Ok(());
         };

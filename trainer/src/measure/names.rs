@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use strum::{Display, IntoStaticStr, VariantArray};
+
 /// One figure for the quality of a method's answers.
 ///
 /// Most are computed for one example, from its true label set Y and the answer H, and then
@@ -16,7 +18,10 @@ use std::str::FromStr;
 /// assert!(measure.is_loss());
 /// # Ok::<(), aid_trainer::measure::UnknownMeasure>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Display, IntoStaticStr, VariantArray,
+)]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum Measure {
     /// |Y∩H| / |H|.
@@ -47,20 +52,7 @@ pub enum Measure {
 
 impl Measure {
     /// Every measure.
-    pub const ALL: &[Self] = &[
-        Self::Precision,
-        Self::Recall,
-        Self::F1,
-        Self::Jaccard,
-        Self::Hamming,
-        Self::ZeroOne,
-        Self::MicroF1,
-        Self::MacroF1,
-        Self::OneError,
-        Self::Coverage,
-        Self::RankingLoss,
-        Self::AveragePrecision,
-    ];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     /// The paper's six, which compare an example's label set with the true one.
     pub const OF_SETS: &[Self] = Self::ALL.split_at(6).0;
@@ -70,28 +62,24 @@ impl Measure {
 
     /// The name on the command line and in JSON.
     pub fn name(self) -> &'static str {
-        self.names().0
+        self.into()
     }
 
     /// The name in a heading.
     pub fn title(self) -> &'static str {
-        self.names().1
-    }
-
-    fn names(self) -> (&'static str, &'static str) {
         match self {
-            Self::Precision => ("precision", "Precision"),
-            Self::Recall => ("recall", "Recall"),
-            Self::F1 => ("f1", "F1"),
-            Self::Jaccard => ("jaccard", "Jaccard"),
-            Self::Hamming => ("hamming", "Hamming loss"),
-            Self::ZeroOne => ("zero_one", "0/1 loss"),
-            Self::MicroF1 => ("micro_f1", "Micro F1"),
-            Self::MacroF1 => ("macro_f1", "Macro F1"),
-            Self::OneError => ("one_error", "One-error"),
-            Self::Coverage => ("coverage", "Coverage"),
-            Self::RankingLoss => ("ranking_loss", "Ranking loss"),
-            Self::AveragePrecision => ("average_precision", "Average precision"),
+            Self::Precision => "Precision",
+            Self::Recall => "Recall",
+            Self::F1 => "F1",
+            Self::Jaccard => "Jaccard",
+            Self::Hamming => "Hamming loss",
+            Self::ZeroOne => "0/1 loss",
+            Self::MicroF1 => "Micro F1",
+            Self::MacroF1 => "Macro F1",
+            Self::OneError => "One-error",
+            Self::Coverage => "Coverage",
+            Self::RankingLoss => "Ranking loss",
+            Self::AveragePrecision => "Average precision",
         }
     }
 
@@ -110,7 +98,8 @@ impl Measure {
 }
 
 /// The measure that training aims at.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Display, VariantArray)]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum Target {
     /// [`Measure::F1`].
@@ -128,13 +117,7 @@ pub enum Target {
 
 impl Target {
     /// Every target.
-    pub const ALL: &[Self] = &[
-        Self::F1,
-        Self::Jaccard,
-        Self::Hamming,
-        Self::ZeroOne,
-        Self::MacroF1,
-    ];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     /// The measure aimed at.
     pub fn measure(self) -> Measure {
@@ -148,18 +131,6 @@ impl Target {
     }
 }
 
-impl fmt::Display for Measure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl fmt::Display for Target {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.measure().fmt(f)
-    }
-}
-
 /// A name that is no [`Measure`]'s, or no [`Target`]'s.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("`{}` is not one of these measures: {}", name.escape_debug(), choices.join(", "))]
@@ -169,14 +140,11 @@ pub struct UnknownMeasure {
 }
 
 fn find<T: Copy + fmt::Display>(all: &[T], name: &str) -> Result<T, UnknownMeasure> {
-    let choices: Vec<_> = all.iter().map(T::to_string).collect();
-    match choices.iter().position(|choice| choice == name) {
-        Some(index) => Ok(all[index]),
-        None => Err(UnknownMeasure {
-            name: name.into(),
-            choices,
-        }),
-    }
+    let found = all.iter().find(|choice| choice.to_string() == name);
+    found.copied().ok_or_else(|| UnknownMeasure {
+        name: name.into(),
+        choices: all.iter().map(T::to_string).collect(),
+    })
 }
 
 impl FromStr for Measure {

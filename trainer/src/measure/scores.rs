@@ -72,6 +72,10 @@ impl Scores {
 
     pub(crate) fn add_fold(&mut self, truth: ArrayView2<bool>, answers: &Answers) {
         self.add_tally(Tally::of(truth, answers));
+        self.add_curves(truth, answers);
+    }
+
+    pub(crate) fn add_curves(&mut self, truth: ArrayView2<bool>, answers: &Answers) {
         if let Some(scores) = &answers.scores {
             self.curves.resize_with(truth.ncols(), Curve::default);
             for (label, curve) in self.curves.iter_mut().enumerate() {
@@ -87,7 +91,7 @@ impl Scores {
         }
     }
 
-    /// A label's precision-recall curve, with recall rising; empty if there is none.
+    /// A label's precision-recall curve, sorted by recall; empty if there is none.
     pub(crate) fn curve(&self, label: usize) -> Vec<Point> {
         self.curves.get(label).map_or(Vec::new(), Curve::points)
     }

@@ -2,15 +2,15 @@
 
 use aid_runtime::ModelFile;
 use aid_runtime::internal::{Section, checksum, section};
+use aid_runtime::stream::{Plan, StreamError};
 use serde::{Deserialize, Serialize};
 
-use super::envelope::{Envelope, serialise};
-use crate::Method;
-use crate::data::{Column, Encoding, Schema};
+use super::Method;
+use crate::data::{Column, Encoding, FeaturePlan, Schema};
 
 /// What only the host needs. Its fields and their order are part of the format.
 #[derive(Serialize, Deserialize)]
-struct Training<'a> {
+struct HostSection<'a> {
     method: &'a str,
     columns: Vec<Stored<'a>>,
     tags: Option<&'a str>,
@@ -26,8 +26,12 @@ enum Stored<'a> {
     Categories { name: &'a str, count: usize },
 }
 
-/// Adds the names, the window plan and the host's section, and sets the hash of the schema.
-pub(super) fn write(file: &mut Envelope, schema: &Schema, method: Method, window: Option<&[u8]>) {
+/// The names, the window plan and the host's section, and the hash of the schema.
+pub(super) fn emit(
+    schema: &Schema,
+    method: Method,
+    plan: Option<&FeaturePlan>,
+) -> (Vec<(Section, Vec<u8>)>, u32) {
     let columns = schema
         .columns
         .iter()
@@ -39,7 +43,7 @@ pub(super) fn write(file: &mut Envelope, schema: &Schema, method: Method, window
                 count: all.len(),
             },
         });
-    let training = Training {
+    let training = HostSection {
         method: method.name(),
         columns: columns.collect(),
         tags: schema.tags.as_deref(),
@@ -47,21 +51,24 @@ pub(super) fn write(file: &mut Envelope, schema: &Schema, method: Method, window
         time: schema.time.as_deref(),
     };
     let (labels, inputs) = (serialise(&schema.labels), serialise(&schema.inputs()));
-    // A window plan starts with its sample rate.
-    let rate = window.and_then(|plan| plan.get(..4)).unwrap_or_default();
-    file.schema_hash = checksum(&[&labels, &inputs, rate].concat());
-    file.sections.extend([
+    let rate = plan.map_or(Vec::new(), |plan| plan.timing.rate.to_le_bytes().into());
+    let hash = checksum(&[&labels[..], &inputs, &rate].concat());
+    let mut sections = vec![
         (Section::LabelNames, labels),
         (Section::InputNames, inputs),
         (Section::Training, serialise(&training)),
-    ]);
-    file.sections
-        .extend(window.map(|plan| (Section::Window, plan.to_vec())));
+    ];
+    sections.extend(plan.map(|plan| (Section::Window, plan.encode())));
+    (sections, hash)
 }
 
-/// The schema and method, if the sections are well formed and agree with the header.
-pub(super) fn read(file: ModelFile<'_>) -> Option<(Schema, Method)> {
-    let training: Training = postcard::from_bytes(section(file, Section::Training)?).ok()?;
+fn serialise(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(value).expect("every length is known, and a Vec takes any")
+}
+
+/// The schema, method and plan, if the sections are well formed and agree with the header.
+pub(super) fn parse(file: ModelFile<'_>) -> Option<(Schema, Method, Option<FeaturePlan>)> {
+    let training: HostSection = postcard::from_bytes(section(file, Section::Training)?).ok()?;
     let mut inputs = file.input_names();
     let columns = training.columns.iter().map(|stored| {
         let (name, encoding) = match *stored {
@@ -86,8 +93,42 @@ pub(super) fn read(file: ModelFile<'_>) -> Option<(Schema, Method)> {
         group: training.group.map(String::from),
         time: training.time.map(String::from),
     };
-    let agrees = inputs.next().is_none()
-        && schema.labels.len() == file.labels()
-        && (file.window_section().is_some() || file.input_names().count() == file.features());
-    agrees.then_some((schema, training.method.parse().ok()?))
+    let (plan, width) = match Plan::of(file) {
+        Ok(plan) => (Some(FeaturePlan::decode(plan)), plan.channels()),
+        Err(StreamError::NoWindow) => (None, file.features()),
+        Err(_) => return None,
+    };
+    let agrees =
+        inputs.next().is_none() && schema.labels.len() == file.labels() && schema.width() == width;
+    agrees.then_some((schema, training.method.parse().ok()?, plan))
+}
+
+/// How a level of an integer model's feature stands to the scaled feature.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Spread {
+    /// The level at which the scaled feature is zero.
+    pub zero: u16,
+    /// How much it grows with a level.
+    pub step: f32,
+}
+
+impl Spread {
+    /// The high half of a float is precise enough to compare features by.
+    pub fn emit(self) -> u32 {
+        u32::from(self.zero) | self.step.to_bits() & 0xFFFF_0000
+    }
+
+    /// One for each feature. Without the section, a level stands for the scaled feature.
+    pub fn parse_all(file: ModelFile<'_>) -> Vec<Self> {
+        let (stored, _) = section(file, Section::Spreads)
+            .unwrap_or_default()
+            .as_chunks();
+        let spread = |&[a, b, c, d]: &[u8; 4]| Self {
+            zero: u16::from_le_bytes([a, b]),
+            step: f32::from_le_bytes([0, 0, c, d]),
+        };
+        let mut spreads: Vec<_> = stored.iter().map(spread).collect();
+        spreads.resize(file.features(), Self { zero: 0, step: 1.0 });
+        spreads
+    }
 }

@@ -1,14 +1,30 @@
 //! Turns parameters into the sections of a model file.
 
-use aid_runtime::internal::{MAX_FEATURES, MAX_LABELS, NO_FILL, PANEL, Rule, Section, reopen};
-use ndarray::{Array2, ArrayView1};
-
-use super::envelope::Envelope;
-use super::predictor::View;
-use super::{
-    Aggregation, Feed, LabelSetRule, Model, ModelError, Parameters, Weights, description, quantise,
+use aid_runtime::internal::{
+    self as format, Envelope, Lists, MAX_FEATURES, MAX_LABELS, NO_FILL, Row, Rule, Section,
 };
-use crate::data::{Features, Schema};
+use ndarray::Array2;
+
+use super::description::{self, Spread};
+use super::quantise::Quantised;
+use super::{Aggregation, Expansion, Feed, LabelSetRule, Model, ModelError, Parameters, Weights};
+use crate::data::{FeaturePlan, Features, Schema};
+
+/// The sections of a file so far.
+#[derive(Default)]
+struct File(Vec<(Section, Vec<u8>)>);
+
+impl File {
+    fn add(&mut self, section: Section, words: impl IntoIterator<Item = u32>) {
+        self.emit(section, |out| out.extend(words));
+    }
+
+    fn emit(&mut self, section: Section, emit: impl FnOnce(&mut Vec<u32>)) {
+        let mut words = Vec::new();
+        emit(&mut words);
+        self.0.push((section, bytemuck::cast_slice(&words).into()));
+    }
+}
 
 impl Model {
     /// Encodes a trained model. Integer weights take their ranges from `training`, unscaled.
@@ -17,70 +33,72 @@ impl Model {
         parameters: &Parameters,
         weights: Weights,
         training: &Features,
-        window: Option<&[u8]>,
+        plan: Option<&FeaturePlan>,
     ) -> Result<Self, ModelError> {
-        let (features, labels) = (
-            parameters.scaler.scale.len(),
-            parameters.independent.bias.len(),
-        );
+        let features = parameters.scaler.scale.len();
+        let labels = parameters.independent.bias.len();
         if features > MAX_FEATURES || !(1..=MAX_LABELS).contains(&labels) {
             return Err(ModelError::TooLarge);
         }
         check(parameters, weights)?;
-        let mut file = Envelope {
-            weights,
-            features,
-            labels,
-            schema_hash: 0,
-            sections: Vec::new(),
+        let (described, schema_hash) = description::emit(schema, parameters.method, plan);
+        let mut file = File(described);
+        let (rows, unit) = match weights {
+            Weights::F32 => (write_floats(&mut file, parameters), Unit::Float),
+            _ => write_integers(
+                &mut file,
+                parameters,
+                Quantised::new(parameters, weights, training),
+            ),
         };
-        let unit = if weights == Weights::F32 {
-            write_floats(&mut file, parameters);
-            Unit::Float
-        } else {
-            Unit::Fixed(quantise::write(&mut file, parameters, training))
-        };
+        let weights = weights.in_runtime();
+        file.emit(Section::Weights, |out| {
+            Row::emit_panels(&rows, weights, out)
+        });
         if let Some(dependent) = &parameters.dependent {
             write_label_weights(&mut file, &dependent.label_weights, unit);
         }
         write_decision(&mut file, parameters, unit);
-        description::write(&mut file, schema, parameters.method, window);
-        let words = file.seal()?;
-        View::new(reopen(&words)).map_err(ModelError::Bytes)?;
-        Ok(Self {
-            words,
+        file.0.sort_by_key(|&(section, _)| section as u8);
+        let envelope = Envelope {
+            weights,
+            features,
+            labels,
+            schema_hash,
+            sections: &file.0,
+        };
+        let bytes: Vec<u8> = envelope.emit().ok_or(ModelError::TooLarge)?;
+        let model = Self {
+            words: bytemuck::pod_collect_to_vec(&bytes),
             schema: schema.clone(),
             method: parameters.method,
-        })
+            plan: plan.cloned(),
+        };
+        super::View::new(model.file()).map_err(ModelError::Bytes)?;
+        Ok(model)
     }
 }
 
 fn check(parameters: &Parameters, weights: Weights) -> Result<(), ModelError> {
     let Parameters {
-        scaler,
-        basis,
-        dependent,
-        ..
+        scaler, dependent, ..
     } = parameters;
     if weights != Weights::F32 {
-        if basis.is_some() {
+        if let Expansion::Prototypes(_) = parameters.expansion {
             return Err(ModelError::FloatOnly("a radial basis"));
         }
-        if dependent
-            .as_ref()
-            .is_some_and(|h2| h2.feed == Feed::Probabilities)
-        {
+        if dependent.iter().any(|h2| h2.feed == Feed::Probabilities) {
             return Err(ModelError::FloatOnly("giving h² the probabilities of h¹"));
         }
     }
+    let rows = parameters
+        .rows()
+        .flat_map(|(weights, bias)| weights.into_iter().copied().chain([bias]));
     let mut numbers = (scaler.offset.iter().chain(&scaler.scale))
         .chain(scaler.fill.iter().flatten())
-        .chain(
-            parameters
-                .layers()
-                .flat_map(|layer| layer.weights.iter().chain(&layer.bias)),
-        )
-        .chain(dependent.iter().flat_map(|h2| &h2.label_weights));
+        .chain(dependent.iter().flat_map(|h2| &h2.label_weights))
+        .copied()
+        .chain(rows);
     if numbers.all(|number| number.is_finite()) {
         Ok(())
     } else {
@@ -88,7 +106,7 @@ fn check(parameters: &Parameters, weights: Weights) -> Result<(), ModelError> {
     }
 }
 
-/// What the word of a sum means.
+/// What the word of a logit means.
 #[derive(Clone, Copy)]
 enum Unit {
     Float,
@@ -97,7 +115,7 @@ enum Unit {
 }
 
 impl Unit {
-    /// An integer threshold stops here: beyond any sum, and too near for a margin to overflow.
+    /// An integer threshold stops here: beyond any logit, and too near for a margin to overflow.
     const LIMIT: f32 = (1 << 30) as f32;
 
     fn word(self, log_odds: f32) -> u32 {
@@ -116,121 +134,116 @@ fn bits(number: f32) -> u32 {
     (number + 0.0).to_bits()
 }
 
-fn write_floats(file: &mut Envelope, parameters: &Parameters) {
+fn write_floats(file: &mut File, parameters: &Parameters) -> Vec<Row<Vec<u32>>> {
     let scaler = &parameters.scaler;
     let pairs = scaler.offset.iter().zip(&scaler.scale);
-    let words: Vec<_> = pairs
-        .flat_map(|(&offset, &scale)| [offset, scale].map(bits))
-        .collect();
-    file.add(Section::Scaler, &words);
-    write_fills(file, parameters, |feature, fill| {
-        bits(scaler.apply(feature, fill))
+    file.add(
+        Section::Scaler,
+        pairs.flat_map(|(&offset, &scale)| [offset, scale].map(bits)),
+    );
+    write_fills(file, &scaler.fill, |k, fill| bits(scaler.apply(k, fill)));
+    if let Expansion::Prototypes(prototypes) = &parameters.expansion {
+        let (count, gamma) = (prototypes.centres.nrows(), bits(prototypes.gamma));
+        let centres: Vec<_> = prototypes.centres.iter().copied().map(bits).collect();
+        file.emit(Section::Prototypes, |out| {
+            format::Expansion::emit_prototypes(count, gamma, &centres, out)
+        });
+    }
+    let rows = parameters.rows().map(|(weights, bias)| Row {
+        weights: weights.iter().copied().map(bits).collect(),
+        multiplier: 0,
+        bias: bits(bias),
     });
-
-    if let Some(basis) = &parameters.basis {
-        let mut words = vec![basis.prototypes.nrows() as u32, bits(basis.gamma)];
-        words.extend(basis.prototypes.iter().copied().map(bits));
-        file.add(Section::Basis, &words);
-    }
-
-    let mut words = Vec::new();
-    for panel in rows(parameters).chunks(PANEL) {
-        let lanes = || (0..PANEL).map(|lane| panel.get(lane));
-        words.extend(lanes().map(|row| row.map_or(0, |&(_, bias)| bits(bias))));
-        for input in 0..parameters.independent.weights.ncols() {
-            words.extend(lanes().map(|row| row.map_or(0, |(weights, _)| bits(weights[input]))));
-        }
-    }
-    file.add(Section::Weights, &words);
-}
-
-/// The weights and bias of each row: h¹'s for every label, then h²'s.
-pub(super) fn rows(parameters: &Parameters) -> Vec<(ArrayView1<'_, f32>, f32)> {
-    let layers = parameters.layers();
-    let rows = layers.flat_map(|layer| layer.weights.outer_iter().zip(layer.bias.iter().copied()));
     rows.collect()
 }
 
-/// Writes the fills, if there are any. `scaled` gives the word for a feature's fill.
-pub(super) fn write_fills(
-    file: &mut Envelope,
+fn write_integers(
+    file: &mut File,
     parameters: &Parameters,
-    scaled: impl Fn(usize, f32) -> u32,
-) {
-    let fills = &parameters.scaler.fill;
+    model: Quantised,
+) -> (Vec<Row<Vec<u32>>>, Unit) {
+    let (scaler, ranges) = (&parameters.scaler, &model.ranges);
+    file.add(
+        Section::Scaler,
+        ranges.iter().flat_map(|range| range.words()),
+    );
+    if ranges.iter().any(|range| range.exponent != 0) {
+        let exponents = ranges.iter().map(|range| range.exponent as u8);
+        file.0.push((Section::Exponents, exponents.collect()));
+    }
+    write_fills(file, &scaler.fill, |k, fill| {
+        ranges[k].nearest_level(fill).into()
+    });
+    let spreads = ranges.iter().enumerate().map(|(k, range)| Spread {
+        zero: range.nearest_level(scaler.offset[k]),
+        step: (range.step() * f64::from(scaler.scale[k])) as f32,
+    });
+    file.add(Section::Spreads, spreads.map(Spread::emit));
+    file.add(Section::Origin, model.origin());
+    (model.rows, Unit::Fixed(model.unit))
+}
+
+/// Writes the fills, if there are any. `scaled` gives the word for a feature's fill.
+fn write_fills(file: &mut File, fills: &[Option<f32>], scaled: impl Fn(usize, f32) -> u32) {
     if fills.iter().any(Option::is_some) {
         let word = |(feature, fill): (_, &Option<_>)| fill.map_or(NO_FILL, |x| scaled(feature, x));
-        let words: Vec<_> = fills.iter().enumerate().map(word).collect();
-        file.add(Section::Fills, &words);
+        file.add(Section::Fills, fills.iter().enumerate().map(word));
     }
 }
 
 /// Writes the label weights as a table or as lists, whichever is shorter.
-fn write_label_weights(file: &mut Envelope, label_weights: &Array2<f32>, unit: Unit) {
-    let table: Vec<_> = label_weights
-        .t()
-        .iter()
-        .map(|&weight| unit.word(weight))
-        .collect();
+fn write_label_weights(file: &mut File, label_weights: &Array2<f32>, unit: Unit) {
+    let table = Vec::from_iter(label_weights.t().iter().map(|&weight| unit.word(weight)));
     let values: Vec<_> = table.iter().copied().filter(|&word| word != 0).collect();
-    let targets = table.chunks(file.labels).map(|seen_by| {
-        (0..seen_by.len())
-            .filter(|&target| seen_by[target] != 0)
-            .collect()
-    });
-    let pruned = lists(&values, targets);
+    let targets = |seen_by: &[u32]| Vec::from_iter((0..seen_by.len()).filter(|&k| seen_by[k] != 0));
+    let targets: Vec<_> = table.chunks(label_weights.nrows()).map(targets).collect();
+    let mut pruned = Vec::new();
+    Lists::emit(&values, targets.iter().map(Vec::as_slice), &mut pruned);
     if pruned.len() < table.len() {
-        file.add(Section::PrunedLabelWeights, &pruned);
+        file.add(Section::PrunedLabelWeights, pruned);
     } else {
-        file.add(Section::LabelWeights, &table);
+        file.add(Section::LabelWeights, table);
     }
 }
 
-fn write_decision(file: &mut Envelope, parameters: &Parameters, unit: Unit) {
-    let decision = &parameters.decision;
-    let (feed, aggregation) = match &parameters.dependent {
-        Some(dependent) => (dependent.feed as u8, decision.aggregation),
-        None => (0, Aggregation::Independent),
-    };
+fn write_decision(file: &mut File, parameters: &Parameters, unit: Unit) {
+    let Parameters {
+        decision,
+        dependent,
+        scaler,
+        ..
+    } = parameters;
     let rule = match &decision.label_set {
         LabelSetRule::Each => Rule::Each,
         LabelSetRule::AtLeastOne => Rule::AtLeastOne,
         LabelSetRule::BestKnown(sets) => {
             let priors: Vec<_> = sets.iter().map(|set| unit.word(set.prior)).collect();
-            let labels = sets.iter().map(|set| set.labels.clone());
-            file.add(Section::KnownSets, &lists(&priors, labels));
+            let labels = sets.iter().map(|set| &set.labels[..]);
+            file.emit(Section::KnownSets, |out| Lists::emit(&priors, labels, out));
             Rule::BestKnown
         }
     };
-    let share = if let Aggregation::Blend(share) = aggregation {
-        share
-    } else {
-        0.0
+    let (share, unit_bits): (fn(f32) -> u32, _) = match unit {
+        Unit::Float => (bits, 0),
+        Unit::Fixed(unit) => (
+            |share| (share * (1 << 14) as f32).round() as u32,
+            unit.to_bits(),
+        ),
     };
-    let (share, unit_bits) = match unit {
-        Unit::Float => (bits(share), 0),
-        Unit::Fixed(unit) => ((share * (1 << 14) as f32).round() as u32, unit.to_bits()),
+    let thresholds = decision
+        .thresholds
+        .iter()
+        .map(|both| both.map(|t| unit.word(t)));
+    let section = format::Decision {
+        feed: dependent.as_ref().map(|h2| h2.feed),
+        aggregation: match dependent {
+            Some(_) => decision.aggregation.map(share),
+            None => Aggregation::Independent,
+        },
+        rule,
+        keeps_zeros: unit_bits == 0 && scaler.offset.iter().all(|&by| by == 0.0),
+        unit: unit_bits,
+        thresholds: &thresholds.collect::<Vec<_>>(),
     };
-    let keeps_zeros = unit_bits == 0 && parameters.scaler.offset.iter().all(|&by| by == 0.0);
-    let choices = u32::from_le_bytes([feed, aggregation.code(), rule as u8, keeps_zeros.into()]);
-    let mut words = vec![choices, share, unit_bits];
-    words.extend(
-        decision
-            .thresholds
-            .iter()
-            .flatten()
-            .map(|&threshold| unit.word(threshold)),
-    );
-    file.add(Section::Decision, &words);
-}
-
-/// The number of values, the values, then each list of labels after its length, in 16 bits.
-fn lists(values: &[u32], lists: impl Iterator<Item = Vec<usize>>) -> Vec<u32> {
-    let halves: Vec<_> = lists
-        .flat_map(|list| [list.len()].into_iter().chain(list))
-        .collect();
-    let word = |pair: &[usize]| (pair[0] | pair.get(1).unwrap_or(&0) << 16) as u32;
-    let mut words = vec![values.len() as u32];
-    words.extend(values.iter().copied().chain(halves.chunks(2).map(word)));
-    words
+    file.emit(Section::Decision, |out| section.emit(out));
 }

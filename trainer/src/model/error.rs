@@ -43,10 +43,10 @@ pub enum ModelError {
     #[error("`{0}` is infinite, or is missing and the model has no fill for it")]
     NotFinite(String),
     /// Integer features were given to a model with `f32` weights.
-    #[error("a model with f32 weights takes f32 features; train it with --weights i16 or i8")]
+    #[error("a model with f32 weights takes f32 features; train it with i16 or i8 weights")]
     NotInteger,
     /// Integer weights were asked for with something that needs probabilities.
-    #[error("{0} needs floating point; use --weights f32")]
+    #[error("{0} needs floating point; use f32 weights")]
     FloatOnly(&'static str),
     /// Training gave a number that is not finite.
     #[error("the features are too large to learn from in f32; scale them down")]

@@ -1,28 +1,26 @@
-//! Says which features and labels pushed each tag.
+//! Says which features and labels contributed to each tag.
 
 use aid_runtime::internal::sigmoid;
-use ndarray::{Array1, Array2, ArrayView1};
+use ndarray::Array1;
 
-use super::{Aggregation, Basis, Feed, ModelError, Predictor, Source};
+use super::{Aggregation, Feed, ModelError, Predictor, Source};
 use crate::data::Row;
 
-/// Why a label is on. The pushes are those in h², unless h¹ set the label alone.
+/// Why the model gave a tag. The contributions are those to h², unless h¹ set the label alone.
+///
+/// Each is how much lower the logit would be with one label off, or one feature at its centre: the
+/// training mean where the scaler centres, and otherwise zero.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Explanation {
+#[non_exhaustive]
+pub struct Explanation {
+    /// The index of the label.
     pub label: usize,
+    /// What set it.
     pub source: Source,
-    /// The features that raised the sum most, the strongest first.
-    pub features: Vec<Push>,
-    /// The labels that did.
-    pub labels: Vec<Push>,
-}
-
-/// How much lower a sum would be with one label off, or one feature at its centre: the training
-/// mean where the scaler centres, and otherwise zero.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Push {
-    pub index: usize,
-    pub log_odds: f32,
+    /// The features that raised its log-odds most, by index, and by how much; the strongest first.
+    pub features: Vec<(usize, f32)>,
+    /// The other labels that did.
+    pub labels: Vec<(usize, f32)>,
 }
 
 impl Predictor<'_> {
@@ -37,13 +35,12 @@ impl Predictor<'_> {
         if tags.is_empty() {
             return Ok(Vec::new());
         }
-        let first_sums = (0..prediction.labels()).filter_map(|label| prediction.sums(label));
-        let probabilities: Array1<_> = first_sums.map(|[first, _]| sigmoid(first)).collect();
+        let first_logits = (0..prediction.labels()).filter_map(|label| prediction.sums(label));
+        let probabilities: Array1<_> = first_logits.map(|[first, _]| sigmoid(first)).collect();
 
-        let layout = self.layout;
-        let mut features = vec![0.0; layout.features];
-        row.write_to(&mut features);
-        let given = match layout.feed {
+        let sections = self.sections;
+        let features = row.to_vec(sections.features);
+        let given = match sections.feed {
             Some(Feed::Probabilities) => probabilities,
             _ => self
                 .labels_given(&features)?
@@ -52,16 +49,13 @@ impl Predictor<'_> {
                 .collect(),
         };
         let decoded = self.decoded.get_or_init(|| self.model.decode());
-        let scaled = |(feature, &x)| decoded.scaled(&layout, feature, x);
+        let scaled = |(feature, &x)| decoded.scaled(&sections, feature, x);
         let scaled: Array1<_> = features.iter().enumerate().map(scaled).collect();
-        let through_basis = decoded
-            .basis
-            .as_ref()
-            .map(|basis| kernel_changes(basis, scaled.view()));
+        let contributions = decoded.expansion.contributions(&scaled);
 
         let explain = |label, source| {
             let by_h1 =
-                source == Source::Independent || layout.aggregation == Aggregation::Independent;
+                source == Source::Independent || sections.aggregation == Aggregation::Independent;
             let h2 = decoded
                 .dependent
                 .as_ref()
@@ -70,14 +64,10 @@ impl Predictor<'_> {
                 Some((weights, seen)) => (weights.row(label), &seen.row(label) * &given),
                 None => (decoded.independent.row(label), Array1::zeros(0)),
             };
-            let features = match &through_basis {
-                Some(changes) => weights.dot(changes),
-                None => &weights * &scaled,
-            };
             Explanation {
                 label,
                 source,
-                features: strongest(features, top),
+                features: strongest(contributions(weights), top),
                 labels: strongest(labels, top),
             }
         };
@@ -88,28 +78,10 @@ impl Predictor<'_> {
     }
 }
 
-/// Prototypes × features: how much of each kernel value goes if a feature goes to its centre.
-fn kernel_changes(Basis { prototypes, gamma }: &Basis, scaled: ArrayView1<f32>) -> Array2<f32> {
-    let mut changes = prototypes.clone();
-    for mut row in changes.rows_mut() {
-        let distance = (&scaled - &row).pow2().sum();
-        let kernel = |distance: f32| (-gamma * distance.max(0.0)).exp();
-        row.zip_mut_with(&scaled, |c, z| {
-            *c = kernel(distance) - kernel(distance - (z - *c).powi(2) + c.powi(2));
-        });
-    }
-    changes
-}
-
-fn strongest(pushes: Array1<f32>, top: usize) -> Vec<Push> {
-    let upward = pushes
-        .into_iter()
-        .enumerate()
-        .filter(|&(_, log_odds)| log_odds > 0.0);
-    let mut pushes: Vec<_> = upward
-        .map(|(index, log_odds)| Push { index, log_odds })
-        .collect();
-    pushes.sort_by(|a, b| b.log_odds.total_cmp(&a.log_odds));
-    pushes.truncate(top);
-    pushes
+fn strongest(contributions: Array1<f32>, top: usize) -> Vec<(usize, f32)> {
+    let mut upward: Vec<_> = contributions.into_iter().enumerate().collect();
+    upward.retain(|&(_, log_odds)| log_odds > 0.0);
+    upward.sort_by(|a, b| b.1.total_cmp(&a.1));
+    upward.truncate(top);
+    upward
 }

@@ -3,9 +3,10 @@
 mod decode;
 mod description;
 mod encode;
-mod envelope;
 mod error;
+mod expansion;
 mod explain;
+mod method;
 mod parameters;
 mod predictor;
 mod quantise;
@@ -17,21 +18,31 @@ mod weights;
 use std::path::Path;
 use std::{fmt, fs};
 
-use aid_runtime::internal::{Layout, MAGIC, NO_FILL, reopen};
+use aid_runtime::internal::{self as format, MAGIC, NO_FILL, Sections, reopen};
+use aid_runtime::stream::Plan;
+use aid_runtime::stream::internal::memory_words;
 use aid_runtime::{LoadError, ModelFile};
 
 pub use aid_runtime::{Part, PredictionView as Prediction, Source, Tag};
 pub(crate) use decode::Decoded;
 pub use error::ModelError;
+pub(crate) use expansion::{Expansion, Prototypes};
 pub(crate) use parameters::*;
 pub(crate) use predictor::Predictions;
 pub use predictor::Predictor;
 pub use weights::{UnknownWeights, Weights};
 
-use crate::Method;
-use crate::data::Schema;
-use crate::file::write_atomically;
+use crate::data::{FeaturePlan, Schema};
+use crate::output::write_atomically;
+use crate::window::WindowInfo;
 use predictor::View;
+
+/// Types that are public under other paths.
+pub(crate) mod shared {
+    pub use super::explain::Explanation;
+    pub use super::method::{Method, UnknownMethod};
+}
+pub(crate) use shared::*;
 
 /// A trained model: the very bytes that go into flash.
 ///
@@ -45,12 +56,13 @@ use predictor::View;
 /// assert!(predictor.predict(&[90.0, 2.0, 0.1])?.tags().eq([true, false]));
 /// # Ok::<(), aid_trainer::model::ModelError>(())
 /// ```
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Model {
     /// Words and not bytes, for the alignment that the runtime asks for.
     words: Vec<u32>,
     schema: Schema,
     method: Method,
+    plan: Option<FeaturePlan>,
 }
 
 impl Model {
@@ -79,14 +91,12 @@ impl Model {
         aligned.copy_from_slice(bytes);
         let file = ModelFile::from_bytes(aligned)?;
         View::new(file)?;
-        let (schema, method) = description::read(file).ok_or(LoadError::Malformed)?;
-        if !crate::window::fits(file, &schema) {
-            return Err(LoadError::Malformed);
-        }
+        let (schema, method, plan) = description::parse(file).ok_or(LoadError::Malformed)?;
         Ok(Self {
             words,
             schema,
             method,
+            plan,
         })
     }
 
@@ -133,7 +143,12 @@ impl Model {
 
     /// The number of prototypes in its radial basis; 0 without one.
     pub fn prototypes(&self) -> usize {
-        self.layout().basis.len().saturating_sub(1) / self.features().max(1)
+        match self.sections().expansion {
+            format::Expansion::Prototypes([_gamma, centres @ ..]) => {
+                centres.len() / self.features().max(1)
+            }
+            _ => 0,
+        }
     }
 
     /// The bytes of stack that a prediction's scaled features and scores take on a device.
@@ -147,18 +162,18 @@ impl Model {
     }
 
     /// The window plan, if the model reads a log.
-    pub(crate) fn window_section(&self) -> Option<&[u8]> {
-        self.file().window_section()
+    pub(crate) fn plan(&self) -> Option<&FeaturePlan> {
+        self.plan.as_ref()
     }
 
     /// For each feature, whether the model fills it when it is missing.
     pub fn fills(&self) -> Vec<bool> {
-        let fills = self.layout().fills;
+        let fills = self.sections().fills;
         let is_filled = |feature| fills.get(feature).is_some_and(|&fill| fill != NO_FILL);
         (0..self.features()).map(is_filled).collect()
     }
 
-    fn file(&self) -> ModelFile<'_> {
+    pub(crate) fn file(&self) -> ModelFile<'_> {
         reopen(&self.words)
     }
 
@@ -166,9 +181,23 @@ impl Model {
         View::new(self.file()).expect("the model was checked when it was made")
     }
 
-    fn layout(&self) -> Layout<'_> {
-        Layout::new(self.file(), self.file().weights())
+    fn sections(&self) -> Sections<'_> {
+        Sections::parse(self.file(), self.file().weights())
             .expect("the model was checked when it was made")
+    }
+}
+
+impl WindowInfo {
+    /// `None` for a model that takes features and not samples.
+    pub fn of(model: &Model) -> Option<Self> {
+        let words = memory_words(&Plan::of(model.file()).ok()?, model.schema.labels.len());
+        Some(Self::new(model.plan()?, words * size_of::<u64>()))
+    }
+}
+
+impl PartialEq for Model {
+    fn eq(&self, other: &Self) -> bool {
+        self.words == other.words
     }
 }
 

@@ -1,9 +1,9 @@
 //! Everything that training learns, before it is encoded.
 
 use aid_runtime::internal as runtime;
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView1, ArrayView2};
 
-use crate::Method;
+use super::{Expansion, Method};
 
 pub(crate) use runtime::{Aggregation, Feed};
 
@@ -12,8 +12,7 @@ pub(crate) use runtime::{Aggregation, Feed};
 pub(crate) struct Parameters {
     pub method: Method,
     pub scaler: Scaler,
-    /// With a basis k is the number of prototypes; without one it is d.
-    pub basis: Option<Basis>,
+    pub expansion: Expansion,
     pub independent: Layer,
     pub dependent: Option<Dependent>,
     pub decision: Decision,
@@ -27,14 +26,6 @@ pub(crate) struct Scaler {
     pub scale: Vec<f32>,
     /// `None` where a missing value is an error.
     pub fill: Vec<Option<f32>>,
-}
-
-/// One input for each prototype c: exp(−gamma · ‖z − c‖²).
-#[derive(Clone, Debug)]
-pub(crate) struct Basis {
-    /// k × d.
-    pub prototypes: Array2<f32>,
-    pub gamma: f32,
 }
 
 /// One linear model for each label.
@@ -54,12 +45,12 @@ pub(crate) struct Dependent {
     pub feed: Feed,
 }
 
-/// How the sums of h¹ and h² become a label set.
+/// How the logits of h¹ and h² become a label set.
 #[derive(Clone, Debug)]
 pub(crate) struct Decision {
     pub aggregation: Aggregation,
-    /// For each label, what the sums of h¹ and h² must exceed. Each may be infinite. A label's
-    /// margin is how far its aggregated sum is above its threshold.
+    /// For each label, what the logits of h¹ and h² must exceed. Each may be infinite. A label's
+    /// margin is how far its aggregated logit is above its threshold.
     pub thresholds: Vec<[f32; 2]>,
     pub label_set: LabelSetRule,
 }
@@ -78,7 +69,7 @@ pub(crate) enum LabelSetRule {
 /// A label set seen in training.
 #[derive(Clone, Debug)]
 pub(crate) struct KnownSet {
-    /// In rising order.
+    /// Sorted.
     pub labels: Vec<usize>,
     pub prior: f32,
 }
@@ -96,19 +87,8 @@ impl Scaler {
     }
 }
 
-impl Basis {
-    /// Writes the kernel value of each prototype, with the bits that the runtime gives it.
-    pub(crate) fn apply(&self, z: &[f32], out: &mut [f32]) {
-        for (value, prototype) in out.iter_mut().zip(self.prototypes.rows()) {
-            let prototype = prototype.as_standard_layout();
-            let prototype = prototype.as_slice().expect("the layout is standard");
-            *value = runtime::radial(z, prototype, self.gamma);
-        }
-    }
-}
-
 impl Decision {
-    /// The tags that the runtime gives for these sums of h¹ and h², examples × labels.
+    /// The tags that the runtime gives for these logits of h¹ and h², examples × labels.
     pub(crate) fn apply(
         &self,
         independent: ArrayView2<f32>,
@@ -147,9 +127,10 @@ impl Decision {
 }
 
 impl Parameters {
-    /// The layers in the order of their rows in the file: h¹, then any h².
-    pub(super) fn layers(&self) -> impl Iterator<Item = &Layer> {
+    /// The weights and bias of each row: h¹'s for every label, then h²'s.
+    pub(super) fn rows(&self) -> impl Iterator<Item = (ArrayView1<'_, f32>, f32)> {
         let dependent = self.dependent.iter().map(|dependent| &dependent.layer);
-        [&self.independent].into_iter().chain(dependent)
+        let layers = [&self.independent].into_iter().chain(dependent);
+        layers.flat_map(|layer| layer.weights.outer_iter().zip(layer.bias.iter().copied()))
     }
 }

@@ -2,14 +2,15 @@
 
 use std::sync::OnceLock;
 
-use aid_runtime::internal::{Layout, labels_given};
+use aid_runtime::internal::{Sections, labels_given};
 use aid_runtime::{LoadError, ModelFile, ModelView, Part, Parts, PredictError};
 use ndarray::Array2;
-use rayon::prelude::*;
 
 use super::{Decoded, Model, ModelError, Prediction, Weights};
 use crate::data::{Features, Row};
-use crate::escape;
+use crate::measure::Answers;
+use crate::output::escape;
+use crate::parallel;
 
 /// The runtime's view of a model, whatever its weights.
 #[derive(Clone, Copy, Debug)]
@@ -52,7 +53,7 @@ impl<'a> View<'a> {
 #[derive(Clone, Debug)]
 pub struct Predictor<'m> {
     pub(super) model: &'m Model,
-    pub(super) layout: Layout<'m>,
+    pub(super) sections: Sections<'m>,
     view: View<'m>,
     work: Vec<u32>,
     /// The weights as plain numbers, once an explanation has needed them.
@@ -67,7 +68,7 @@ impl<'m> Predictor<'m> {
         Self {
             model,
             view,
-            layout: model.layout(),
+            sections: model.sections(),
             work: vec![0; view.work_words()],
             decoded: OnceLock::new(),
             dense: view
@@ -120,12 +121,19 @@ impl<'m> Predictor<'m> {
 #[derive(Clone, Debug)]
 pub(crate) struct Predictions {
     pub tags: Array2<bool>,
-    /// h¹'s sums, in log-odds.
+    /// h¹'s logits.
     pub independent: Array2<f32>,
-    /// h²'s sums; h¹'s again if there is no h².
+    /// h²'s logits; h¹'s again if there is no h².
     pub dependent: Array2<f32>,
     /// The probabilities that rank the labels.
     pub scores: Array2<f32>,
+}
+
+impl From<Predictions> for Answers {
+    fn from(Predictions { tags, scores, .. }: Predictions) -> Self {
+        let scores = Some(scores);
+        Self { tags, scores }
+    }
 }
 
 impl Model {
@@ -135,23 +143,19 @@ impl Model {
         let shape @ (examples, labels) = (features.rows(), self.schema.labels.len());
         let mut cells = vec![(false, [0.0; 2], 0.0); examples * labels];
         let predictor = self.predictor();
-        let tasks = cells.par_chunks_mut(EXAMPLES_A_TASK * labels).enumerate();
-        let failure = tasks.find_map_first(|(task, cells)| {
+        let tasks = cells.chunks_mut(EXAMPLES_A_TASK * labels).enumerate();
+        let outcomes = parallel::map(tasks, |(task, cells)| {
             let mut predictor = predictor.clone();
-            let mut rows = cells.chunks_mut(labels).zip(task * EXAMPLES_A_TASK..);
-            let outcome = rows.try_for_each(|(cells, example)| {
+            for (cells, example) in cells.chunks_mut(labels).zip(task * EXAMPLES_A_TASK..) {
                 let said = predictor.predict_row(features.row(example))?;
                 for (label, cell) in cells.iter_mut().enumerate() {
-                    let sums = said.sums(label).unwrap_or_default();
-                    *cell = (said.has(label), sums, said.probability(label));
+                    let logits = said.sums(label).unwrap_or_default();
+                    *cell = (said.has(label), logits, said.probability(label));
                 }
-                Ok(())
-            });
-            outcome.err()
+            }
+            Ok(())
         });
-        if let Some(error) = failure {
-            return Err(error);
-        }
+        outcomes.into_iter().collect::<Result<(), ModelError>>()?;
         let cells = Array2::from_shape_vec(shape, cells).expect("there is a cell for each place");
         Ok(Predictions {
             tags: cells.map(|cell| cell.0),
@@ -163,7 +167,7 @@ impl Model {
 
     fn name_input(&self, error: PredictError) -> ModelError {
         if let PredictError::NotFinite(feature) = error
-            && self.window_section().is_none()
+            && self.plan.is_none()
             && let Some(name) = self.file().input_names().nth(feature)
         {
             return ModelError::NotFinite(escape::terminal(name).to_string());

@@ -5,34 +5,25 @@
 //! finest step that its worst input allows. The scaler is never folded into a rounded bias: the
 //! bias is what makes the row's mean over the training examples equal that of the f32 row.
 
-use aid_runtime::internal::{PANEL, Section};
+use aid_runtime::internal::{PANEL, Row};
 
-use super::encode::{rows, write_fills};
-use super::envelope::Envelope;
-use super::ranges::{Range, Survey, TOP_LEVEL, mean_levels};
+use super::ranges::{Moments, Range, TOP_LEVEL, mean_levels};
 use super::{LabelSetRule, Parameters, Weights};
 use crate::data::Features;
 
 /// No dot product is further from zero.
 const DOT_LIMIT: i64 = i32::MAX as i64;
-/// No sum is further from zero, which leaves room to subtract a threshold.
-const SUM_LIMIT: f64 = (1 << 29) as f64;
+/// No logit is further from zero, which leaves room to subtract a threshold.
+const LOGIT_LIMIT: f64 = (1 << 29) as f64;
 
 /// A row of the f32 model, over unscaled features.
 struct Exact {
     /// Log-odds for each of a feature's own units.
     slopes: Vec<f64>,
-    /// The mean of its sum over the training examples.
+    /// The mean of its logit over the training examples.
     mean: f64,
     /// The most that h²'s labels can add or take away.
     label_reach: f64,
-}
-
-#[derive(Clone, Default)]
-struct Rounded {
-    weights: Vec<i16>,
-    multiplier: u32,
-    bias: i32,
 }
 
 struct Quantiser {
@@ -41,47 +32,64 @@ struct Quantiser {
     mean_levels: Vec<f64>,
 }
 
-/// Writes the sections that hold an integer model's features and weights, and gives the log-odds
-/// of a sum of 1.
-pub(super) fn write(file: &mut Envelope, parameters: &Parameters, training: &Features) -> f32 {
-    let fills = &parameters.scaler.fill;
-    let surveys = Survey::of(training, fills);
-    let exact = exact_rows(parameters, &surveys);
-    let largest_weight = match file.weights {
-        Weights::I8 => i8::MAX.into(),
-        _ => i16::MAX.into(),
-    };
-    let ranges = share_bits(&exact, &surveys, largest_weight);
-    let quantiser = Quantiser {
-        largest_weight,
-        mean_levels: mean_levels(&ranges, training, fills),
-        ranges,
-    };
-
-    let mut unit = first_unit(&exact, &quantiser.ranges, &parameters.decision.label_set);
-    let rounded = loop {
-        let rows = exact
-            .iter()
-            .map(|row| quantiser.round(row, unit, file.labels));
-        match rows.collect::<Option<Vec<_>>>() {
-            Some(rounded) => break rounded,
-            None => unit *= 2.0,
-        }
-    };
-    write_ranges(file, parameters, &quantiser.ranges);
-    write_panels(file, rounded, &quantiser.ranges);
-    unit as f32
+/// The features and weights of an integer model.
+pub(super) struct Quantised {
+    pub ranges: Vec<Range>,
+    pub rows: Vec<Row<Vec<u32>>>,
+    /// The log-odds of a logit of 1.
+    pub unit: f32,
 }
 
-fn exact_rows(parameters: &Parameters, surveys: &[Survey]) -> Vec<Exact> {
+impl Quantised {
+    pub fn new(parameters: &Parameters, weights: Weights, training: &Features) -> Self {
+        let (fills, labels) = (&parameters.scaler.fill, parameters.independent.bias.len());
+        let moments = Moments::of(training, fills);
+        let exact = exact_rows(parameters, &moments);
+        let largest_weight = match weights {
+            Weights::I8 => i8::MAX.into(),
+            _ => i16::MAX.into(),
+        };
+        let ranges = share_bits(&exact, &moments, largest_weight);
+        let quantiser = Quantiser {
+            largest_weight,
+            mean_levels: mean_levels(&ranges, training, fills),
+            ranges,
+        };
+        let mut unit = first_unit(&exact, &quantiser.ranges, &parameters.decision.label_set);
+        loop {
+            let rows = exact.iter().map(|row| quantiser.round(row, unit, labels));
+            if let Some(rows) = rows.collect() {
+                let (ranges, unit) = (quantiser.ranges, unit as f32);
+                return Self { ranges, rows, unit };
+            }
+            unit *= 2.0;
+        }
+    }
+
+    /// Each row's dot product for an input of zeros, in whole panels.
+    pub fn origin(&self) -> Vec<u32> {
+        let zeros: Vec<_> = self.ranges.iter().map(|range| range.level(0.0)).collect();
+        let dot = |row: &Row<Vec<u32>>| {
+            let terms = row.weights.iter().zip(&zeros);
+            terms.fold(0, |dot: u32, (w, &level)| {
+                dot.wrapping_add(w.wrapping_mul(level.into()))
+            })
+        };
+        let mut dots: Vec<_> = self.rows.iter().map(dot).collect();
+        dots.resize(dots.len().next_multiple_of(PANEL), 0);
+        dots
+    }
+}
+
+fn exact_rows(parameters: &Parameters, moments: &[Moments]) -> Vec<Exact> {
     let (scaler, labels) = (&parameters.scaler, parameters.independent.bias.len());
-    let rows = rows(parameters).into_iter().enumerate();
+    let rows = parameters.rows().enumerate();
     rows.map(|(row, (weights, bias))| {
         let scaled = weights.iter().zip(&scaler.scale);
         let slopes: Vec<_> = scaled
             .map(|(&w, &scale)| f64::from(w) * f64::from(scale))
             .collect();
-        let centred = surveys
+        let centred = moments
             .iter()
             .zip(&scaler.offset)
             .map(|(x, &by)| x.mean - f64::from(by));
@@ -124,8 +132,8 @@ fn largest(values: impl Iterator<Item = f64>) -> f64 {
 }
 
 /// Chooses the number of levels of each feature.
-fn share_bits(rows: &[Exact], surveys: &[Survey], largest_weight: f64) -> Vec<Range> {
-    let mut ranges: Vec<_> = surveys.iter().map(Range::around).collect();
+fn share_bits(rows: &[Exact], moments: &[Moments], largest_weight: f64) -> Vec<Range> {
+    let mut ranges: Vec<_> = moments.iter().map(Range::around).collect();
     // For each feature, its largest weight times its number of levels.
     let mut products = vec![0.0_f64; ranges.len()];
     for row in rows {
@@ -136,10 +144,10 @@ fn share_bits(rows: &[Exact], surveys: &[Survey], largest_weight: f64) -> Vec<Ra
             *product = product.max(swing.abs() / step);
         }
     }
-    for ((range, survey), product) in ranges.iter_mut().zip(surveys).zip(products) {
+    for ((range, own), product) in ranges.iter_mut().zip(moments).zip(products) {
         // Rounding the level errs by the weight, product / levels. Rounding the weight errs by the
         // level's deviation, levels · deviation / width. This makes the two equal.
-        let balanced = (product * range.width() / survey.deviation()).sqrt();
+        let balanced = (product * range.width() / own.deviation()).sqrt();
         range.set_levels(balanced.max(product / largest_weight).clamp(1.0, TOP_LEVEL));
     }
     ranges
@@ -152,14 +160,14 @@ fn first_unit(rows: &[Exact], ranges: &[Range], rule: &LabelSetRule) -> f64 {
         let priors = sets.iter().map(|set| f64::from(set.prior));
         widest = widest.max(largest(priors.filter(|prior| prior.is_finite())));
     }
-    libm::scalbn(1.0, libm::ilogb(widest / SUM_LIMIT))
+    libm::scalbn(1.0, libm::ilogb(widest / LOGIT_LIMIT))
 }
 
 impl Quantiser {
-    /// A row whose dot product and sum keep within their limits for every input and label set, or
+    /// A row whose dot product and logit keep within their limits for every input and label set, or
     /// `None` if that takes a coarser unit.
-    fn round(&self, row: &Exact, unit: f64, labels: usize) -> Option<Rounded> {
-        // In units of the sum for each level, times 2¹⁶: a weight times the multiplier.
+    fn round(&self, row: &Exact, unit: f64, labels: usize) -> Option<Row<Vec<u32>>> {
+        // In units of the logit for each level, times 2¹⁶: a weight times the multiplier.
         let targets: Vec<_> = (row.slopes.iter().zip(&self.ranges))
             .map(|(slope, range)| slope * range.step() / unit * 65536.0)
             .collect();
@@ -184,75 +192,13 @@ impl Quantiser {
             .sum();
         let bias = (row.mean / unit - mean_dot * multiplier / 65536.0).round();
         // The floor of the rescaling, and the rounding of each label weight, add at most 1 each.
-        let sum_reach = dot_reach * multiplier / 65536.0 + bias.abs() + row.label_reach / unit;
-        let fits = multiplier <= i16::MAX.into() && sum_reach + (labels + 1) as f64 <= SUM_LIMIT;
-        fits.then(|| Rounded {
-            weights: weights.iter().map(|&weight| weight as i16).collect(),
+        let logit_reach = dot_reach * multiplier / 65536.0 + bias.abs() + row.label_reach / unit;
+        let fits =
+            multiplier <= i16::MAX.into() && logit_reach + (labels + 1) as f64 <= LOGIT_LIMIT;
+        fits.then(|| Row {
+            weights: weights.iter().map(|&weight| weight as i16 as u32).collect(),
             multiplier: multiplier as u32,
-            bias: bias as i32,
+            bias: bias as i32 as u32,
         })
     }
-}
-
-fn write_ranges(file: &mut Envelope, parameters: &Parameters, ranges: &[Range]) {
-    let words: Vec<_> = ranges.iter().flat_map(Range::words).collect();
-    file.add(Section::Scaler, &words);
-    if ranges.iter().any(|range| range.exponent != 0) {
-        let exponents = ranges.iter().map(|range| range.exponent as u8);
-        file.sections
-            .push((Section::Exponents, exponents.collect()));
-    }
-    write_fills(file, parameters, |feature, fill| {
-        ranges[feature].nearest_level(fill).into()
-    });
-
-    let scaler = parameters
-        .scaler
-        .offset
-        .iter()
-        .zip(&parameters.scaler.scale);
-    let spreads = ranges.iter().zip(scaler).map(|(range, (&offset, &scale))| {
-        // The high half of a float is precise enough to compare features by.
-        let scaled_step = ((range.step() * f64::from(scale)) as f32).to_bits();
-        u32::from(range.nearest_level(offset)) | scaled_step & 0xFFFF_0000
-    });
-    file.add(Section::Spreads, &spreads.collect::<Vec<_>>());
-}
-
-fn write_panels(file: &mut Envelope, mut rows: Vec<Rounded>, ranges: &[Range]) {
-    rows.resize(rows.len().next_multiple_of(PANEL), Rounded::default());
-    let mut bytes = Vec::new();
-    for panel in rows.chunks(PANEL) {
-        for first in (0..ranges.len()).step_by(2) {
-            let pair =
-                |row: &Rounded| [first, first + 1].map(|k| *row.weights.get(k).unwrap_or(&0));
-            if file.weights == Weights::I8 {
-                for two in panel.chunks(2) {
-                    let ([a0, a1], [b0, b1]) = (pair(&two[0]), pair(&two[1]));
-                    bytes.extend([a0, b0, a1, b1].map(|weight| weight as u8));
-                }
-            } else {
-                bytes.extend(panel.iter().flat_map(pair).flat_map(i16::to_le_bytes));
-            }
-        }
-        let tail = panel
-            .iter()
-            .flat_map(|row| [row.multiplier, row.bias as u32]);
-        bytes.extend(tail.flat_map(u32::to_le_bytes));
-    }
-    file.sections.push((Section::Weights, bytes));
-
-    let zeros: Vec<_> = ranges
-        .iter()
-        .map(|range| i64::from(range.level(0.0)))
-        .collect();
-    let origin = rows.iter().map(|row| {
-        let terms = row
-            .weights
-            .iter()
-            .zip(&zeros)
-            .map(|(&w, level)| i64::from(w) * level);
-        terms.sum::<i64>() as u32
-    });
-    file.add(Section::Origin, &origin.collect::<Vec<_>>());
 }

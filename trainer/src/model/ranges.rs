@@ -13,7 +13,7 @@ const HEADROOM: f64 = 0.5;
 
 /// What the training values of one feature are like, with missing ones filled.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Survey {
+pub(super) struct Moments {
     min: f64,
     max: f64,
     whole: bool,
@@ -23,7 +23,7 @@ pub(super) struct Survey {
     squares: f64,
 }
 
-impl Survey {
+impl Moments {
     pub fn of(training: &Features, fills: &[Option<f32>]) -> Vec<Self> {
         let empty = Self {
             min: f64::INFINITY,
@@ -33,20 +33,20 @@ impl Survey {
             mean: 0.0,
             squares: 0.0,
         };
-        let mut surveys = vec![empty; training.columns()];
+        let mut moments = vec![empty; training.columns()];
         for_each_value(training, |feature, x, times| {
-            let survey = &mut surveys[feature];
+            let own = &mut moments[feature];
             if x.is_finite() {
-                survey.whole &= x.fract() == 0.0;
-                survey.add(x.into(), times);
+                own.whole &= x.fract() == 0.0;
+                own.add(x.into(), times);
             } else if let Some(fill) = fills[feature] {
-                survey.add(fill.into(), times);
+                own.add(fill.into(), times);
             }
         });
-        for unseen in surveys.iter_mut().filter(|survey| survey.count == 0.0) {
+        for unseen in moments.iter_mut().filter(|own| own.count == 0.0) {
             unseen.add(0.0, 1.0);
         }
-        surveys
+        moments
     }
 
     /// West's update, which stays accurate when the mean dwarfs the spread.
@@ -74,24 +74,22 @@ pub(super) struct Range {
 
 impl Range {
     /// The range of a feature, with one level so far.
-    pub fn around(survey: &Survey) -> Self {
-        let headroom = (survey.max - survey.min) * HEADROOM;
-        let largest = (survey.min - headroom)
-            .abs()
-            .max((survey.max + headroom).abs());
-        let width = survey.max - survey.min + 2.0 * headroom;
+    pub fn around(own: &Moments) -> Self {
+        let headroom = (own.max - own.min) * HEADROOM;
+        let largest = (own.min - headroom).abs().max((own.max + headroom).abs());
+        let width = own.max - own.min + 2.0 * headroom;
         // Whole numbers go in as they are, which is the fast path. The rest keep 20 bits of their
         // range, or as many as an i32 has room for.
         let (exponent, headroom) = if width == 0.0 {
             (0, 0.0)
-        } else if survey.whole && largest.max(width) < f64::from(i32::MAX - 2) {
+        } else if own.whole && largest.max(width) < f64::from(i32::MAX - 2) {
             (0, headroom.floor())
         } else {
             let exponent = (19 - libm::ilogb(width)).min(29 - libm::ilogb(largest));
             (exponent.clamp(i8::MIN.into(), i8::MAX.into()), headroom)
         };
-        let low = libm::scalbn(survey.min - headroom, exponent).floor() as i32;
-        let high = libm::scalbn(survey.max + headroom, exponent).ceil() as i32;
+        let low = libm::scalbn(own.min - headroom, exponent).floor() as i32;
+        let high = libm::scalbn(own.max + headroom, exponent).ceil() as i32;
         Self {
             exponent: exponent as i8,
             low,

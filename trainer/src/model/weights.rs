@@ -1,12 +1,12 @@
 //! The choice of how a model stores its weights.
 
-use std::fmt;
-use std::str::FromStr;
-
 use aid_runtime::{ModelFile, WeightType};
+use strum::{Display, EnumString, VariantArray};
 
 /// The type of a model's weights.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, VariantArray, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
+#[strum(parse_err_ty = UnknownWeights, parse_err_fn = UnknownWeights::new)]
 #[non_exhaustive]
 pub enum Weights {
     /// 32-bit floats.
@@ -20,7 +20,7 @@ pub enum Weights {
 
 impl Weights {
     /// Every type.
-    pub const ALL: &[Self] = &[Self::F32, Self::I16, Self::I8];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     /// The name on the command line, in JSON and in Rust.
     pub fn name(self) -> &'static str {
@@ -43,22 +43,13 @@ impl Weights {
     }
 }
 
-impl fmt::Display for Weights {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
 /// A name that is no type of [`Weights`].
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("`{0}` is not a type of weights; choose from f32, i16, i8")]
 pub struct UnknownWeights(String);
 
-impl FromStr for Weights {
-    type Err = UnknownWeights;
-
-    fn from_str(name: &str) -> Result<Self, UnknownWeights> {
-        let found = Self::ALL.iter().find(|weights| weights.name() == name);
-        found.copied().ok_or_else(|| UnknownWeights(name.into()))
+impl UnknownWeights {
+    fn new(name: &str) -> Self {
+        Self(name.into())
     }
 }

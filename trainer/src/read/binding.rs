@@ -1,15 +1,15 @@
 //! Matches a file's columns with a schema's, by name.
 
-use super::error::ReadError;
+use super::error::{Namer, ReadError};
 use super::format::{Naming, Source};
 use super::input::Input;
 use super::options::{HeaderLine, ReadOptions};
-use crate::Notice;
 use crate::data::Schema;
+use crate::{Notice, Setting};
 
 /// What a file's column feeds.
 #[derive(Clone, Copy)]
-pub(super) enum Target {
+pub(super) enum Sink {
     /// One of the schema's columns, and the first of its inputs.
     Input {
         column: usize,
@@ -21,7 +21,7 @@ pub(super) enum Target {
 
 /// Where one file keeps what the schema asks for.
 pub(super) struct Binding {
-    pub targets: Vec<Option<Target>>,
+    pub sinks: Vec<Option<Sink>>,
     pub group: Option<usize>,
     pub time: Option<usize>,
     /// A label or tags column that the file lacks.
@@ -51,32 +51,33 @@ pub(super) fn bind(
             field.name.clone_from(&column.name);
         }
     }
-    let (finder, mut targets) = (header.finder(), vec![None; header.fields.len()]);
+    let (finder, mut sinks) = (header.finder(), vec![None; header.fields.len()]);
     let mut lacks = None;
     let label_columns: Vec<_> = match &schema.tags {
-        Some(tags) => vec![(tags, Target::Tags)],
-        None => schema.labels.iter().zip((0..).map(Target::Label)).collect(),
+        Some(tags) => vec![(tags, Sink::Tags)],
+        None => schema.labels.iter().zip((0..).map(Sink::Label)).collect(),
     };
-    for (name, target) in label_columns {
+    for (name, sink) in label_columns {
         match finder.optional(name)? {
-            Some(column) => targets[column] = Some(target),
+            Some(column) => sinks[column] = Some(sink),
             None => drop(lacks.get_or_insert_with(|| name.clone())),
         }
     }
     let mut first = 0;
     for (column, known) in schema.columns.iter().enumerate() {
-        targets[finder.required(&known.name, "the model")?] = Some(Target::Input { column, first });
+        let own = finder.required(&known.name, Namer::MODEL)?;
+        sinks[own] = Some(Sink::Input { column, first });
         first += known.encoding.width();
     }
-    let find = |asked: &Option<String>, known: &Option<String>, wanted_by| match (asked, known) {
-        (Some(name), _) => finder.required(name, wanted_by).map(Some),
+    let find = |asked: &Option<String>, known: &Option<String>, setting| match (asked, known) {
+        (Some(name), _) => finder.required(name, Namer::Setting(setting)).map(Some),
         (None, Some(name)) => finder.optional(name),
         (None, None) => Ok(None),
     };
     let binding = Binding {
-        targets,
-        group: find(&options.group, &schema.group, "--group")?,
-        time: find(&options.time, &schema.time, "--time")?,
+        sinks,
+        group: find(&options.group, &schema.group, Setting::Group)?,
+        time: find(&options.time, &schema.time, Setting::Time)?,
         lacks,
     };
     Ok((source, binding))

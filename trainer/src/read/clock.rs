@@ -3,19 +3,19 @@
 use jiff::civil::{DateTime, Time};
 use jiff::{Timestamp, tz::Offset};
 
-use super::error::Fault;
-use super::number::{Notation, Value};
+use super::error::Cause;
+use super::number::{Notation, Value, is_digits};
 
 /// A number as it is; a date as seconds since 1970, in UTC unless it has an offset; a time of day
 /// as seconds since midnight.
-pub(super) fn time(text: &str, notation: Notation) -> Result<f64, Fault> {
+pub(super) fn time(text: &str, notation: Notation) -> Result<f64, Cause> {
     match notation.value(text) {
         Value::Number(number) if number.is_finite() => Ok(number),
-        Value::Missing => Err(Fault::Blank("time")),
-        Value::Ambiguous => Err(Fault::AmbiguousNumber(text.into())),
+        Value::Missing => Err(Cause::Blank("time")),
+        Value::Ambiguous => Err(Cause::AmbiguousNumber(text.into())),
         _ => seconds(text)
             .or_else(|| seconds(&as_iso(text)?))
-            .ok_or_else(|| Fault::NotTime(text.into())),
+            .ok_or_else(|| Cause::NotTime(text.into())),
     }
 }
 
@@ -69,10 +69,7 @@ fn month_number(name: &str) -> Option<usize> {
 
 /// Whether a word has the shape of a date or a time of day, in any country's order.
 pub(super) fn looks_like_date(text: &str) -> bool {
-    let digits = |part: &str, lengths: &[usize]| {
-        lengths.contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit())
-    };
-
+    let digits = |part: &str, lengths: &[usize]| lengths.contains(&part.len()) && is_digits(part);
     if let Some((hour, rest)) = text.split_once(':')
         && digits(hour, &[1, 2])
     {

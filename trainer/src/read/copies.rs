@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
+use rand::rngs::ChaCha8Rng;
 use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 
-use super::Table;
-use crate::Notice;
-use crate::escape::quoted;
+use crate::data::{Schema, Table};
+use crate::output::escape::quoted;
+use crate::{Notice, NoticeKind, Setting};
 
 /// With fewer examples on either side, a rare word matches a rare label by chance.
 const LEAST_EXAMPLES: usize = 3;
@@ -26,51 +26,45 @@ impl Fingerprint {
     }
 }
 
-/// Warns of features that have one positive value just where a label is on, or just where it is off.
-pub(super) fn find(table: &Table) -> Option<Notice> {
+/// Warns of features that have one positive value just where a label is on, or just where it is
+/// off.
+pub(super) fn find(table: &Table, schema: &Schema) -> Option<Notice> {
     let mut random = ChaCha8Rng::seed_from_u64(0);
     let mut all = Fingerprint::default();
     let mut labels = vec![all; table.labels.ncols()];
     // The positive value of each feature, or NaN once it has had two.
-    let mut features = vec![(all, None); table.features.columns()];
+    let mut features = vec![(all, None::<f32>); table.features.columns()];
     for row in (0..table.labelled.len()).filter(|&row| table.labelled[row]) {
         let mark = random.next_u64();
         all.add(mark);
-        let cells = labels.iter_mut().zip(table.labels.row(row));
-        cells
-            .filter(|(_, on)| **on)
-            .for_each(|(label, _)| label.add(mark));
+        for (label, &on) in labels.iter_mut().zip(table.labels.row(row)) {
+            if on {
+                label.add(mark);
+            }
+        }
         table.features.row(row).for_each(|input, value| {
             let (rows, level) = &mut features[input];
             if value > 0.0 {
                 rows.add(mark);
-                *level = Some(if level.unwrap_or(value) == value {
-                    value
-                } else {
-                    f32::NAN
-                });
+                let is_same = level.is_none_or(|level| level == value);
+                *level = Some(if is_same { value } else { f32::NAN });
             }
         });
     }
     let mut by_rows = HashMap::new();
-    for (name, label) in table.schema.labels.iter().zip(labels) {
+    for (name, label) in schema.labels.iter().zip(labels) {
         if label.rows.min(all.rows - label.rows) >= LEAST_EXAMPLES {
+            let complement = all.sum.wrapping_sub(label.sum);
             by_rows.insert(label.sum, name);
-            by_rows
-                .entry(all.sum.wrapping_sub(label.sum))
-                .or_insert(name);
+            by_rows.entry(complement).or_insert(name);
         }
     }
-    let inputs = table.schema.inputs();
+    let inputs = schema.inputs();
     let two_valued = (inputs.iter().zip(features))
-        .filter(|(_, (_, level))| level.is_some_and(|level: f32| !level.is_nan()));
+        .filter(|(_, (_, level))| level.is_some_and(|level| !level.is_nan()));
     let mut copies = two_valued.filter_map(|(input, (rows, _))| {
-        let label = by_rows.get(&rows.sum)?;
-        Some(format!(
-            "{} copies the label {}",
-            quoted(input),
-            quoted(label)
-        ))
+        let label = quoted(by_rows.get(&rows.sum)?);
+        Some(format!("{} copies the label {label}", quoted(input)))
     });
     let shown: Vec<_> = copies.by_ref().take(4).collect();
     let more = match copies.count() {
@@ -78,9 +72,10 @@ pub(super) fn find(table: &Table) -> Option<Notice> {
         more => format!(", and {more} more do the like"),
     };
     (!shown.is_empty()).then(|| {
-        Notice::new(format!(
-            "the feature {}{more}; if the device will not know it, leave it out with --ignore",
+        let message = format!(
+            "the feature {}{more}; if the device will not know it, leave it out",
             shown.join(", ")
-        ))
+        );
+        Notice::new(NoticeKind::Leak, message).see(&[Setting::Ignore])
     })
 }

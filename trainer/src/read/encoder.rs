@@ -2,16 +2,16 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::binding::{Binding, Target};
-use super::error::{Fault, ReadError};
+use super::binding::{Binding, Sink};
+use super::error::{Cause, ReadError};
 use super::format::{Cells, Header};
 use super::number::Notation;
 use super::options::{BlankLabel, ReadOptions};
 use super::tags::Between;
 use super::word;
-use crate::Notice;
 use crate::data::{Encoding, Row, Schema};
-use crate::escape::listed;
+use crate::output::escape::listed;
+use crate::{Notice, NoticeKind};
 
 /// Whether the labels matter. Prediction goes on whatever their cells hold.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,10 +23,9 @@ pub(super) enum Labels {
 pub(super) struct Encoder {
     pub schema: Schema,
     /// Whether each input may be missing. `None` allows it for all.
-    pub fills: Option<Vec<bool>>,
+    fills: Option<Vec<bool>>,
     pub need: Labels,
-    /// As in [`ReadOptions`].
-    pub is_log: bool,
+    is_log: bool,
     blank_label: Option<BlankLabel>,
     between_tags: Between,
     label_of_tag: HashMap<String, usize>,
@@ -56,10 +55,10 @@ impl Unseen {
 }
 
 impl Encoder {
-    pub fn new(schema: &Schema, options: &ReadOptions) -> Self {
+    pub fn new(schema: &Schema, options: &ReadOptions, fills: Option<Vec<bool>>) -> Self {
         Self {
             schema: schema.clone(),
-            fills: None,
+            fills,
             need: Labels::Optional,
             is_log: options.is_log,
             blank_label: options.blank_label,
@@ -84,19 +83,18 @@ impl Encoder {
         (self.indices.drain(..)).for_each(|input| self.values[input as usize] = 0.0);
         self.labels.fill(false);
         self.labelled = binding.lacks.is_none();
+        let notation = header.notation;
         for (own, text) in cells.iter() {
-            let at = |fault| header.fault(cells.line, own, fault);
-            match binding.targets[own] {
-                Some(Target::Input { column, first }) => {
-                    self.input(column, first, text, header.notation)
-                        .map_err(at)?;
+            let outcome = match binding.sinks[own] {
+                Some(Sink::Input { column, first }) => self.input(column, first, text, notation),
+                Some(Sink::Label(label)) => self.label(label, text, notation),
+                Some(Sink::Tags) => {
+                    self.tags(text, &header.fields[own].name);
+                    continue;
                 }
-                Some(Target::Label(label)) => {
-                    self.label(label, text, header.notation).map_err(at)?
-                }
-                Some(Target::Tags) => self.tags(text, &header.fields[own].name),
-                None => {}
-            }
+                None => continue,
+            };
+            outcome.map_err(|cause| header.error(cells.line, own, cause))?;
         }
         let labels = self.labelled.then_some(&self.labels[..]);
         if cells.len() == header.fields.len() {
@@ -104,11 +102,8 @@ impl Encoder {
         }
         self.indices.sort_unstable();
         self.sparse_values.clear();
-        let set = self
-            .indices
-            .iter()
-            .map(|&input| self.values[input as usize]);
-        self.sparse_values.extend(set);
+        let value = |&input: &u32| self.values[input as usize];
+        self.sparse_values.extend(self.indices.iter().map(value));
         let (indices, values) = (&self.indices, &self.sparse_values);
         Ok((Row::Sparse { indices, values }, labels))
     }
@@ -116,10 +111,11 @@ impl Encoder {
     pub fn notice(&self) -> Option<Notice> {
         let Unseen { count, first_few } = &self.unseen;
         (*count > 0).then(|| {
-            Notice::new(format!(
+            let message = format!(
                 "values that training never saw count as none of the known ones ({count} in all): {}",
                 listed(first_few)
-            ))
+            );
+            Notice::new(NoticeKind::Values, message)
         })
     }
 
@@ -130,17 +126,16 @@ impl Encoder {
         first: usize,
         text: &str,
         notation: Notation,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), Cause> {
         let known = &self.schema.columns[column];
         let (inputs, value) = match &known.encoding {
             Encoding::Number => match notation.input(text) {
-                Err(Fault::Infinite(_)) if self.is_log => (first..first + 1, f32::NAN),
+                Err(Cause::Infinite(_)) if self.is_log => (first..first + 1, f32::NAN),
                 value => (first..first + 1, value?),
             },
             Encoding::Flag => {
-                let on = notation
-                    .label(text)
-                    .map_err(|_| Fault::NotFlag(text.into()))?;
+                let not_flag = |_| Cause::NotFlag(text.into());
+                let on = notation.label(text).map_err(not_flag)?;
                 (first..first + 1, on.map_or(f32::NAN, f32::from))
             }
             Encoding::Categories(all) => match category(all, text, notation) {
@@ -155,7 +150,7 @@ impl Encoder {
         for input in inputs {
             let has_no_fill = |fills: &Vec<bool>| fills.get(input) != Some(&true);
             if value.is_nan() && self.fills.as_ref().is_some_and(has_no_fill) {
-                return Err(Fault::Missing);
+                return Err(Cause::Missing);
             }
             if value != 0.0 {
                 self.values[input] = value;
@@ -165,11 +160,11 @@ impl Encoder {
         Ok(())
     }
 
-    fn label(&mut self, label: usize, text: &str, notation: Notation) -> Result<(), Fault> {
+    fn label(&mut self, label: usize, text: &str, notation: Notation) -> Result<(), Cause> {
         match notation.label(text) {
             Ok(Some(on)) => self.labels[label] = on,
             Ok(None) if text.is_empty() && self.blank_label == Some(BlankLabel::No) => {}
-            Err(fault) if self.need == Labels::Required => return Err(fault),
+            Err(cause) if self.need == Labels::Required => return Err(cause),
             Ok(None) | Err(_) => self.labelled = false,
         }
         Ok(())

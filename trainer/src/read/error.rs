@@ -1,64 +1,22 @@
 //! What can be wrong with a data file, and where.
 
-use std::sync::Arc;
-use std::{fmt, io};
+use std::io;
 
 use super::limits;
-use crate::escape::{listed, quoted, terminal};
-
-/// A file, and perhaps a line and a column of it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Place {
-    pub file: Arc<str>,
-    pub line: Option<u64>,
-    pub column: Option<String>,
-}
+use crate::Setting;
+use crate::data::Place;
+use crate::output::escape::{listed, quoted, terminal};
 
 impl Place {
-    pub(super) fn file(file: impl Into<Arc<str>>) -> Self {
-        Self {
-            file: file.into(),
-            line: None,
-            column: None,
-        }
-    }
-
-    pub(super) fn at(&self, line: u64) -> Self {
-        Self {
-            line: Some(line),
-            ..self.clone()
-        }
-    }
-
-    pub(crate) fn in_column(&self, name: &str) -> Self {
-        Self {
-            column: Some(name.into()),
-            ..self.clone()
-        }
-    }
-
-    pub(super) fn fault(&self, fault: impl Into<Fault>) -> ReadError {
-        ReadError(Box::new((self.clone(), fault.into())))
-    }
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&terminal(&self.file))?;
-        if let Some(line) = self.line {
-            write!(f, ", line {line}")?;
-        }
-        if let Some(column) = &self.column {
-            write!(f, ", column {}", quoted(column))?;
-        }
-        Ok(())
+    pub(super) fn error(&self, cause: impl Into<Cause>) -> ReadError {
+        ReadError(Box::new((self.clone(), cause.into())))
     }
 }
 
 /// A data file that cannot be read. The message gives the place, the cause and what to do.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {}", .0.0, .0.1)]
-pub struct ReadError(Box<(Place, Fault)>);
+pub struct ReadError(Box<(Place, Cause)>);
 
 impl ReadError {
     /// The file's name, as it was given.
@@ -66,19 +24,72 @@ impl ReadError {
         &self.0.0.file
     }
 
-    /// The line of the fault, counted from 1, if it has one.
+    /// The line of the cause, counted from 1, if it has one.
     pub fn line(&self) -> Option<u64> {
         self.0.0.line
     }
 
-    /// The name of the fault's column, if it has one.
+    /// The name of the cause's column, if it has one.
     pub fn column(&self) -> Option<&str> {
         self.0.0.column.as_deref()
+    }
+
+    /// The settings that bear on it.
+    pub fn settings(&self) -> Vec<Setting> {
+        self.0.1.settings()
+    }
+}
+
+impl Cause {
+    fn settings(&self) -> Vec<Setting> {
+        use Setting::*;
+        match *self {
+            Cause::NoSheet(..) => vec![Sheet],
+            Cause::RowWidth { .. } => vec![Separator, Header],
+            Cause::NoHeader => vec![Header],
+            Cause::PerhapsHeader(ref own, _) => [own.settings(), vec![Header]].concat(),
+            Cause::NoColumn {
+                namer: Namer::Setting(own),
+                naming,
+                ..
+            } => [own].into_iter().chain(naming).collect(),
+            Cause::NoColumn { naming, .. } => Vec::from_iter(naming),
+            Cause::RepeatedName => vec![Ignore],
+            Cause::TwoRoles(first, second) => vec![first, second],
+            Cause::FewColumns(..) | Cause::ManyValuedLabel(_) => vec![Labels],
+            Cause::NoLabels(_) => vec![Labels, LabelsXml, Tags],
+            Cause::NoTags => vec![Tags],
+            Cause::NoFeatures => vec![Labels, Ignore],
+            Cause::NotLabel(_) => vec![Labels, Tags],
+            Cause::BlankOrOn => vec![BlankLabel],
+            Cause::StrayWord(_) => vec![Categories, Ignore],
+            Cause::AmbiguousNumber(_) => vec![Decimal],
+            Cause::Missing => vec![Fill],
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// What asks for a column.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Namer {
+    Setting(Setting),
+    File(&'static str),
+}
+
+impl Namer {
+    pub const MODEL: Self = Self::File("the model");
+
+    fn clause(self) -> String {
+        match self {
+            Self::Setting(_) => String::new(),
+            Self::File(file) => format!(", which {file} names"),
+        }
     }
 }
 
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Fault {
+pub(super) enum Cause {
     #[error("{0}")]
     Io(#[from] io::Error),
     #[error("no data file is there; name a file, a folder that holds some, or `-`")]
@@ -87,7 +98,7 @@ pub(super) enum Fault {
     Foreign(&'static str),
     #[error("the workbook cannot be read ({}); save it again as .xlsx or CSV", terminal(.0))]
     Workbook(String),
-    #[error("there is no sheet {}; give --sheet one of {}", quoted(.0), listed(.1))]
+    #[error("there is no sheet {}; choose one of {}", quoted(.0), listed(.1))]
     NoSheet(String, Vec<String>),
     #[error("there are no rows of data")]
     NoRows,
@@ -115,18 +126,18 @@ pub(super) enum Fault {
     )]
     OpenQuote,
     #[error(
-        "expected {expected} cells in the row, found {found}; mend the row, or set \
-         --separator or --header"
+        "expected {expected} cells in the row, found {found}; mend the row, or give the \
+         separator or the header's line"
     )]
     RowWidth { found: usize, expected: usize },
-    #[error("there is no header here; give --header the line that names the columns")]
+    #[error("there is no header here; give the line that names the columns")]
     NoHeader,
-    #[error("{0}; if this line names the columns, give --header {1}")]
+    #[error("{0}; if this line names the columns, give line {1} as the header")]
     PerhapsHeader(Box<Self>, u64),
     #[error("expected {0}, found {found}", found = found(.1))]
     Expected(&'static str, String),
-    #[error("expected {expected} values in the row, found {found}; mend the row")]
-    ValueCount { found: usize, expected: usize },
+    #[error("expected {0} values in the row, found {1}; mend the row")]
+    ValueCount(usize, usize),
     #[error("index {0} is past the last of the {1} attributes, which count from 0")]
     IndexPastEnd(usize, usize),
     #[error("the row gives this column twice; remove one of the two")]
@@ -138,63 +149,61 @@ pub(super) enum Fault {
     #[error("this is not a list of labels in Mulan's XML ({})", terminal(.0))]
     Xml(String),
 
-    #[error("there is no column {}, which {wanted_by} names; {hint}", quoted(.name))]
+    #[error("there is no column {}{}; {hint}", quoted(.name), namer.clause())]
     NoColumn {
         name: String,
-        wanted_by: &'static str,
+        namer: Namer,
         hint: String,
+        /// What would give the columns other names.
+        naming: Option<Setting>,
     },
-    #[error("two columns have this name; rename one, or leave both out with --ignore")]
+    #[error("two columns have this name; rename one, or leave both out")]
     RepeatedName,
-    #[error("both {0} and {1} name this column; give it one role")]
-    TwoRoles(&'static str, &'static str),
-    #[error("{0} label columns are asked for, and only {1} columns can be labels; check --labels")]
+    #[error("this column is given two roles, or one twice; name it once")]
+    TwoRoles(Setting, Setting),
+    #[error("{0} label columns are asked for, and only {1} columns can be labels")]
     FewColumns(usize, usize),
     #[error(
-        "nothing says which columns are the labels; give --labels a,b,c, --labels last:N, \
-         --labels-xml FILE or --tags COLUMN{}",
+        "nothing says which columns are the labels; name them, as `a,b,c` or `last:N`, or \
+         a column of tags{}",
         candidates(.0)
     )]
     NoLabels(Vec<String>),
-    #[error("no row has a tag, so there are no labels to learn; check --tags")]
+    #[error("no row has a tag, so there are no labels to learn; check the column of tags")]
     NoTags,
     #[error(
         "every row has an unknown label, so the file can be predicted but not learned from or scored"
     )]
     NothingLabelled,
-    #[error("no column is left as a feature; see `aid inspect`, and check --labels and --ignore")]
+    #[error("no column is left as a feature; `aid inspect` shows what each is taken for")]
     NoFeatures,
 
     #[error(
-        "a label is yes or no, but this one takes the values {}; leave it out of --labels, or \
+        "a label is yes or no, but this one takes the values {}; leave it out of the labels, or \
          give each value a 0/1 column",
         listed(.0)
     )]
     ManyValuedLabel(Vec<String>),
     #[error(
         "{} is not a label's value (1/0, 1/-1, true/false or yes/no); mend it, or check \
-         --labels; a column that names the labels takes --tags",
+         the label columns; a column that names the labels holds tags",
         quoted(.0)
     )]
     NotLabel(String),
     #[error("the label holds both 0 and -1; write `?` for unknown, and just one of them for no")]
     ThreeValuedLabel,
-    #[error(
-        "the label is either on or blank, and a blank may mean no or unknown; say which with \
-         --blank-label no or --blank-label unknown"
-    )]
+    #[error("the label is either on or blank, and a blank may mean no or unknown; say which")]
     BlankOrOn,
     #[error(
-        "{} is not a number; mend it or leave the cell empty, or give the column to \
-         --categories or --ignore",
+        "{} is not a number; mend it or leave the cell empty, or take the column as \
+         categories or leave it out",
         quoted(.0)
     )]
     StrayWord(String),
     #[error("{} is not a number; mend the cell", quoted(.0))]
     NotNumber(String),
     #[error(
-        "{} may hold a decimal mark or a thousands mark; say which the file uses with \
-         --decimal point or --decimal comma",
+        "{} may hold a decimal mark or a thousands mark; say which is the decimal mark",
         quoted(.0)
     )]
     AmbiguousNumber(String),
@@ -208,7 +217,7 @@ pub(super) enum Fault {
     Blank(&'static str),
     #[error(
         "the value is missing, and the model has no fill for a column that was complete in \
-         training; fill it in, or train with --fill-missing"
+         training; fill it in, or train a model that fills every column"
     )]
     Missing,
 }

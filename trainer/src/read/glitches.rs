@@ -2,10 +2,9 @@
 //!
 //! One of them is enough to bend a linear model, and to widen the range that a device trusts.
 
-use super::Table;
-use crate::Notice;
-use crate::data::Features;
-use crate::escape::quoted;
+use crate::data::{Features, Schema, Table};
+use crate::output::escape::quoted;
+use crate::{Notice, NoticeKind};
 
 /// At either end of a column, one value in so many may be a glitch.
 const ONE_IN: usize = 100;
@@ -30,7 +29,7 @@ impl Highest {
 }
 
 /// Warns of the first column that has one. Sparse columns are mostly counts, whose tails are long.
-pub(super) fn find(table: &Table) -> Option<Notice> {
+pub(super) fn find(table: &Table, schema: &Schema) -> Option<Notice> {
     let Features::Dense(x) = &table.features else {
         return None;
     };
@@ -54,11 +53,12 @@ pub(super) fn find(table: &Table) -> Option<Notice> {
         0 => String::new(),
         more => format!(", and {more} more columns have the like"),
     };
-    Some(Notice::new(format!(
+    let message = format!(
         "{}: {} is {}, though nearly all its values lie from {low} to {high}{more}; if that is a \
          failed reading, empty the cell, as one such value can spoil a model",
         table.place(row),
-        quoted(&table.schema.inputs()[column]),
+        quoted(&schema.inputs()[column]),
         x[[row, column]],
-    )))
+    );
+    Some(Notice::new(NoticeKind::Values, message))
 }

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 
 use flate2::bufread::MultiGzDecoder;
 
-use super::error::{Fault, Place, ReadError};
+use super::error::{Cause, ReadError};
 use super::limits;
-use crate::Notice;
-use crate::escape::listed;
+use crate::data::Place;
+use crate::output::escape::listed;
+use crate::{Notice, NoticeKind};
 
 pub(super) type Bytes = Box<dyn Read + Send>;
 
@@ -30,7 +31,7 @@ impl Input {
         for path in paths {
             let input = Self::new(path);
             if input.path.is_some() && path.is_dir() {
-                let files = data_files(path, notices).map_err(|fault| input.place.fault(fault))?;
+                let files = data_files(path, notices).map_err(|cause| input.place.error(cause))?;
                 inputs.extend(files.iter().map(|path| Self::new(path)));
             } else {
                 inputs.push(input);
@@ -46,13 +47,11 @@ impl Input {
             is_new
         });
         if !repeated.is_empty() {
-            let repeated = listed(repeated);
-            notices.push(Notice::new(format!(
-                "named twice, and read once: {repeated}"
-            )));
+            let message = format!("named twice, and read once: {}", listed(repeated));
+            notices.push(Notice::new(NoticeKind::LeftOut, message));
         }
         if inputs.is_empty() {
-            return Err(Place::file("the list of paths").fault(Fault::NoFiles));
+            return Err(Place::file("the list of paths").error(Cause::NoFiles));
         }
         Ok(inputs)
     }
@@ -72,24 +71,25 @@ impl Input {
         if self.path.as_deref().is_some_and(Path::is_file) {
             return Ok(());
         }
-        let mut pipe = self.packed().map_err(|error| self.place.fault(error))?;
-        let copy = tempfile::tempfile().and_then(|mut copy| {
-            io::copy(&mut LineGuard::new(&mut pipe), &mut copy)?;
+        let copy = self.packed().and_then(|bytes| {
+            let mut copy = tempfile::tempfile()?;
+            io::copy(&mut LineGuard { bytes, line: 0 }, &mut copy)?;
             Ok(copy)
         });
-        self.copy = Some(copy.map_err(|error| self.place.fault(error))?);
+        self.copy = Some(copy.map_err(|error| self.place.error(error))?);
         Ok(())
     }
 
     pub fn open(&self) -> Result<Bytes, ReadError> {
-        let unpack = || -> io::Result<Bytes> {
-            let (start, bytes) = peek(self.packed()?, 2)?;
-            Ok(match start[..] {
-                [0x1f, 0x8b] => Box::new(Gunzip::new(bytes)),
-                _ => bytes,
-            })
-        };
-        unpack().map_err(|error| self.place.fault(error))
+        let peeked = self.packed().and_then(|bytes| peek(bytes, 2));
+        let (start, bytes) = peeked.map_err(|error| self.place.error(error))?;
+        if start != [0x1f, 0x8b] {
+            return Ok(bytes);
+        }
+        Ok(Box::new(Gunzip {
+            decoder: MultiGzDecoder::new(BufReader::new(bytes.take(u64::MAX))),
+            unpacked: 0,
+        }))
     }
 
     fn packed(&self) -> io::Result<Bytes> {
@@ -112,7 +112,7 @@ pub(super) fn peek(mut bytes: Bytes, count: u64) -> io::Result<(Vec<u8>, Bytes)>
     Ok((start.clone(), Box::new(Cursor::new(start).chain(bytes))))
 }
 
-fn data_files(folder: &Path, notices: &mut Vec<Notice>) -> Result<Vec<PathBuf>, Fault> {
+fn data_files(folder: &Path, notices: &mut Vec<Notice>) -> Result<Vec<PathBuf>, Cause> {
     const OTHER_KINDS: &[&str] = &[
         "aid", "html", "ini", "jpg", "json", "md", "pdf", "png", "py", "toml", "xml", "yaml", "zip",
     ];
@@ -133,30 +133,24 @@ fn data_files(folder: &Path, notices: &mut Vec<Notice>) -> Result<Vec<PathBuf>, 
         }
     }
     if files.is_empty() {
-        return Err(Fault::NoFiles);
+        return Err(Cause::NoFiles);
     }
     if !skipped.is_empty() {
         skipped.sort();
-        let skipped = listed(skipped);
-        notices.push(Notice::new(format!("not read as data: {skipped}")));
+        let message = format!("not read as data: {}", listed(skipped));
+        notices.push(Notice::new(NoticeKind::LeftOut, message));
     }
     files.sort();
     Ok(files)
 }
 
 /// Stops at a line that is too long, so that an endless one does not fill the disk.
-struct LineGuard<R> {
-    bytes: R,
+struct LineGuard {
+    bytes: Bytes,
     line: usize,
 }
 
-impl<R> LineGuard<R> {
-    fn new(bytes: R) -> Self {
-        Self { bytes, line: 0 }
-    }
-}
-
-impl<R: Read> Read for LineGuard<R> {
+impl Read for LineGuard {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.bytes.read(buffer)?;
         self.line = match memchr::memrchr2(b'\n', b'\r', &buffer[..count]) {
@@ -164,7 +158,7 @@ impl<R: Read> Read for LineGuard<R> {
             None => self.line + count,
         };
         if self.line > limits::LINE_BYTES {
-            return Err(io::Error::other(Fault::LongLine));
+            return Err(io::Error::other(Cause::LongLine));
         }
         Ok(count)
     }
@@ -177,15 +171,6 @@ struct Gunzip {
     unpacked: u64,
 }
 
-impl Gunzip {
-    fn new(packed: Bytes) -> Self {
-        Self {
-            decoder: MultiGzDecoder::new(BufReader::new(packed.take(u64::MAX))),
-            unpacked: 0,
-        }
-    }
-}
-
 impl Read for Gunzip {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.decoder.read(buffer).map_err(|error| {
@@ -194,7 +179,7 @@ impl Read for Gunzip {
         })?;
         self.unpacked += count as u64;
         if self.unpacked > limits::unpacked(u64::MAX - self.decoder.get_ref().get_ref().limit()) {
-            return Err(io::Error::other(Fault::Inflated));
+            return Err(io::Error::other(Cause::Inflated));
         }
         Ok(count)
     }

@@ -6,9 +6,10 @@ use std::io::{self, BufRead, BufReader};
 use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::error::{Fault, Place, ReadError};
+use super::error::{Cause, ReadError};
 use super::input::{Bytes, peek};
 use super::limits;
+use crate::data::Place;
 
 /// How many lines are looked at to learn how a file is written.
 const HEAD_LINES: usize = 200;
@@ -38,7 +39,7 @@ pub(super) struct Lines {
 
 impl Lines {
     pub fn new(bytes: Bytes, place: Place) -> Result<Self, ReadError> {
-        let bytes = without_utf16(bytes).map_err(|error| place.fault(error))?;
+        let bytes = without_utf16(bytes).map_err(|error| place.error(error))?;
         Ok(Self {
             place,
             bytes: BufReader::with_capacity(64 << 10, bytes),
@@ -110,7 +111,7 @@ impl Lines {
                 Ok(true) if self.raw.is_empty() => continue,
                 Ok(true) => {}
                 Ok(false) => return Ok(false),
-                Err(fault) => return Err(self.place.at(self.count).fault(fault)),
+                Err(cause) => return Err(self.place.at(self.count).error(cause)),
             }
             line.number = self.count;
             line.text.clear();
@@ -127,7 +128,7 @@ impl Lines {
         }
     }
 
-    fn read_raw(&mut self) -> Result<bool, Fault> {
+    fn read_raw(&mut self) -> Result<bool, Cause> {
         self.raw.clear();
         loop {
             let buffer = self.bytes.fill_buf()?;
@@ -141,12 +142,12 @@ impl Lines {
             let end = memchr::memchr3(b'\n', b'\r', 0, buffer);
             let length = end.unwrap_or(buffer.len());
             if self.raw.len() + length > limits::LINE_BYTES {
-                return Err(Fault::LongLine);
+                return Err(Cause::LongLine);
             }
             self.raw.extend_from_slice(&buffer[..length]);
             match end.map(|end| buffer[end]) {
                 None => self.bytes.consume(length),
-                Some(0) => return Err(Fault::Foreign("not text, as it holds a zero byte")),
+                Some(0) => return Err(Cause::Foreign("not text, as it holds a zero byte")),
                 Some(ending) => {
                     self.after_return = ending == b'\r';
                     self.bytes.consume(length + 1);
@@ -169,10 +170,8 @@ pub(super) fn uncommented(text: &str) -> Option<&str> {
         ["N/A", "DIV/0!", "VALUE!", "REF!", "NUM!", "NAME?", "NULL!"];
     let mut marks = ["#", "%", "//"].into_iter();
     let rest = marks.find_map(|mark| text.trim_start().strip_prefix(mark))?;
-    (!SPREADSHEET_ERRORS
-        .iter()
-        .any(|error| rest.starts_with(error)))
-    .then_some(rest)
+    let is_error = SPREADSHEET_ERRORS.iter().any(|it| rest.starts_with(it));
+    (!is_error).then_some(rest)
 }
 
 /// Turns UTF-16 into UTF-8. Without a byte-order mark, it shows in the zero halves of ASCII.

@@ -8,6 +8,8 @@
 
 mod binding;
 mod clock;
+mod column;
+mod contents;
 mod copies;
 mod encoder;
 mod error;
@@ -24,18 +26,17 @@ mod roles;
 mod rows;
 mod summary;
 mod survey;
-mod table;
 mod tags;
 mod word;
 
-pub(crate) use error::Place;
+pub use column::{ColumnSummary, Omission, Role};
+pub(crate) use contents::Contents;
 pub use error::ReadError;
 pub use options::{
     BlankLabel, Decimal, HeaderLine, InvalidLabelColumns, LabelColumns, ReadOptions,
 };
 pub(crate) use rows::{Record, Rows};
-pub use summary::{ColumnSummary, Omission, Role, Summary};
-pub(crate) use table::Table;
+pub use summary::Summary;
 pub(crate) use word::counts_fractions_of_seconds;
 
 #[cfg(test)]

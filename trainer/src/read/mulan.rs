@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use quick_xml::events::Event;
 use quick_xml::{Reader, XmlVersion};
 
-use super::error::{Fault, ReadError};
+use super::error::{Cause, ReadError};
 use super::input::Input;
 use super::limits;
 use super::lines::{Line, Lines};
@@ -28,8 +28,8 @@ pub(super) fn labels(path: &Path) -> Result<Vec<String>, ReadError> {
     let mut bytes = Vec::new();
     let limit = limits::XML_BYTES as u64;
     let read = input.open()?.take(limit + 1).read_to_end(&mut bytes);
-    if read.map_err(|error| input.place.fault(error))? > limits::XML_BYTES {
-        return Err(input.place.fault(Fault::TooLarge("the list", limit)));
+    if read.map_err(|error| input.place.error(error))? > limits::XML_BYTES {
+        return Err(input.place.error(Cause::TooLarge("the list", limit)));
     }
     let mut lines = Lines::new(Box::new(std::io::Cursor::new(bytes)), input.place.clone())?;
     let (mut text, mut line, mut last) = (String::new(), Line::default(), 1);
@@ -39,22 +39,22 @@ pub(super) fn labels(path: &Path) -> Result<Vec<String>, ReadError> {
         last = line.number;
     }
     let mut reader = Reader::from_str(&text);
-    names(&mut reader).map_err(|fault| {
+    names(&mut reader).map_err(|cause| {
         let before = text.bytes().take(reader.buffer_position() as usize);
         let line = before.filter(|&byte| byte == b'\n').count() + 1;
-        input.place.at(line as u64).fault(fault)
+        input.place.at(line as u64).error(cause)
     })
 }
 
-fn names(reader: &mut Reader<&[u8]>) -> Result<Vec<String>, Fault> {
-    fn invalid(cause: impl ToString) -> Fault {
-        Fault::Xml(cause.to_string())
+fn names(reader: &mut Reader<&[u8]>) -> Result<Vec<String>, Cause> {
+    fn invalid(cause: impl ToString) -> Cause {
+        Cause::Xml(cause.to_string())
     }
     let (mut names, mut depth) = (Vec::new(), 0_usize);
     loop {
         let element = match reader.read_event().map_err(invalid)? {
             Event::Start(_) if depth == limits::XML_DEPTH => {
-                return Err(Fault::TooMany("levels of nesting", limits::XML_DEPTH));
+                return Err(Cause::TooMany("levels of nesting", limits::XML_DEPTH));
             }
             Event::Start(element) => {
                 depth += 1;
@@ -74,7 +74,7 @@ fn names(reader: &mut Reader<&[u8]>) -> Result<Vec<String>, Fault> {
             continue;
         }
         if names.len() == limits::LABELS {
-            return Err(Fault::TooMany("labels", limits::LABELS));
+            return Err(Cause::TooMany("labels", limits::LABELS));
         }
         let name = element.try_get_attribute("name").map_err(invalid)?;
         let name = name.ok_or_else(|| invalid("a <label> has no name"))?;

@@ -1,7 +1,7 @@
 //! Numbers, with a decimal point or a decimal comma.
 
-use super::error::Fault;
-use super::options::Decimal;
+use super::error::Cause;
+use super::options::Decimal::{self, Comma, Point};
 use super::word;
 
 /// What a cell holds.
@@ -27,33 +27,29 @@ pub(super) enum Notation {
 }
 
 impl Notation {
-    pub const POINT: Self = Self::Plain(Decimal::Point);
+    pub const POINT: Self = Self::Plain(Point);
 
     /// The notation that these cells prove, if any. `likely` settles cells such as `1,234`.
     pub fn of<'a>(cells: impl Iterator<Item = &'a str>, likely: Option<Decimal>) -> Self {
         let (mut points, mut commas, mut unsure_commas) = (0, 0, 0);
         for text in cells.filter(|text| text.contains([',', '.'])) {
             let fits = |decimal| spelled(text, decimal).is_some();
-            let (decimal, count, grouping) = match (fits(Decimal::Point), fits(Decimal::Comma)) {
-                (true, false) => (Decimal::Point, &mut points, ','),
-                (false, true) => (Decimal::Comma, &mut commas, '.'),
+            let (decimal, count) = match (fits(Point), fits(Comma)) {
+                (true, false) => (Point, &mut points),
+                (false, true) => (Comma, &mut commas),
                 (both, _) => {
                     unsure_commas += usize::from(both && text.contains(','));
                     continue;
                 }
             };
             // A lone kind of mark proves less: `10.100.200` may be a version or an address.
-            match (
-                text.contains(grouping),
-                text.contains('.') && text.contains(','),
-            ) {
-                (_, true) => return Self::Grouped(decimal),
-                (true, false) => {}
-                (false, false) => *count += 1,
+            if text.contains('.') && text.contains(',') {
+                return Self::Grouped(decimal);
             }
+            *count += usize::from(!text.contains(marks(decimal).1));
         }
         match likely {
-            _ if commas > points => Self::Plain(Decimal::Comma),
+            _ if commas > points => Self::Plain(Comma),
             _ if points > 0 => Self::POINT,
             Some(decimal) if unsure_commas > 0 => Self::Plain(decimal),
             _ => Self::Open,
@@ -61,10 +57,7 @@ impl Notation {
     }
 
     pub fn has_decimal_comma(self) -> bool {
-        matches!(
-            self,
-            Self::Plain(Decimal::Comma) | Self::Grouped(Decimal::Comma)
-        )
+        matches!(self, Self::Plain(Comma) | Self::Grouped(Comma))
     }
 
     #[inline]
@@ -84,9 +77,8 @@ impl Notation {
         if word::is_missing(text) {
             return Value::Missing;
         }
-        if let Some(Ok(whole)) = text
-            .strip_prefix("0x")
-            .map(|digits| u32::from_str_radix(digits, 16))
+        if let Some(digits) = text.strip_prefix("0x")
+            && let Ok(whole) = u32::from_str_radix(digits, 16)
         {
             return Value::Number(whole.into());
         }
@@ -94,49 +86,53 @@ impl Notation {
             Self::Grouped(decimal) => spelled(text, decimal),
             Self::Plain(decimal) if !text.contains(marks(decimal).1) => spelled(text, decimal),
             Self::Plain(_) => None,
-            Self::Open => match (spelled(text, Decimal::Point), spelled(text, Decimal::Comma)) {
+            Self::Open => match (spelled(text, Point), spelled(text, Comma)) {
                 (Some(_), Some(_)) if text.contains(',') => None,
                 (point, comma) => point.or(comma),
             },
         };
         match number {
             Some(number) => Value::Number(number),
-            None if spelled(text, Decimal::Point).is_none() => Value::Word,
-            None if spelled(text, Decimal::Comma).is_none() => Value::Word,
+            None if spelled(text, Point).is_none() => Value::Word,
+            None if spelled(text, Comma).is_none() => Value::Word,
             None => Value::Ambiguous,
         }
     }
 
     /// The cell as a model's input, with NaN for a missing one.
     #[inline]
-    pub fn input(self, text: &str) -> Result<f32, Fault> {
+    pub fn input(self, text: &str) -> Result<f32, Cause> {
         match self.value(text) {
             // Adding zero turns −0 into 0, which is what a sparse row would hold.
             Value::Number(number) if (number as f32).is_finite() => Ok(number as f32 + 0.0),
-            Value::Number(_) => Err(Fault::Infinite(text.into())),
+            Value::Number(_) => Err(Cause::Infinite(text.into())),
             Value::Missing => Ok(f32::NAN),
-            Value::Ambiguous => Err(Fault::AmbiguousNumber(text.into())),
-            Value::Word => Err(Fault::NotNumber(text.into())),
+            Value::Ambiguous => Err(Cause::AmbiguousNumber(text.into())),
+            Value::Word => Err(Cause::NotNumber(text.into())),
         }
     }
 
     /// The cell as a label's value, with `None` for an unknown one.
-    pub fn label(self, text: &str) -> Result<Option<bool>, Fault> {
+    pub fn label(self, text: &str) -> Result<Option<bool>, Cause> {
         let on = match self.value(text) {
             Value::Missing => return Ok(None),
             Value::Number(1.0) => Some(true),
             Value::Number(0.0 | -1.0) => Some(false),
             _ => word::label(text),
         };
-        on.map(Some).ok_or_else(|| Fault::NotLabel(text.into()))
+        on.map(Some).ok_or_else(|| Cause::NotLabel(text.into()))
     }
+}
+
+pub(super) fn is_digits(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// The decimal mark, and the other one.
 fn marks(decimal: Decimal) -> (char, char) {
     match decimal {
-        Decimal::Point => ('.', ','),
-        Decimal::Comma => (',', '.'),
+        Point => ('.', ','),
+        Comma => (',', '.'),
     }
 }
 
@@ -162,7 +158,7 @@ fn spelled(text: &str, decimal: Decimal) -> Option<f64> {
                 0 => (1..=3).contains(&group.len()) && !group.starts_with('0'),
                 _ => group.len() == 3,
             };
-            if !fits || !group.bytes().all(|byte| byte.is_ascii_digit()) {
+            if !fits || !is_digits(group) {
                 return None;
             }
             plain.push_str(group);
@@ -181,9 +177,7 @@ fn spelled(text: &str, decimal: Decimal) -> Option<f64> {
 pub(super) fn is_dressed(text: &str) -> bool {
     let bare = text.trim_start_matches(['-', '−', '+', '(', '$', '€', '£', '¥', '<', '>', ' ']);
     let unit = bare.trim_start_matches(|c: char| c.is_numeric() || ".,' ".contains(c));
-    bare.starts_with(char::is_numeric)
-        && unit.chars().count() <= 6
-        && !unit
-            .trim_end_matches(['2', '3'])
-            .contains(|c: char| c.is_ascii_digit())
+    let base = unit.trim_end_matches(['2', '3']);
+    let is_unit = unit.chars().count() <= 6 && !base.contains(|c: char| c.is_ascii_digit());
+    bare.starts_with(char::is_numeric) && is_unit
 }

@@ -1,7 +1,6 @@
 //! What the user may say about a data file.
 
 use std::path::PathBuf;
-use std::str::FromStr;
 
 /// Which columns are what, and how the file is written. What is left open is found out.
 ///
@@ -45,11 +44,17 @@ pub struct ReadOptions {
     /// The sheet of a workbook.
     pub sheet: Option<String>,
     /// Whether the rows are samples, among which an infinity is missing as it is on the device.
-    #[doc(hidden)]
-    pub is_log: bool,
+    pub(crate) is_log: bool,
 }
 
 impl ReadOptions {
+    pub(crate) fn for_log(&self) -> Self {
+        Self {
+            is_log: true,
+            ..self.clone()
+        }
+    }
+
     /// The columns that the user has named, which the header must therefore hold.
     pub(super) fn named_columns(&self) -> Vec<String> {
         let labels = match &self.labels {
@@ -80,21 +85,6 @@ pub enum LabelColumns {
 #[error("expected names such as `a,b,c`, or `first:N` or `last:N` with N at least 1")]
 #[non_exhaustive]
 pub struct InvalidLabelColumns;
-
-impl FromStr for LabelColumns {
-    type Err = InvalidLabelColumns;
-
-    fn from_str(text: &str) -> Result<Self, InvalidLabelColumns> {
-        let count = |n: &str| n.parse().ok().filter(|&n| n > 0).ok_or(InvalidLabelColumns);
-        match text.split_once(':') {
-            Some(("first", n)) => count(n).map(Self::First),
-            Some(("last", n)) => count(n).map(Self::Last),
-            _ => super::format::split_names(text)
-                .map(Self::Named)
-                .ok_or(InvalidLabelColumns),
-        }
-    }
-}
 
 /// What an empty cell in a label column means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::error::{Fault, ReadError};
-use super::format::{Field, Header, Kind};
+use super::column::{Omission, Role};
+use super::error::{Cause, ReadError};
+use super::format::{Field, Header, Type};
 use super::number::{self, Notation, Value};
-use super::roles::Asked;
-use super::summary::{Omission, Role};
 use super::word::{self, NameHint};
 use super::{clock, limits};
+use crate::Setting;
 use crate::data::Encoding;
 
 /// Up to this many distinct values are few: they may be categories, even if they hold digits.
@@ -17,8 +17,9 @@ const FEW: usize = 16;
 const SERIALS: usize = 1 << 16;
 
 /// How a column's cells are taken.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Reading {
+    #[default]
     Either,
     Numbers,
     Words,
@@ -26,6 +27,7 @@ enum Reading {
     DeclaredWords,
 }
 
+#[derive(Default)]
 pub(super) struct Profile {
     reading: Reading,
     is_log: bool,
@@ -54,6 +56,7 @@ struct Words {
 }
 
 /// Watches a column that may number the rows or hold their times.
+#[derive(Default)]
 struct Sequence {
     hint: Option<NameHint>,
     last: Option<f64>,
@@ -65,66 +68,52 @@ struct Sequence {
 }
 
 impl Profile {
-    pub fn new(field: &Field, column: usize, asked: Option<Asked>, is_log: bool) -> Self {
+    pub fn new(field: &Field, column: usize, asked: Option<Setting>, is_log: bool) -> Self {
         let reading = match (asked, &field.kind) {
-            (Some(Asked::Number), _) => Reading::Numbers,
-            (_, Kind::Nominal(_)) => Reading::DeclaredWords,
-            (Some(Asked::Categories), _) | (_, Kind::Text | Kind::Date) => Reading::Words,
-            (_, Kind::Number) => Reading::Numbers,
+            (Some(Setting::Numbers), _) => Reading::Numbers,
+            (_, Type::Nominal(_)) => Reading::DeclaredWords,
+            (Some(Setting::Categories), _) | (_, Type::Text | Type::Date) => Reading::Words,
+            (_, Type::Number) => Reading::Numbers,
             _ => Reading::Either,
         };
         let hint = word::hint(&field.name);
         let sequence = (asked.is_none() && (hint.is_some() || column == 0)).then(|| Sequence {
             hint,
-            last: None,
-            rises: 0,
-            falls: 0,
             whole: true,
             serials: Some(HashSet::new()),
+            ..Sequence::default()
         });
         Self {
             reading,
             is_log,
-            cells: 0,
-            missing: 0,
-            set: 0,
             least: f64::INFINITY,
             greatest: f64::NEG_INFINITY,
-            numbers: 0,
             numerals: (reading == Reading::Either).then(Vec::new),
-            words: None,
             sequence: sequence.map(Box::new),
+            ..Self::default()
         }
     }
 
-    /// Takes in a cell. `at` gives a fault the cell's place.
+    /// Takes in a cell. `at` gives a cause the cell's place.
     #[inline]
     pub fn add(
         &mut self,
         text: &str,
         notation: Notation,
-        at: impl Fn(Fault) -> ReadError,
+        at: impl Fn(Cause) -> ReadError,
     ) -> Result<(), ReadError> {
         self.cells += 1;
-        match (self.reading, notation.value(text)) {
-            (Reading::DeclaredWords, _) if !matches!(text, "" | "?") => self.add_word(text, at),
-            (_, Value::Missing) => self.missing += 1,
-            (Reading::Either | Reading::Numbers, Value::Number(number))
-                if self.is_log && (number as f32).is_infinite() =>
-            {
-                self.missing += 1;
+        match notation.value(text) {
+            _ if self.reading == Reading::DeclaredWords && !matches!(text, "" | "?") => {
+                self.add_word(text, at);
             }
-            (Reading::Either | Reading::Numbers, Value::Number(number)) => {
-                self.add_number(number, text);
-            }
-            (Reading::Numbers, Value::Ambiguous) => {
-                return Err(at(Fault::AmbiguousNumber(text.into())));
-            }
-            (Reading::Numbers, _) => return Err(at(Fault::NotNumber(text.into()))),
-            (Reading::Either, Value::Ambiguous) => {
-                return Err(at(Fault::AmbiguousNumber(text.into())));
-            }
-            _ => self.add_word(text, at),
+            Value::Missing => self.missing += 1,
+            _ if self.reading == Reading::Words => self.add_word(text, at),
+            Value::Number(x) if self.is_log && (x as f32).is_infinite() => self.missing += 1,
+            Value::Number(number) => self.add_number(number, text),
+            Value::Ambiguous => return Err(at(Cause::AmbiguousNumber(text.into()))),
+            Value::Word if self.reading == Reading::Either => self.add_word(text, at),
+            Value::Word => return Err(at(Cause::NotNumber(text.into()))),
         }
         Ok(())
     }
@@ -145,14 +134,14 @@ impl Profile {
         }
     }
 
-    fn add_word(&mut self, text: &str, at: impl Fn(Fault) -> ReadError) {
+    fn add_word(&mut self, text: &str, at: impl Fn(Cause) -> ReadError) {
         let words = self.words.get_or_insert_with(|| {
             Box::new(Words {
                 count: 0,
                 dates: 0,
                 dressed_numbers: 0,
                 distinct: BTreeSet::new(),
-                first: at(Fault::StrayWord(text.into())),
+                first: at(Cause::StrayWord(text.into())),
             })
         });
         words.count += 1;
@@ -183,7 +172,7 @@ impl Profile {
         &mut self,
         header: &Header,
         column: usize,
-        asked: Option<Asked>,
+        asked: Option<Setting>,
         rows: usize,
     ) -> Result<Role, ReadError> {
         let field = &header.fields[column];
@@ -194,9 +183,9 @@ impl Profile {
             _ if self.missing == rows => Some(Omission::Empty),
             (Some(_), _) => None,
             // Of several files, only some may end their rows with a separator.
-            (None, Kind::Unnamed) if self.missing == self.cells => Some(Omission::Empty),
-            (None, Kind::Date) => Some(Omission::Date),
-            (None, Kind::Unnamed) => Some(Omission::Unnamed),
+            (None, Type::Unnamed) if self.missing == self.cells => Some(Omission::Empty),
+            (None, Type::Date) => Some(Omission::Date),
+            (None, Type::Unnamed) => Some(Omission::Unnamed),
             (None, _) if self.numbers == rows => self.sequence_omission(),
             (None, _) => None,
         };
@@ -206,17 +195,15 @@ impl Profile {
         let is_binary =
             self.reading != Reading::DeclaredWords && self.is_binary() && self.least >= 0.0;
         let Some(words) = self.words.take() else {
-            let is_flag = field.kind == Kind::Flag;
-            return Ok(Role::Feature(if is_flag {
-                Encoding::Flag
-            } else {
-                Encoding::Number
+            return Ok(Role::Feature(match field.kind {
+                Type::Flag => Encoding::Flag,
+                _ => Encoding::Number,
             }));
         };
-        if asked == Some(Asked::Categories) {
+        if asked == Some(Setting::Categories) {
             if words.distinct.len() > limits::CATEGORIES {
-                let fault = Fault::TooMany("categories", limits::CATEGORIES);
-                return Err(header.place.in_column(&field.name).fault(fault));
+                let cause = Cause::TooMany("categories", limits::CATEGORIES);
+                return Err(header.place.in_column(&field.name).error(cause));
             }
             return Ok(self.categories(*words));
         }

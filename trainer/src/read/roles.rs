@@ -1,41 +1,18 @@
 //! Gives each column the role that the options, a label XML or the file itself asks for.
 
-use super::error::{Fault, ReadError};
-use super::format::{Header, Kind, Naming};
+use std::str::FromStr;
+
+use super::error::{Cause, Namer, ReadError};
+use super::format::{Header, Naming, Type, split_names};
 use super::input::Input;
 use super::number::Notation;
-use super::options::{LabelColumns, ReadOptions};
+use super::options::{InvalidLabelColumns, LabelColumns, ReadOptions};
 use super::{limits, mulan};
-
-/// What a column is asked to be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Asked {
-    Label,
-    Tags,
-    Group,
-    Time,
-    Ignored,
-    Number,
-    Categories,
-}
-
-impl Asked {
-    fn flag(self) -> &'static str {
-        match self {
-            Self::Label => "--labels",
-            Self::Tags => "--tags",
-            Self::Group => "--group",
-            Self::Time => "--time",
-            Self::Ignored => "--ignore",
-            Self::Number => "--numbers",
-            Self::Categories => "--categories",
-        }
-    }
-}
+use crate::Setting;
 
 pub(super) struct Roles {
-    /// For each column; `None` leaves it to the column's cells.
-    pub asked: Vec<Option<Asked>>,
+    /// The setting that gives each column its role; `None` leaves it to the column's cells.
+    pub asked: Vec<Option<Setting>>,
     /// The label columns, in the labels' order.
     pub labels: Vec<usize>,
 }
@@ -52,60 +29,56 @@ impl Roles {
         };
         let finder = header.finder();
         let named = [
-            (Asked::Tags, options.tags.as_slice()),
-            (Asked::Group, options.group.as_slice()),
-            (Asked::Time, options.time.as_slice()),
-            (Asked::Number, &options.numbers),
-            (Asked::Categories, &options.categories),
+            (Setting::Tags, options.tags.as_slice()),
+            (Setting::Group, options.group.as_slice()),
+            (Setting::Time, options.time.as_slice()),
+            (Setting::Numbers, &options.numbers),
+            (Setting::Categories, &options.categories),
         ];
         for (asked, names) in named {
             for name in names {
-                roles.give(header, finder.required(name, asked.flag())?, asked)?;
+                roles.give(header, finder.required(name, Namer::Setting(asked))?, asked)?;
             }
         }
         for name in &options.ignore {
             if finder.all(name).is_empty() {
-                return Err(finder.absent(name, "--ignore"));
+                return Err(header.absent(name, Namer::Setting(Setting::Ignore)));
             }
             // The group and the clock are no features as it is.
             for &column in finder.all(name) {
-                if !matches!(roles.asked[column], Some(Asked::Group | Asked::Time)) {
-                    roles.give(header, column, Asked::Ignored)?;
+                if !matches!(roles.asked[column], Some(Setting::Group | Setting::Time)) {
+                    roles.give(header, column, Setting::Ignore)?;
                 }
             }
         }
         roles.labels = roles.label_columns(input, header, options)?;
         if roles.labels.len() > limits::LABELS {
-            return Err(header.place.fault(Fault::TooMany("labels", limits::LABELS)));
+            return Err(header.place.error(Cause::TooMany("labels", limits::LABELS)));
         }
         for column in roles.labels.clone() {
-            roles.give(header, column, Asked::Label)?;
+            roles.give(header, column, Setting::Labels)?;
             let field = &header.fields[column];
-            if let Kind::Nominal(values) = &field.kind
-                && values
-                    .iter()
-                    .any(|value| Notation::POINT.label(value).is_err())
+            if let Type::Nominal(values) = &field.kind
+                && values.iter().any(|it| Notation::POINT.label(it).is_err())
             {
-                let fault = Fault::ManyValuedLabel(values.clone());
-                return Err(header.place.in_column(&field.name).fault(fault));
+                let cause = Cause::ManyValuedLabel(values.clone());
+                return Err(header.place.in_column(&field.name).error(cause));
             }
         }
         if header.naming == Naming::Index {
-            let has_own_labels = roles.labels.is_empty() && options.tags.is_none();
-            roles.asked[0].get_or_insert(if has_own_labels {
-                Asked::Tags
-            } else {
-                Asked::Ignored
+            roles.asked[0].get_or_insert(match (&roles.labels[..], &options.tags) {
+                ([], None) => Setting::Tags,
+                _ => Setting::Ignore,
             });
         }
         Ok(roles)
     }
 
-    fn give(&mut self, header: &Header, column: usize, asked: Asked) -> Result<(), ReadError> {
+    fn give(&mut self, header: &Header, column: usize, asked: Setting) -> Result<(), ReadError> {
         match self.asked[column].replace(asked) {
-            Some(before) if before != asked || asked == Asked::Label => {
+            Some(before) if before != asked || asked == Setting::Labels => {
                 let place = header.place.in_column(&header.fields[column].name);
-                Err(place.fault(Fault::TwoRoles(before.flag(), asked.flag())))
+                Err(place.error(Cause::TwoRoles(before, asked)))
             }
             _ => Ok(()),
         }
@@ -118,15 +91,15 @@ impl Roles {
         options: &ReadOptions,
     ) -> Result<Vec<usize>, ReadError> {
         let finder = header.finder();
-        let find = |names: &[String], wanted_by| -> Result<Vec<_>, _> {
-            let columns = names.iter().map(|name| finder.required(name, wanted_by));
+        let find = |names: &[String], namer| -> Result<Vec<_>, _> {
+            let columns = names.iter().map(|name| finder.required(name, namer));
             columns.collect()
         };
         let is_free = |&column: &usize| self.asked[column].is_none();
         let by_position = |labels: &LabelColumns, mut columns: Vec<usize>| match *labels {
-            LabelColumns::Named(ref names) => find(names, "--labels"),
+            LabelColumns::Named(ref names) => find(names, Namer::Setting(Setting::Labels)),
             LabelColumns::First(count) | LabelColumns::Last(count) if count > columns.len() => {
-                Err(header.place.fault(Fault::FewColumns(count, columns.len())))
+                Err(header.place.error(Cause::FewColumns(count, columns.len())))
             }
             LabelColumns::First(count) => Ok(columns[..count].to_vec()),
             LabelColumns::Last(count) => Ok(columns.split_off(columns.len() - count)),
@@ -136,23 +109,34 @@ impl Roles {
             return Ok(Vec::new());
         }
         if let Some(labels) = &options.labels {
-            let named = all.filter(|&column| header.fields[column].kind != Kind::Unnamed);
+            let named = all.filter(|&column| header.fields[column].kind != Type::Unnamed);
             return by_position(labels, named.filter(is_free).collect());
         }
-        let arff = input
-            .path
-            .as_deref()
-            .filter(|_| header.naming == Naming::Declared);
+        let is_arff = header.naming == Naming::Declared;
+        let arff = input.path.as_deref().filter(|_| is_arff);
         let list = options.labels_xml.clone().or_else(|| mulan::beside(arff?));
         let mut columns = match (list, &header.labels) {
-            (Some(list), _) => find(&mulan::labels(&list)?, "the label XML")?,
+            (Some(list), _) => find(&mulan::labels(&list)?, Namer::File("the label XML"))?,
             (None, Some(labels)) => by_position(labels, all.collect())?,
             (None, None) => Vec::new(),
         };
-        // `--ignore` takes a label out of those that the file lists.
+        // An ignored column is taken out of those that the file lists.
         columns.retain(is_free);
         columns.sort_unstable();
         columns.dedup();
         Ok(columns)
+    }
+}
+
+impl FromStr for LabelColumns {
+    type Err = InvalidLabelColumns;
+
+    fn from_str(text: &str) -> Result<Self, InvalidLabelColumns> {
+        let count = |n: &str| n.parse().ok().filter(|&n| n > 0).ok_or(InvalidLabelColumns);
+        match text.split_once(':') {
+            Some(("first", n)) => count(n).map(Self::First),
+            Some(("last", n)) => count(n).map(Self::Last),
+            _ => (split_names(text).map(Self::Named)).ok_or(InvalidLabelColumns),
+        }
     }
 }

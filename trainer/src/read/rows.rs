@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use super::binding::{Binding, bind};
 use super::clock;
 use super::encoder::{Encoder, Labels};
-use super::error::{Fault, Place, ReadError};
+use super::error::{Cause, Namer, ReadError};
 use super::format::{Cells, Source};
 use super::input::Input;
 use super::options::ReadOptions;
-use crate::Notice;
-use crate::data::{Row, Schema};
-use crate::escape::quoted;
+use crate::data::{Place, Row, Schema};
+use crate::output::escape::quoted;
+use crate::{Notice, NoticeKind};
 
 /// One row of a file. Missing values are NaN.
 pub(crate) struct Record<'a> {
@@ -23,8 +23,10 @@ pub(crate) struct Record<'a> {
     /// In seconds, if the clock gives dates.
     pub time: Option<f64>,
     pub time_text: Option<&'a str>,
-    /// Which of the files the row is in. No window may span two.
-    pub file: usize,
+    /// Counts the data rows of its file from 1.
+    pub number: usize,
+    /// Whether it starts a file, or has another group than the row before.
+    pub starts_recording: bool,
     pub place: Place,
 }
 
@@ -33,6 +35,8 @@ pub(crate) struct Rows {
     inputs: Vec<Input>,
     options: ReadOptions,
     file: usize,
+    /// The number and the group of the latest row.
+    latest: (usize, String),
     source: Source,
     binding: Binding,
     cells: Cells,
@@ -41,22 +45,39 @@ pub(crate) struct Rows {
 }
 
 impl Rows {
-    /// Of `options`, those about the file's form count, and a group or time column in place of
-    /// the schema's.
+    /// Opens files for a model: a table, in which a missing value is an error but for the inputs
+    /// that have `fills`, or else a log. Of `options`, those about the file's form count, and a
+    /// group or time column in place of the schema's.
     pub fn open(
         paths: &[PathBuf],
         schema: &Schema,
         options: &ReadOptions,
+        fills: Option<Vec<bool>>,
     ) -> Result<Self, ReadError> {
         let mut notices = Vec::new();
         let inputs = Input::find(paths, &mut notices)?;
-        Self::over(inputs, schema, options, notices)
+        if fills.is_some() {
+            return Self::over(inputs, schema, options, fills, notices);
+        }
+        let mut rows = Self::over(inputs, schema, &options.for_log(), None, notices)?;
+        let Binding { group, time, .. } = rows.binding;
+        for column in [
+            (&schema.group, group, "each file is taken as one recording"),
+            (&schema.time, time, "its rate and its gaps were not checked"),
+        ] {
+            if let (Some(name), None, outcome) = column {
+                let message = format!("the log has no column {}, so {outcome}", quoted(name));
+                rows.notices.push(Notice::new(NoticeKind::Assumed, message));
+            }
+        }
+        Ok(rows)
     }
 
     pub(super) fn over(
         inputs: Vec<Input>,
         schema: &Schema,
         options: &ReadOptions,
+        fills: Option<Vec<bool>>,
         mut notices: Vec<Notice>,
     ) -> Result<Self, ReadError> {
         let (source, binding) = bind(&inputs[0], schema, options, &mut notices)?;
@@ -64,41 +85,13 @@ impl Rows {
             inputs,
             options: options.clone(),
             file: 0,
+            latest: Default::default(),
             source,
             binding,
             cells: Cells::default(),
-            encoder: Encoder::new(schema, options),
+            encoder: Encoder::new(schema, options, fills),
             notices,
         })
-    }
-
-    /// Makes a missing value an error, but for the inputs that have a fill.
-    pub fn refuse_missing(&mut self, fills: &[bool]) {
-        self.encoder.fills = Some(fills.to_vec());
-    }
-
-    /// Takes the rows for a log, which is cut otherwise if it lacks the schema's group or clock.
-    pub fn expect_log(&mut self) {
-        self.encoder.is_log = true;
-        let Schema { group, time, .. } = &self.encoder.schema;
-        let columns = [
-            (
-                group,
-                self.binding.group,
-                "each file is taken as one recording",
-            ),
-            (
-                time,
-                self.binding.time,
-                "its rate and its gaps were not checked",
-            ),
-        ];
-        for column in columns {
-            if let (Some(name), None, outcome) = column {
-                let notice = format!("the log has no column {}, so {outcome}", quoted(name));
-                self.notices.push(Notice::new(notice));
-            }
-        }
     }
 
     /// Whether the records have a group.
@@ -114,8 +107,10 @@ impl Rows {
     /// Fails unless the current file has a column for every label, and makes a bad label an error.
     pub(super) fn require_labels(&mut self) -> Result<(), ReadError> {
         self.encoder.need = Labels::Required;
-        let finder = || self.source.header.finder();
-        (self.binding.lacks.as_ref()).map_or(Ok(()), |name| Err(finder().absent(name, "the model")))
+        match &self.binding.lacks {
+            Some(name) => Err(self.source.header.absent(name, Namer::MODEL)),
+            None => Ok(()),
+        }
     }
 
     /// The file that is being read.
@@ -147,13 +142,14 @@ impl Rows {
             binding.group = self.binding.group.and(binding.group);
             binding.time = self.binding.time.and(binding.time);
             (self.source, self.binding, self.file) = (source, binding, self.file + 1);
+            self.latest.0 = 0;
         }
         let (header, cells) = (&self.source.header, &self.cells);
         let (row, labels) = self.encoder.encode(header, &self.binding, cells)?;
         let cell = |column| (column, cells.get(column).unwrap_or("0"));
         let group = match self.binding.group.map(cell) {
             Some((column, "" | "?")) => {
-                return Err(header.fault(cells.line, column, Fault::Blank("group")));
+                return Err(header.error(cells.line, column, Cause::Blank("group")));
             }
             Some((_, text)) => Some(text),
             None => (self.inputs.len() > 1).then_some(&*header.place.file),
@@ -161,16 +157,29 @@ impl Rows {
         let clock = self.binding.time.map(cell);
         let time = clock.map(|(column, text)| {
             let time = clock::time(text, header.notation);
-            time.map_err(|fault| header.fault(cells.line, column, fault))
+            time.map_err(|cause| header.error(cells.line, column, cause))
         });
+        let ((number, latest_group), key) = (&mut self.latest, group.map_or("", group_key));
+        let starts_recording = *number == 0 || latest_group != key;
+        if starts_recording {
+            key.clone_into(latest_group);
+        }
+        *number += 1;
         Ok(Some(Record {
             row,
             labels,
             group,
             time: time.transpose()?,
             time_text: clock.map(|(_, text)| text),
-            file: self.file,
+            number: *number,
+            starts_recording,
             place: header.place.at(cells.line),
         }))
     }
+}
+
+/// What tells one group from another. Another program may have saved the run `3` as `3.0`.
+pub(super) fn group_key(cell: &str) -> &str {
+    let whole = cell.strip_suffix(".0");
+    whole.filter(|n| n.parse::<i64>().is_ok()).unwrap_or(cell)
 }

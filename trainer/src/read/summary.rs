@@ -1,13 +1,12 @@
 //! How a data file is understood, for the user to check.
 
-use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use ndarray::Axis;
 
-use super::{ReadError, ReadOptions, Table};
-use crate::Notice;
-use crate::data::{Encoding, Schema};
+use super::{ColumnSummary, Contents, ReadError, ReadOptions};
+use crate::data::Schema;
+use crate::{Notice, NoticeKind};
 
 /// What reading some data files finds, and what is decided for each column.
 ///
@@ -46,75 +45,16 @@ pub struct Summary {
     pub notices: Vec<Notice>,
 }
 
-/// What is decided for one column.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct ColumnSummary {
-    /// The name in the header, or `column3` for a third column that has none.
-    pub name: String,
-    /// What the column is used for.
-    pub role: Role,
-    /// How many of a feature's cells are missing.
-    pub missing: usize,
-    /// The least and the greatest value of a numeric feature.
-    pub range: Option<RangeInclusive<f64>>,
-}
-
-/// What a column is used for.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Role {
-    /// An input of the model.
-    Feature(Encoding),
-    /// One label.
-    Label,
-    /// The list of each row's labels.
-    Tags,
-    /// Says which rows belong together.
-    Group,
-    /// The clock.
-    Time,
-    /// Nothing.
-    LeftOut(Omission),
-}
-
-/// Why a column is left out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Omission {
-    /// The options say so.
-    Ignored,
-    /// It has no values.
-    Empty,
-    /// It holds one text throughout.
-    Constant,
-    /// The header gives it no name, as with an index or with notes beside the table.
-    Unnamed,
-    /// It names or numbers the rows, so nothing learned from it would hold for other rows.
-    Identifier,
-    /// It holds dates or times.
-    Date,
-}
-
-impl ColumnSummary {
-    pub(super) fn new(name: String) -> Self {
-        Self {
-            name,
-            role: Role::Label,
-            missing: 0,
-            range: None,
-        }
-    }
-}
-
 impl Summary {
     /// Reads files, folders, or `-` for standard input, just as training does. Unlike training, it
     /// accepts data without labels or without features.
     pub fn read(paths: &[PathBuf], options: &ReadOptions) -> Result<Self, ReadError> {
-        let (mut table, survey, unfit) = Table::read_any(paths, options)?;
-        table
-            .notices
-            .extend(unfit.map(|error| Notice::new(error.to_string())));
+        let (contents, survey) = Contents::read_any(paths, options)?;
+        let unfit = contents.check(&survey).err().map(|error| {
+            Notice::new(NoticeKind::TooLittleData, error.to_string()).see(&error.settings())
+        });
+        let table = contents.table;
+        let last_group = table.groups.into_iter().flatten().max();
         let count = |cells: ndarray::ArrayView1<bool>| cells.iter().filter(|&&on| on).count();
         Ok(Self {
             format: survey.format,
@@ -122,9 +62,15 @@ impl Summary {
             rows: table.labelled.len(),
             unlabelled: table.labelled.iter().filter(|&&known| !known).count(),
             positives: table.labels.axis_iter(Axis(1)).map(count).collect(),
-            groups: table.groups.map(|groups| groups.names.len()),
-            schema: table.schema,
-            notices: table.notices,
+            groups: last_group.map(|id| id as usize + 1),
+            schema: contents.schema,
+            notices: contents.notices.into_iter().chain(unfit).collect(),
         })
+    }
+
+    /// As [`Self::read`], for rows that are samples. Among those an infinity is a missing value, as
+    /// it is on the device.
+    pub fn read_log(paths: &[PathBuf], options: &ReadOptions) -> Result<Self, ReadError> {
+        Self::read(paths, &options.for_log())
     }
 }

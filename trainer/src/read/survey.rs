@@ -2,22 +2,25 @@
 
 use std::collections::HashMap;
 
-use super::error::{Fault, ReadError};
-use super::format::{Cells, Header, Kind, Naming, Source};
+use super::column::{ColumnSummary, Omission, Role};
+use super::error::{Cause, Namer, ReadError};
+use super::format::{Cells, Header, Naming, Source, Type};
 use super::input::Input;
 use super::limits;
 use super::number::{Notation, Value};
 use super::options::ReadOptions;
 use super::profile::Profile;
-use super::roles::{Asked, Roles};
-use super::summary::{ColumnSummary, Omission, Role};
+use super::roles::Roles;
 use super::tags::Vocabulary;
-use crate::Notice;
-use crate::data::{Column, Encoding, Schema};
-use crate::escape::{listed, quoted};
+use crate::NoticeKind::{Assumed, LeftOut, Values};
+use crate::data::{Column, Encoding, Place, Schema};
+use crate::output::escape::{listed, quoted};
+use crate::{Notice, Setting};
 
 pub(super) struct Survey {
     pub schema: Schema,
+    /// The first file.
+    pub place: Place,
     pub format: String,
     pub columns: Vec<ColumnSummary>,
     pub rows: usize,
@@ -28,7 +31,7 @@ pub(super) struct Survey {
 }
 
 /// What is gathered about one column.
-enum Tally {
+enum Gathered {
     Feature(Profile),
     Label(Spellings),
     Tags(Vocabulary),
@@ -46,7 +49,7 @@ struct Spellings {
 }
 
 impl Spellings {
-    fn add(&mut self, text: &str, notation: Notation) -> Result<(), Fault> {
+    fn add(&mut self, text: &str, notation: Notation) -> Result<(), Cause> {
         match notation.label(text)? {
             Some(true) => self.on = true,
             Some(false) => {
@@ -57,7 +60,7 @@ impl Spellings {
             None => {}
         }
         match self.zero && self.minus_one {
-            true => Err(Fault::ThreeValuedLabel),
+            true => Err(Cause::ThreeValuedLabel),
             false => Ok(()),
         }
     }
@@ -73,39 +76,35 @@ impl Survey {
         let mut first = Source::open_first(inputs, options)?;
         let roles = Roles::assign(&inputs[0], &first.header, options)?;
         let fields = first.header.fields.iter().zip(&roles.asked).enumerate();
-        let tallies = fields.map(|(column, (field, &asked))| match asked {
-            Some(Asked::Label) => Tally::Label(Spellings::default()),
-            Some(Asked::Tags) => Tally::Tags(Vocabulary::new(options.tag_separator)),
-            Some(Asked::Group) => Tally::Nothing(Role::Group),
-            Some(Asked::Time) => Tally::Nothing(Role::Time),
-            Some(Asked::Ignored) => Tally::Nothing(Role::LeftOut(Omission::Ignored)),
-            _ => Tally::Feature(Profile::new(field, column, asked, options.is_log)),
+        let gathered = fields.map(|(column, (field, &asked))| match asked {
+            Some(Setting::Labels) => Gathered::Label(Spellings::default()),
+            Some(Setting::Tags) => Gathered::Tags(Vocabulary::new(options.tag_separator)),
+            Some(Setting::Group) => Gathered::Nothing(Role::Group),
+            Some(Setting::Time) => Gathered::Nothing(Role::Time),
+            Some(Setting::Ignore) => Gathered::Nothing(Role::LeftOut(Omission::Ignored)),
+            _ => Gathered::Feature(Profile::new(field, column, asked, options.is_log)),
         });
-        let mut tallies: Vec<_> = tallies.collect();
-        let same: Vec<_> = (0..tallies.len()).map(Some).collect();
-        let mut rows = tally(&mut first, &same, &mut tallies)?;
+        let mut gathered: Vec<_> = gathered.collect();
+        let same: Vec<_> = (0..gathered.len()).map(Some).collect();
+        let mut rows = gather(&mut first, &same, &mut gathered)?;
         let header = first.header;
+        let names: Vec<_> = header.names().cloned().collect();
         for input in &inputs[1..] {
-            let names: Vec<_> = header
-                .fields
-                .iter()
-                .map(|field| field.name.clone())
-                .collect();
             let mut source = Source::open(input, options, &names)?;
-            let columns = align(&source.header, &header, &tallies, notices)?;
-            rows += tally(&mut source, &columns, &mut tallies)?;
+            let columns = align(&source.header, &header, &gathered, notices)?;
+            rows += gather(&mut source, &columns, &mut gathered)?;
         }
         if rows == 0 {
-            return Err(header.place.fault(Fault::NoRows));
+            return Err(header.place.error(Cause::NoRows));
         }
         if matches!(header.naming, Naming::Position { .. }) && options.header.is_none() {
-            notices.push(Notice::new(format!(
-                "{}: no header was found, so the columns are called `column1`, `column2` and so \
-                 on; --header LINE or --no-header settles it",
+            let message = format!(
+                "{}: no header was found, so the columns are called `column1`, `column2` and so on",
                 header.place
-            )));
+            );
+            notices.push(Notice::new(Assumed, message).see(&[Setting::Header]));
         }
-        let survey = Self::decide(&header, &roles, tallies, rows, options, notices)?;
+        let survey = Self::decide(&header, &roles, gathered, rows, options, notices)?;
         survey.tell(&header, notices);
         Ok(survey)
     }
@@ -113,7 +112,7 @@ impl Survey {
     fn decide(
         header: &Header,
         roles: &Roles,
-        tallies: Vec<Tally>,
+        gathered: Vec<Gathered>,
         rows: usize,
         options: &ReadOptions,
         notices: &mut Vec<Notice>,
@@ -126,155 +125,142 @@ impl Survey {
                 time: options.time.clone(),
                 ..Schema::default()
             },
+            place: header.place.clone(),
             format: header.format.clone(),
-            columns: Vec::with_capacity(tallies.len()),
+            columns: Vec::with_capacity(gathered.len()),
             rows,
             set: 0,
             binary: Vec::new(),
         };
-        for (column, tally) in tallies.into_iter().enumerate() {
-            let mut summary = ColumnSummary::new(name(&column));
-            summary.role = match tally {
-                Tally::Nothing(role) => role,
-                Tally::Label(Spellings {
+        for (column, own) in gathered.into_iter().enumerate() {
+            let (name, mut missing, mut range) = (name(&column), 0, None);
+            let role = match own {
+                Gathered::Nothing(role) => role,
+                Gathered::Label(Spellings {
                     on: true,
                     off: false,
                     first_blank: Some(error),
                     ..
                 }) if options.blank_label.is_none() => return Err(error),
-                Tally::Label(_) => Role::Label,
-                Tally::Tags(vocabulary) => {
-                    survey.take_tags(&summary.name, vocabulary, notices);
+                Gathered::Label(_) => Role::Label,
+                Gathered::Tags(vocabulary) => {
+                    survey.take_tags(&name, vocabulary, notices);
                     Role::Tags
                 }
-                Tally::Feature(mut profile) => {
+                Gathered::Feature(mut profile) => {
                     if profile.is_binary() {
-                        survey.binary.push(name(&column));
+                        survey.binary.push(name.clone());
                     }
                     let role = profile.decide(header, column, roles.asked[column], rows)?;
                     if let Role::Feature(encoding) = &role {
-                        survey.take_feature(&mut summary, encoding, &profile);
+                        missing = profile.missing;
+                        range = (*encoding == Encoding::Number)
+                            .then_some(profile.least..=profile.greatest);
+                        survey.set += profile.set + missing * encoding.width();
+                        let (name, encoding) = (name.clone(), encoding.clone());
+                        survey.schema.columns.push(Column { name, encoding });
                     }
                     role
                 }
             };
-            survey.columns.push(summary);
+            survey.columns.push(ColumnSummary {
+                name,
+                role,
+                missing,
+                range,
+            });
         }
         if survey.schema.width() > limits::FEATURES {
-            return Err(header
-                .place
-                .fault(Fault::TooMany("features", limits::FEATURES)));
+            let cause = Cause::TooMany("features", limits::FEATURES);
+            return Err(header.place.error(cause));
         }
         Ok(survey)
     }
 
     fn take_tags(&mut self, name: &str, vocabulary: Vocabulary, notices: &mut Vec<Notice>) {
         if vocabulary.splits_at_spaces() {
-            notices.push(Notice::new(format!(
-                "the tags in {} are split at spaces; if a space is part of a tag, give \
-                 --tag-separator ,",
+            let message = format!(
+                "the tags in {} are split at spaces; if a space is part of a tag, name another separator",
                 quoted(name)
-            )));
+            );
+            notices.push(Notice::new(Assumed, message).see(&[Setting::TagSeparator]));
         }
         self.schema.tags = Some(name.into());
         self.schema.labels = vocabulary.labels();
     }
 
-    fn take_feature(
-        &mut self,
-        summary: &mut ColumnSummary,
-        encoding: &Encoding,
-        profile: &Profile,
-    ) {
-        summary.missing = profile.missing;
-        summary.range = (*encoding == Encoding::Number).then_some(profile.least..=profile.greatest);
-        self.set += profile.set + profile.missing * encoding.width();
-        self.schema.columns.push(Column {
-            name: summary.name.clone(),
-            encoding: encoding.clone(),
-        });
-    }
-
     /// Tells the user of each decision that changes what is learned.
     fn tell(&self, header: &Header, notices: &mut Vec<Notice>) {
-        let keep = "--numbers or --categories keeps it";
-        let omissions = [
-            (Omission::Identifier, "an identifier", keep),
-            (Omission::Unnamed, "unnamed", keep),
-            (
-                Omission::Constant,
-                "one text throughout",
-                "--categories keeps it",
-            ),
-            (
-                Omission::Date,
-                "a date or time",
-                "--time makes it the clock",
-            ),
-            (Omission::Empty, "empty", "--ignore says so"),
+        use Omission::{Constant, Date, Empty, Identifier, Unnamed};
+        use Setting::{Categories, Ignore, Numbers, Time};
+        let keep = "to keep it, say what it holds";
+        let omissions: [(_, _, _, &[_]); 5] = [
+            (Identifier, "an identifier", keep, &[Numbers, Categories]),
+            (Unnamed, "unnamed", keep, &[Numbers, Categories]),
+            (Constant, "one text throughout", keep, &[Categories]),
+            (Date, "a date or time", "it can be the clock", &[Time]),
+            (Empty, "empty", "ignore it to hear no more", &[Ignore]),
         ];
-        for (omission, reason, advice) in omissions {
+        for (omission, reason, remedy, settings) in omissions {
             let columns = self.columns.iter().zip(&header.fields);
             let names: Vec<_> = columns
                 .filter(|(column, _)| column.role == Role::LeftOut(omission))
-                .filter(|(_, field)| omission != Omission::Empty || field.kind != Kind::Unnamed)
+                .filter(|(_, field)| omission != Empty || field.kind != Type::Unnamed)
                 .map(|(column, _)| &column.name)
                 .collect();
             if !names.is_empty() {
-                let names = listed(names);
-                notices.push(Notice::new(format!(
-                    "left out as {reason}: {names} ({advice})"
-                )));
+                let message = format!("left out as {reason}: {}; {remedy}", listed(names));
+                notices.push(Notice::new(LeftOut, message).see(settings));
             }
         }
-        notices.extend(self.columns.iter().filter_map(doubt).take(8));
+        let doubts = self.columns.iter().filter_map(doubt).take(8);
+        notices.extend(doubts.map(|doubt| Notice::new(Values, doubt)));
     }
 }
 
 /// What is suspect about a feature, though it is read as the file says.
-fn doubt(column: &ColumnSummary) -> Option<Notice> {
+fn doubt(column: &ColumnSummary) -> Option<String> {
     let name = || quoted(&column.name);
     if let Role::Feature(Encoding::Categories(all)) = &column.role {
         let mut seen = HashMap::new();
-        let (a, b) = all
+        let mut twins = all
             .iter()
-            .find_map(|b| Some((seen.insert(b.to_lowercase(), b)?, b)))?;
-        let (name, a, b) = (name(), quoted(a), quoted(b));
-        return Some(Notice::new(format!(
-            "{name} holds both {a} and {b}, which count as two categories"
-        )));
+            .filter_map(|b| Some([seen.insert(b.to_lowercase(), b)?, b]));
+        let [a, b] = twins.next()?.map(|category| quoted(category));
+        return Some(format!(
+            "{} holds both {a} and {b}, which count as two categories",
+            name()
+        ));
     }
     let (least, greatest) = column.range.clone()?.into_inner();
     let steps = (greatest - least) / (greatest.abs() * f64::from(f32::EPSILON));
     (steps > 0.0 && steps < 16.0).then(|| {
-        Notice::new(format!(
-            "{} varies by so little of its size that a 32-bit float loses most of the detail; \
-             subtract a constant from it",
-            name()
-        ))
+        name()
+            + " varies by so little of its size that a 32-bit float loses most of the detail; \
+            subtract a constant from it"
     })
 }
 
 /// Goes through one file, whose column k is the survey's `columns[k]`, and counts its rows.
-fn tally(
+fn gather(
     source: &mut Source,
     columns: &[Option<usize>],
-    tallies: &mut [Tally],
+    gathered: &mut [Gathered],
 ) -> Result<usize, ReadError> {
     let (mut cells, mut rows) = (Cells::default(), 0);
     let notation = source.header.notation;
     while source.next(&mut cells)? {
         rows += 1;
         for (column, text) in cells.iter() {
-            let at = |fault| source.header.fault(cells.line, column, fault);
-            match columns[column].map(|column| &mut tallies[column]) {
-                Some(Tally::Feature(profile)) => profile.add(text, notation, at)?,
-                Some(Tally::Label(spellings)) if text.is_empty() => {
-                    (spellings.first_blank).get_or_insert_with(|| at(Fault::BlankOrOn));
+            let at = |cause| source.header.error(cells.line, column, cause);
+            match columns[column].map(|column| &mut gathered[column]) {
+                Some(Gathered::Feature(profile)) => profile.add(text, notation, at)?,
+                Some(Gathered::Label(spellings)) if text.is_empty() => {
+                    (spellings.first_blank).get_or_insert_with(|| at(Cause::BlankOrOn));
                 }
-                Some(Tally::Label(spellings)) => spellings.add(text, notation).map_err(at)?,
-                Some(Tally::Tags(vocabulary)) => vocabulary.add(text).map_err(at)?,
-                Some(Tally::Nothing(_)) | None => {}
+                Some(Gathered::Label(spellings)) => spellings.add(text, notation).map_err(at)?,
+                Some(Gathered::Tags(vocabulary)) => vocabulary.add(text).map_err(at)?,
+                Some(Gathered::Nothing(_)) | None => {}
             }
         }
     }
@@ -285,26 +271,25 @@ fn tally(
 fn align(
     later: &Header,
     first: &Header,
-    tallies: &[Tally],
+    gathered: &[Gathered],
     notices: &mut Vec<Notice>,
 ) -> Result<Vec<Option<usize>>, ReadError> {
     let (finder, mut columns) = (later.finder(), vec![None; later.fields.len()]);
-    for (column, (field, tally)) in first.fields.iter().zip(tallies).enumerate() {
-        let is_optional = matches!(tally, Tally::Nothing(Role::LeftOut(_)));
-        if is_optional || field.kind == Kind::Unnamed {
+    for (column, (field, own)) in first.fields.iter().zip(gathered).enumerate() {
+        let is_optional = matches!(own, Gathered::Nothing(Role::LeftOut(_)));
+        if is_optional || field.kind == Type::Unnamed {
             (finder.all(&field.name).iter()).for_each(|&own| columns[own] = Some(column));
         } else {
-            columns[finder.required(&field.name, "the first file")?] = Some(column);
+            columns[finder.required(&field.name, Namer::File("the first file"))?] = Some(column);
         }
     }
     let fields = later.fields.iter().zip(&columns);
-    let extra = fields.filter(|(field, column)| column.is_none() && field.kind != Kind::Unnamed);
+    let extra = fields.filter(|(field, column)| column.is_none() && field.kind != Type::Unnamed);
     let extra: Vec<_> = extra.map(|(field, _)| &field.name).collect();
     if !extra.is_empty() {
         let (place, extra) = (&later.place, listed(extra));
-        notices.push(Notice::new(format!(
-            "{place}: left out as not in the first file: {extra}"
-        )));
+        let message = format!("{place}: left out as not in the first file: {extra}");
+        notices.push(Notice::new(LeftOut, message));
     }
     Ok(columns)
 }

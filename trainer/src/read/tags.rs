@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::error::Fault;
+use super::error::Cause;
 use super::{limits, word};
 
 const PUNCTUATION: [char; 3] = [',', ';', '|'];
@@ -64,7 +64,7 @@ impl Vocabulary {
         }
     }
 
-    pub fn add(&mut self, cell: &str) -> Result<(), Fault> {
+    pub fn add(&mut self, cell: &str) -> Result<(), Cause> {
         if cell.contains(PUNCTUATION) || cell.starts_with('[') {
             self.words = None;
         }
@@ -72,7 +72,7 @@ impl Vocabulary {
         collect(&mut self.phrases, rule, cell);
         collect(&mut self.words, Between::PunctuationOrSpace, cell);
         match self.phrases.is_none() && self.words.is_none() {
-            true => Err(Fault::TooMany("labels", limits::LABELS)),
+            true => Err(Cause::TooMany("labels", limits::LABELS)),
             false => Ok(()),
         }
     }

@@ -6,18 +6,16 @@ use unicode_normalization::UnicodeNormalization;
 /// show or do not break, and with `é` as one character, which macOS may save as two.
 pub(super) fn as_seen(text: &str) -> String {
     let visible = text.replace(['\u{200b}', '\u{feff}'], "");
-    visible
-        .replace(['\u{a0}', '\u{202f}'], " ")
-        .trim()
-        .nfc()
-        .collect()
+    let spaced = visible.replace(['\u{a0}', '\u{202f}'], " ");
+    spaced.trim().nfc().collect()
 }
 
 fn is_one_of(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
-/// The ways in which people, C's `printf`, R, databases and spreadsheets say that there is no value.
+/// The ways in which people, C's `printf`, R, databases and spreadsheets say that there is no
+/// value.
 pub(super) fn is_missing(text: &str) -> bool {
     let words = ["", "?", "na", "n/a", "nan", "-nan", "null", "#n/a", "<na>"];
     is_one_of(text, &words)
@@ -39,11 +37,9 @@ pub(super) fn label(text: &str) -> Option<bool> {
     flag(text).or(is_one_of(text, &["y", "t", "on"]).then_some(true))
 }
 
-/// The words of a column's name, in lower case and without its unit.
-fn of_name(name: &str) -> Vec<String> {
-    let bare = name.split(['[', '(']).next().unwrap_or(name);
-    let snake = heck::AsSnakeCase(bare).to_string();
-    snake.split('_').map(String::from).collect()
+/// A column's name without its unit.
+pub(super) fn without_unit(name: &str) -> &str {
+    name.split(['[', '(']).next().unwrap_or(name)
 }
 
 /// Whether a clock's name, as `millis` or `t [µs]`, gives it a unit below the second.
@@ -71,8 +67,8 @@ pub(super) enum NameHint {
 }
 
 pub(super) fn hint(name: &str) -> Option<NameHint> {
-    let words = of_name(name);
-    let words: Vec<_> = words.iter().map(String::as_str).collect();
+    let snake = heck::AsSnakeCase(without_unit(name)).to_string();
+    let words: Vec<_> = snake.split('_').collect();
     match words[..] {
         [_, .., "id"] | ["serial", "no" | "number"] => Some(NameHint::Identifier),
         ["" | "id" | "idx" | "index" | "no" | "nr" | "row" | "serial" | "udi" | "uid"]

@@ -3,29 +3,22 @@
 use maud::{Markup, html};
 
 use super::difference;
-use super::page::{self, counted, name};
+use super::page::{self, name};
 use crate::compare::present::{Grid, MEAN_RANK};
-use crate::compare::{Comparison, Table};
-use crate::escape;
+use crate::compare::{Comparison, ScoreTable};
+use crate::output::escape::{self, counted};
 
 /// A page with each measure's table, tests and critical-difference diagram.
 pub fn comparison_page(comparison: &Comparison) -> String {
-    let Comparison {
-        data,
-        methods,
-        tables,
-        trials,
-        ..
-    } = comparison;
-    let title = match &data[..] {
-        [only] => format!("{} on {only}", counted(methods.len(), "method")),
-        _ => format!(
-            "{} on {} data sets",
-            counted(methods.len(), "method"),
-            data.len()
-        ),
+    let (tables, methods) = (
+        &comparison.tables,
+        counted(comparison.methods.len(), "method"),
+    );
+    let title = match &comparison.data[..] {
+        [only] => format!("{methods} on {only}"),
+        data => format!("{methods} on {} data sets", data.len()),
     };
-    let source = if trials.is_empty() {
+    let source = if comparison.setups.is_empty() {
         "From a table of finished scores"
     } else {
         "Cross-validated, every method on the same folds"
@@ -44,22 +37,22 @@ pub fn comparison_page(comparison: &Comparison) -> String {
         @for (place, table) in tables.iter().enumerate() {
             section id={ "measure-" (place) } { (measure(comparison, table)) }
         }
-        @if let Some(trials) = comparison.trials_grid() {
-            section { h2 { "Data" } (grid(&trials)) }
+        @if let Some(setups) = comparison.setups_grid() {
+            section { h2 { "Data" } (grid(&setups)) }
         }
         (page::warnings(comparison.notices()))
     };
     page::frame(&title, &lead, &body)
 }
 
-fn measure(comparison: &Comparison, table: &Table) -> Markup {
+fn measure(comparison: &Comparison, table: &ScoreTable) -> Markup {
     html! {
         h2 { (name(&table.heading.title)) small { (table.heading.reading()) } }
         (grid(&comparison.scores_grid(table)))
         @for gap in comparison.gaps(table) { p.note { (escape::terminal(&gap)) } }
-        @if let (Some(ranking), Some(tests)) = (&table.ranking, &table.tests) {
+        @if let Some(tests) = &table.tests {
             figure.wide {
-                (difference::diagram(&comparison.methods, ranking, tests.critical_difference))
+                (difference::diagram(&comparison.methods, &table.ranking, tests.critical_difference))
                 figcaption { "Mean ranks, best on the left. A bar joins methods that Nemenyi's test cannot tell apart." }
             }
             @for finding in comparison.findings(tests) { p { (finding) } }

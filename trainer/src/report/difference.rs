@@ -16,11 +16,8 @@ const OVERHANG: f64 = 44.0;
 const NAME_COLUMNS: usize = 22;
 
 pub(super) fn diagram(names: &[String], ranking: &Ranking, critical_difference: f64) -> Markup {
-    let methods = ranking
-        .methods
-        .iter()
-        .filter_map(|&method| Some((&names[method], ranking.mean(method)?)));
-    let mut methods: Vec<_> = methods.collect();
+    let ranked = |&method: &usize| Some((&names[method], ranking.mean(method)?));
+    let mut methods: Vec<_> = ranking.methods.iter().filter_map(ranked).collect();
     methods.sort_by(|a, b| a.1.total_cmp(&b.1));
     let ranks: Vec<_> = methods.iter().map(|method| method.1).collect();
     let (k, groups) = (ranks.len(), groups(&ranks, critical_difference));

@@ -1,10 +1,10 @@
 //! A heat map of the weights with which h² sees the labels.
 
 use maud::{Markup, html};
-use ndarray::ArrayView2;
+use ndarray::{ArrayView2, Axis};
 
 use super::page::{name_width, px, short_name, signed};
-use crate::escape;
+use crate::output::escape;
 
 const NAME_COLUMNS: usize = 24;
 /// What the cells share between them, in pixels.
@@ -22,18 +22,9 @@ pub(super) fn map(names: &[String], drawn: &[usize], weights: ArrayView2<f32>) -
     // The columns' names lean at 45 degrees.
     let top = px(0.71 * left + 10.0);
     let (width, height) = (px(left + side + top), top + side);
-    let sizes = drawn.iter().flat_map(|&row| {
-        drawn
-            .iter()
-            .map(move |&column| weights[[row, column]].abs())
-    });
-    let largest = sizes.fold(0.0, f32::max);
-    let places = || {
-        drawn
-            .iter()
-            .enumerate()
-            .map(|(place, &label)| (cell * place as f64, label))
-    };
+    let shown = weights.select(Axis(0), drawn).select(Axis(1), drawn);
+    let largest = shown.abs().into_iter().fold(0.0, f32::max);
+    let places = || (0..drawn.len()).map(|place| (cell * place as f64, drawn[place]));
     let square = |(y, row): (f64, usize), (x, column): (f64, usize)| {
         let weight = weights[[row, column]];
         let opacity = STRONGEST * weight.abs() / largest.max(f32::MIN_POSITIVE);

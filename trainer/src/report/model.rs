@@ -1,15 +1,17 @@
-//! The page of `aid evaluate --report` and `aid train --report`.
+//! The page about one model.
 
 use std::cmp::Reverse;
 
 use maud::{Markup, html};
 
-use super::page::{self, counted, name};
+use super::page::{self, name};
 use super::{curves, heat, influence};
-use crate::dataset::Dataset;
+use crate::compare::Better;
+use crate::data::Dataset;
 use crate::measure::{LabelScores, Measure, Scores};
-use crate::model::{Model, Part};
-use crate::window::Outline;
+use crate::model::{Expansion, Model, Part};
+use crate::output::escape::counted;
+use crate::window::WindowInfo;
 use crate::{Evaluation, Method};
 
 /// Past this many labels, drawings show only the most frequent ones.
@@ -43,28 +45,19 @@ pub fn model_page(
     let (labels, method) = (&model.schema().labels, model.method());
     // The model's own method leads, then the one that shows best what h² adds.
     let mut results: Vec<_> = evaluation.results.iter().collect();
-    results.sort_by_key(|(other, _)| {
-        (
-            *other != method,
-            *other != Method::Br,
-            *other != Method::Aid,
-        )
-    });
+    results.sort_by_key(|(other, _)| [method, Method::Br, Method::Aid].map(|it| it != *other));
     let pair = &results[..results.len().min(2)];
     let own = results
-        .first()
-        .filter(|(first, _)| *first == method)
-        .map(|(_, scores)| scores);
+        .iter()
+        .find_map(|(other, scores)| (*other == method).then_some(scores));
+    let folds = results.first().map_or(0, |(_, scores)| scores.folds());
 
     let lead = format!(
         "{}, {} and {}. Scores are cross-validated in {} {}. Weights and sizes are those of the {method} model trained on all the examples.",
         counted(dataset.examples(), "example"),
         counted(model.features(), "feature"),
         counted(labels.len(), "label"),
-        counted(
-            results.first().map_or(0, |(_, scores)| scores.folds()),
-            "fold"
-        ),
+        counted(folds, "fold"),
         evaluation.rule,
     );
     let drawn = most_frequent(&dataset.positives());
@@ -104,7 +97,7 @@ pub fn model_page(
             h2 { "Strongest features" }
             p.note {
                 "What one standard deviation more of a feature adds to h¹'s log-odds"
-                @if decoded.basis.is_some() { ", on average over the examples" }
+                @if !matches!(decoded.expansion, Expansion::None) { ", on average over the examples" }
                 ". Features that move together share their weight." (only)
             }
             (influence::charts(&dataset, &drawn, &decoded))
@@ -139,7 +132,7 @@ fn most_frequent(positives: &[usize]) -> Vec<usize> {
 }
 
 fn headline(scores: Option<&Scores>, model: &Model) -> Markup {
-    let stream = Outline::of(model).map_or(0, |window| window.ram_bytes);
+    let stream = WindowInfo::of(model).map_or(0, |window| window.ram_bytes);
     let shown = [Measure::F1, Measure::Hamming, Measure::ZeroOne];
     let means = shown
         .into_iter()
@@ -167,19 +160,15 @@ fn bytes(count: usize) -> Markup {
 
 fn measures(results: &[&(Method, Scores)]) -> Markup {
     let row = |measure: Measure| {
-        let (unit, sign) = (
-            if measure.is_share() { 100.0 } else { 1.0 },
-            if measure.is_loss() { -1.0 } else { 1.0 },
-        );
-        let means = results
-            .iter()
-            .filter_map(|(_, scores)| scores.mean(measure));
-        let best = means.map(|mean| sign * mean).fold(f64::MIN, f64::max);
+        let unit = if measure.is_share() { 100.0 } else { 1.0 };
+        let better = Better::of(measure);
+        let means = results.iter().filter_map(|(_, it)| it.mean(measure));
+        let best = means.map(|mean| better.cost(mean)).fold(f64::MAX, f64::min);
         html! { tr {
             th scope="row" { (measure.title()) }
             @for (_, scores) in results {
                 @if let Some(mean) = scores.mean(measure) {
-                    td.best[results.len() > 1 && sign * mean == best] {
+                    td.best[results.len() > 1 && better.cost(mean) == best] {
                         (format!("{:.2}", unit * mean))
                         @if let Some(spread) = scores.spread(measure) { " " span.spread { (format!("± {:.2}", unit * spread)) } }
                     }
@@ -187,7 +176,7 @@ fn measures(results: &[&(Method, Scores)]) -> Markup {
             }
             td.reading {
                 (if measure.is_share() { "percent, " } else { "labels, " })
-                (if measure.is_loss() { "lower" } else { "higher" }) " is better"
+                (better) " is better"
             }
         } }
     };

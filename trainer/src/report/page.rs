@@ -3,7 +3,8 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::{Notice, escape};
+use crate::Notice;
+use crate::output::escape;
 
 /// A page runs no script and fetches nothing, and tells the browser to hold it to that.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
@@ -49,13 +50,11 @@ pub(super) fn short_name(text: &str, room: usize) -> Markup {
     }
 }
 
-/// The pixels that the widest of `names` needs as a [`short_name`]. No font is known, so it errs wide.
+/// The pixels that the widest of `names` needs as a [`short_name`]. No font is known, so it errs
+/// wide.
 pub(super) fn name_width<'a>(names: impl Iterator<Item = &'a String>, room: usize) -> f64 {
-    let columns = names
-        .map(|name| escape::terminal(name).width())
-        .max()
-        .unwrap_or(0);
-    7.5 * columns.min(room) as f64 + 8.0
+    let widest = names.map(|name| escape::terminal(name).width()).max();
+    7.5 * widest.unwrap_or(0).min(room) as f64 + 8.0
 }
 
 /// A coordinate, with no more digits than a screen can show.
@@ -73,11 +72,6 @@ pub(super) fn warnings<'a>(notices: impl IntoIterator<Item = &'a Notice>) -> Mar
             }
         }
     }
-}
-
-/// "1 label", "2 labels".
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// A weight with its sign, and a minus as wide as a plus.

@@ -4,9 +4,8 @@ use std::array;
 
 use pulp::Simd;
 use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
-use rand_chacha::ChaCha8Rng;
-use rayon::prelude::*;
 
 use super::batch::{Batch, Criterion};
 use super::descent::Descent;
@@ -47,15 +46,10 @@ impl Splits<'_> {
 
     fn add_to<'a>(&self, batch: &mut Batch<'a>, problem: &'a Problem, split: usize) {
         match self {
-            Self::Given(splits) => {
-                let Split { train, test } = &splits[split];
-                batch.push(problem, train.iter().copied(), test.iter().copied());
-            }
+            Self::Given(splits) => batch.push(problem, &splits[split].train, &splits[split].test),
             Self::Halves(orders) => {
-                let mut halves = halve(&orders[split / 2], &problem.target);
-                halves.rotate_left(split % 2);
-                let [training, held_out] = halves;
-                batch.push(problem, training, held_out);
+                let halves = halve(&orders[split / 2], &problem.target);
+                batch.push(problem, &halves[split % 2], &halves[1 - split % 2]);
             }
         }
     }
@@ -89,23 +83,23 @@ pub(super) fn choose<S: Simd>(
         .collect();
     // A batch holds whole splits, so that it reads no more rows than it must.
     let batch_size = LANES / problems.len() * problems.len();
-    let paths: Vec<Path> = (matrix.schedule(jobs.par_chunks(batch_size)))
-        .flat_map_iter(|jobs| {
-            let mut batch = Batch::new(matrix);
-            for &(split, problem) in jobs {
-                splits.add_to(&mut batch, problems[problem], split);
-            }
-            follow_path(simd, &batch).into_iter().take(jobs.len())
-        })
-        .collect();
+    let paths = matrix.schedule(jobs.chunks(batch_size), |jobs| {
+        let mut batch = Batch::new(matrix);
+        for &(split, problem) in jobs {
+            splits.add_to(&mut batch, problems[problem], split);
+        }
+        follow_path(simd, &batch).into_iter().take(jobs.len())
+    });
+    let paths: Vec<Path> = paths.into_iter().flatten().collect();
     (0..problems.len())
         .map(|problem| {
             let paths = || paths.iter().skip(problem).step_by(problems.len());
             let errors = |step: usize| paths().map(|path| path.errors[step]).sum::<u64>();
             let best = (0..GRID.len()).min_by_key(|&step| errors(step));
             Choice {
+                c: GRID[best.expect("the grid is not empty")],
                 unconverged: paths().map(|path| path.unconverged).sum(),
-                ..Choice::fixed(GRID[best.expect("the grid is not empty")])
+                inner: Vec::new(),
             }
         })
         .collect()

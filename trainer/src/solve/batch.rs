@@ -10,9 +10,9 @@ use super::matrix::Matrix;
 const BLOCK: usize = 256;
 
 pub(super) struct Batch<'a> {
-    matrix: &'a Matrix<'a>,
+    pub(super) matrix: &'a Matrix<'a>,
     problems: Vec<&'a Problem>,
-    training: Vec<Signs>,
+    pub(super) training: Vec<Signs>,
     held_out: Vec<Signs>,
     /// The negative and the positive training examples of each lane.
     classes: [[usize; 2]; LANES],
@@ -37,32 +37,18 @@ impl<'a> Batch<'a> {
     }
 
     /// Gives the next lane to a problem.
-    pub(super) fn push(
-        &mut self,
-        problem: &'a Problem,
-        training: impl IntoIterator<Item = usize>,
-        held_out: impl IntoIterator<Item = usize>,
-    ) {
+    pub(super) fn push(&mut self, problem: &'a Problem, training: &[usize], held_out: &[usize]) {
         let lane = self.problems.len();
         self.problems.push(problem);
-        let (mut examples, mut positives) = (0, 0);
-        for row in training {
+        let mut positives = 0;
+        for &row in training {
             self.training[row].set(lane, problem.target[row]);
-            examples += 1;
             positives += usize::from(problem.target[row]);
         }
-        self.classes[lane] = [examples - positives, positives];
-        for row in held_out {
+        self.classes[lane] = [training.len() - positives, positives];
+        for &row in held_out {
             self.held_out[row].set(lane, problem.target[row]);
         }
-    }
-
-    pub(super) fn matrix(&self) -> &'a Matrix<'a> {
-        self.matrix
-    }
-
-    pub(super) fn training(&self) -> &[Signs] {
-        &self.training
     }
 
     pub(super) fn has_both_classes(&self, lane: usize) -> bool {
@@ -99,11 +85,8 @@ impl<'a> Batch<'a> {
         let (mut rows, mut margins) = (Vec::with_capacity(BLOCK), vec![zero; BLOCK]);
         let mut totals = [0.0; LANES];
         for (block, first) in self.held_out.chunks(BLOCK).zip((0..).step_by(BLOCK)) {
-            let held = (first..)
-                .zip(block)
-                .filter(|(_, signs)| **signs != Signs::default());
             rows.clear();
-            rows.extend(held.map(|(row, _)| row));
+            rows.extend(Signs::in_use(first, block).map(|(row, _)| row));
             self.matrix
                 .multiply(&rows, weights, &mut margins[..rows.len()]);
             let sum = vectorised!(simd, {

@@ -4,35 +4,28 @@
 
 use ndarray::{Array2, ArrayView2, Axis, ShapeBuilder, azip};
 use pulp::{Arch, Simd, WithSimd};
-use rayon::prelude::*;
 
+use super::Design;
 use super::kernels::Plain;
 use super::lanes::{LANES, Lanes};
 use super::matrix::Matrix;
-use super::{Design, Penalty};
 use crate::data::Features;
+use crate::parallel;
 
-/// X · weights, in row-major order.
-pub(crate) fn multiply(features: &Features, weights: ArrayView2<f32>) -> Array2<f32> {
+/// The product of `side` and `columns`.
+pub(crate) fn multiply(features: &Features, side: Side, columns: ArrayView2<f32>) -> Array2<f32> {
     Arch::new().dispatch(Product {
         features,
-        side: Side::Plain,
-        columns: weights,
-    })
-}
-
-/// Xᵀ · residuals, in column-major order.
-pub(crate) fn transposed(features: &Features, residuals: ArrayView2<f32>) -> Array2<f32> {
-    Arch::new().dispatch(Product {
-        features,
-        side: Side::Transposed,
-        columns: residuals,
+        side,
+        columns,
     })
 }
 
 #[derive(Clone, Copy)]
-enum Side {
+pub(crate) enum Side {
+    /// X, which gives a product in row-major order.
     Plain,
+    /// Xᵀ, which gives one in column-major order.
     Transposed,
 }
 
@@ -46,17 +39,8 @@ impl WithSimd for Product<'_, '_> {
     type Output = Array2<f32>;
 
     fn with_simd<S: Simd>(self, simd: S) -> Array2<f32> {
-        let Self {
-            features,
-            side,
-            columns,
-        } = self;
-        let no_extra = Array2::zeros((0, 0));
-        let matrix = Matrix::new(&Design {
-            features,
-            extra: no_extra.view(),
-            penalty: Penalty::Even,
-        });
+        let (features, side, columns) = (self.features, self.side, self.columns);
+        let matrix = Matrix::new(&Design::of(features), 1.0);
         let rows: Vec<u32> = (0..).take(features.rows()).collect();
         let height = match side {
             Side::Plain => features.rows(),
@@ -65,10 +49,8 @@ impl WithSimd for Product<'_, '_> {
         let shape = (height, columns.ncols());
         let mut product = Array2::zeros(shape.set_f(matches!(side, Side::Transposed)));
         let batches = columns.axis_chunks_iter(Axis(1), LANES);
-        let batches: Vec<_> = batches
-            .zip(product.axis_chunks_iter_mut(Axis(1), LANES))
-            .collect();
-        batches.into_par_iter().for_each(|(columns, mut product)| {
+        let batches = batches.zip(product.axis_chunks_iter_mut(Axis(1), LANES));
+        parallel::map(batches, |(columns, mut product)| {
             let mut batch = vec![Lanes::zero(simd); columns.nrows()];
             for (lane, column) in columns.columns().into_iter().enumerate() {
                 azip!((lanes in &mut batch, &value in column) lanes[lane] = value);

@@ -36,16 +36,14 @@ pub(super) fn correlations(features: &Features) -> Option<Correlations> {
     let norms = products.diag().mapv(f32::sqrt);
     for ((j, k), product) in products.indexed_iter_mut() {
         let correlation = *product / (norms[j] * norms[k]);
-        *product = if j != k && correlation.is_finite() {
-            correlation
-        } else {
-            0.0
-        };
+        let counts = j != k && correlation.is_finite();
+        *product = if counts { correlation } else { 0.0 };
     }
     // This is the variance of the eigenvalues, whose mean is 1. Whitened features fall below it.
     let variance = products.iter().map(|r| r * r).sum::<f32>() / d as f32;
-    // A factorisation has d³/6 steps, which wait for memory, and an iteration has 2nd. Waiting until
-    // the iterations have cost as much bounds the loss either way, and every solve takes a few.
+    // A factorisation has d³/6 steps, which wait for memory, and an iteration has 2nd. Waiting
+    // until the iterations have cost as much bounds the loss either way, and every solve takes a
+    // few.
     let cost = d * d / (4 * n.max(256));
     // But near copies hide the gap from a diagonal preconditioner, and a solve would end too soon.
     let has_copies = products.iter().any(|r| r.abs() > NEAR_COPY);

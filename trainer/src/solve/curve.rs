@@ -4,19 +4,19 @@
 const TURNED: f64 = 1.02;
 
 /// One value of C that was tried.
-pub(super) struct Point {
+pub(super) struct Candidate {
     pub(super) c: f64,
     pub(super) loss: f64,
     /// The weights of each split's model.
     pub(super) models: Vec<Vec<f32>>,
 }
 
-/// Points in rising order of C.
+/// Sorted by C.
 #[derive(Default)]
-pub(super) struct Curve(Vec<Point>);
+pub(super) struct ValidationCurve(Vec<Candidate>);
 
-impl Curve {
-    pub(super) fn insert(&mut self, point: Point) {
+impl ValidationCurve {
+    pub(super) fn insert(&mut self, point: Candidate) {
         let at = self.0.partition_point(|other| other.c < point.c);
         self.0.insert(at, point);
     }
@@ -49,10 +49,9 @@ impl Curve {
         let [(x0, y0), (x1, y1)] =
             [before, after].map(|p| ((p.c / at.c).ln(), (p.loss / at.loss).ln()));
         let vertex = 0.5 * (y0 * x1 * x1 - y1 * x0 * x0) / (y0 * x1 - y1 * x0);
-        at.c * if vertex.is_finite() {
-            vertex.exp()
-        } else {
-            1.0
+        match vertex.is_finite() {
+            true => at.c * vertex.exp(),
+            false => at.c,
         }
     }
 

@@ -9,12 +9,13 @@ use std::ops::RangeInclusive;
 
 use pulp::Simd;
 
+use super::Penalty;
 use super::batch::Batch;
 use super::history::History;
 use super::lanes::{LANES, Lanes, add_scaled, dot, vectorised};
-use super::loss::{Derivatives, Loss};
+use super::loss::Loss;
 use super::matrix::Matrix;
-use super::penalty::{Penalty, Stiffness};
+use super::penalty::PenaltyFactors;
 use super::precondition::Preconditioner;
 use super::stopping::{Standing, Tolerance};
 
@@ -35,7 +36,7 @@ pub(super) struct Descent<'a, S> {
     loss: Loss<'a, S>,
     preconditioner: Preconditioner<'a, S>,
     history: History<S>,
-    stiffness: Stiffness<S>,
+    factors: PenaltyFactors<S>,
     /// One for each column that a lane uses, zero for the others.
     used: Vec<Lanes<S>>,
     weights: Vec<Lanes<S>>,
@@ -56,15 +57,15 @@ impl<'a, S: Simd> Descent<'a, S> {
         let used = batch.used_columns(simd);
         let zeros = vec![Lanes::zero(simd); used.len()];
         // A remembered step costs four passes over the weights in every iteration.
-        let matrix = batch.matrix();
+        let matrix = batch.matrix;
         let memory = (matrix.stored() / (16 * matrix.shared_width())).clamp(2, 16);
         let mut descent = Self {
             simd,
             matrix,
-            loss: Loss::new(simd, matrix, batch.training(), used.len()),
+            loss: Loss::new(simd, matrix, &batch.training, used.len()),
             preconditioner: Preconditioner::new(simd, used.len()),
             history: History::new(simd, memory),
-            stiffness: Stiffness::even(simd),
+            factors: PenaltyFactors::even(simd),
             used,
             weights: zeros.clone(),
             loss_gradient: zeros.clone(),
@@ -76,9 +77,9 @@ impl<'a, S: Simd> Descent<'a, S> {
             standings: [Standing::default(); LANES],
         };
         descent.take_step(Lanes::zero(simd));
-        if matrix.penalty() == Penalty::ByRelevance {
+        if matrix.penalty == Penalty::ByRelevance {
             let (loss, features) = (&mut descent.loss, matrix.shared_width() - 1);
-            descent.stiffness = Stiffness::by_relevance(loss, &descent.loss_gradient, features);
+            descent.factors = PenaltyFactors::by_relevance(loss, &descent.loss_gradient, features);
         }
         descent.update_gradient(Lanes::zero(simd));
         for (lane, standing) in descent.standings.iter_mut().enumerate() {
@@ -104,11 +105,8 @@ impl<'a, S: Simd> Descent<'a, S> {
     /// Starts afresh from a guess at the weights of each lane that has one.
     pub(super) fn restart<I: Iterator<Item = f32>>(&mut self, guess: impl Fn(usize) -> Option<I>) {
         for lane in 0..LANES {
-            for (weight, guess) in self
-                .weights
-                .iter_mut()
-                .zip(guess(lane).into_iter().flatten())
-            {
+            let guess = guess(lane).into_iter().flatten();
+            for (weight, guess) in self.weights.iter_mut().zip(guess) {
                 weight[lane] = guess;
             }
         }
@@ -140,7 +138,7 @@ impl<'a, S: Simd> Descent<'a, S> {
                     self.preconditioner
                         .use_correlations(&correlations.between, running);
                 }
-                (self.preconditioner).refresh(&mut self.loss, penalty, &self.stiffness, &self.used);
+                (self.preconditioner).refresh(&mut self.loss, penalty, &self.factors, &self.used);
                 next_refresh = 2 * iteration + REFRESH;
             }
             (self.history).direction(
@@ -191,17 +189,13 @@ impl<'a, S: Simd> Descent<'a, S> {
         };
         vectorised!(self.simd, {
             for k in 0..step.len() {
-                let pull = self.stiffness.times(k, step[k]);
+                let pull = self.factors.times(k, step[k]);
                 gradient[k] = pull.mul_add(penalty, gradient[k]) * self.used[k];
                 step[k] = self.weights[k] - step[k];
             }
         });
-        (self.history).push(
-            Lanes::splat(self.simd, 1.0),
-            &step,
-            &gradient,
-            &self.gradient,
-        );
+        let whole = Lanes::splat(self.simd, 1.0);
+        self.history.push(whole, &step, &gradient, &self.gradient);
     }
 
     fn take_step(&mut self, length: Lanes<S>) {
@@ -214,11 +208,11 @@ impl<'a, S: Simd> Descent<'a, S> {
             let parts = self.weights.iter().zip(&self.loss_gradient).zip(&self.used);
             let parts = self.gradient.iter_mut().zip(parts).enumerate();
             for (k, (gradient, ((&weight, &loss), &used))) in parts {
-                *gradient = self.stiffness.times(k, weight).mul_add(penalty, loss) * used;
+                *gradient = self.factors.times(k, weight).mul_add(penalty, loss) * used;
             }
         });
         let squared_gradient = dot(self.simd, &self.gradient, &self.gradient);
-        let squared_weights = self.stiffness.dot(&self.weights, &self.weights);
+        let squared_weights = self.factors.dot(&self.weights, &self.weights);
         for (lane, standing) in self.standings.iter_mut().enumerate() {
             standing.gradient = squared_gradient[lane].sqrt();
             standing.objective = self.loss_size[lane] + 0.5 * penalty[lane] * squared_weights[lane];
@@ -233,20 +227,14 @@ impl<'a, S: Simd> Descent<'a, S> {
         slope: Lanes<S>,
         mut searching: [bool; LANES],
     ) -> Lanes<S> {
-        let simd = self.simd;
-        let penalty_slope = penalty * self.stiffness.dot(&self.weights, &self.direction);
-        let penalty_curvature = penalty * self.stiffness.dot(&self.direction, &self.direction);
+        let penalty_slope = penalty * self.factors.dot(&self.weights, &self.direction);
+        let penalty_curvature = penalty * self.factors.dot(&self.direction, &self.direction);
         let newton = -slope / (self.loss.aim(&self.direction) + penalty_curvature);
-        let mut length = Lanes::from_fn(
-            simd,
-            |lane| if searching[lane] { newton[lane] } else { 0.0 },
-        );
+        let first = |lane: usize| if searching[lane] { newton[lane] } else { 0.0 };
+        let mut length = Lanes::from_fn(self.simd, first);
         let mut brackets = [(0.0, f32::INFINITY); LANES];
         for trial in 1.. {
-            let Derivatives {
-                slope: loss_slope,
-                curvature,
-            } = self.loss.try_step(length);
+            let [loss_slope, curvature] = self.loss.try_step(length);
             for (lane, (short, long)) in brackets.iter_mut().enumerate() {
                 let at = length[lane];
                 let left = loss_slope[lane] + penalty_slope[lane] + at * penalty_curvature[lane];

@@ -11,12 +11,12 @@ pub(super) struct History<S> {
     simd: S,
     capacity: usize,
     /// Oldest first.
-    pairs: VecDeque<Pair<S>>,
+    pairs: VecDeque<Correction<S>>,
     /// Forgotten pairs, kept for their memory.
-    spare: Vec<Pair<S>>,
+    spare: Vec<Correction<S>>,
 }
 
-struct Pair<S> {
+struct Correction<S> {
     step: Vec<Lanes<S>>,
     change: Vec<Lanes<S>>,
     /// 1 / (step · change), or zero in the lanes that stood still.
@@ -50,7 +50,7 @@ impl<S: Simd> History<S> {
         if self.pairs.len() == self.capacity {
             self.spare.extend(self.pairs.pop_front());
         }
-        let mut pair = self.spare.pop().unwrap_or_else(|| Pair {
+        let mut pair = self.spare.pop().unwrap_or_else(|| Correction {
             step: vec![zero; direction.len()],
             change: vec![zero; direction.len()],
             inverse: zero,

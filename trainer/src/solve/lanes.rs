@@ -86,8 +86,9 @@ impl<S: Simd> Lanes<S> {
 
     #[inline(always)]
     pub(super) fn abs(self) -> Self {
-        let a = self;
-        by_register!(simd, |a| simd.abs_f32s(a))
+        // Without LTO, pulp's own `abs_f32s` is a call that spills every register.
+        let (a, mask) = (self, self.all(f32::from_bits(u32::MAX >> 1)));
+        by_register!(simd, |a, mask| simd.and_f32s(a, mask))
     }
 
     #[inline(always)]
@@ -237,6 +238,11 @@ pub(super) struct Signs(u32);
 
 impl Signs {
     const SHIFTS: [u32; LANES] = [0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30];
+
+    /// The examples that take part in some lane, of rows that are numbered from `first`.
+    pub(super) fn in_use(first: u32, rows: &[Self]) -> impl Iterator<Item = (u32, &Self)> {
+        (first..).zip(rows).filter(|(_, signs)| signs.0 != 0)
+    }
 
     pub(super) fn set(&mut self, lane: usize, class: bool) {
         self.0 |= (if class { 2.0_f32 } else { -2.0 }).to_bits() >> Self::SHIFTS[lane];

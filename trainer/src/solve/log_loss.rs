@@ -6,10 +6,9 @@ use std::array;
 use std::ops::Range;
 
 use pulp::Simd;
-use rayon::prelude::*;
 
 use super::batch::{Batch, Criterion};
-use super::curve::{Curve, Point};
+use super::curve::{Candidate, ValidationCurve};
 use super::descent::Descent;
 use super::lanes::LANES;
 use super::matrix::Matrix;
@@ -34,24 +33,26 @@ pub(super) fn choose<S: Simd>(
     splits: &[Split],
     grid: &[f64],
 ) -> Vec<Choice> {
-    (matrix.schedule(problems.par_chunks(problems_per_batch(splits))))
-        .flat_map_iter(|problems| {
-            let mut batch = Batch::new(matrix);
-            for problem in problems {
-                for Split { train, test } in splits {
-                    batch.push(problem, train.iter().copied(), test.iter().copied());
-                }
+    let choices = matrix.schedule(problems.chunks(problems_per_batch(splits)), |problems| {
+        let mut batch = Batch::new(matrix);
+        for problem in problems {
+            for Split { train, test } in splits {
+                batch.push(problem, train, test);
             }
-            let search = BatchSearch {
-                descent: Descent::new(simd, &batch),
-                batch: &batch,
-                splits: splits.len(),
-                curves: problems.iter().map(|_| Curve::default()).collect(),
-                failures: [0; LANES],
-            };
-            search.run(grid)
-        })
-        .collect()
+        }
+        let search = BatchSearch {
+            descent: Descent::new(simd, &batch),
+            batch: &batch,
+            splits: splits.len(),
+            curves: problems
+                .iter()
+                .map(|_| ValidationCurve::default())
+                .collect(),
+            failures: [0; LANES],
+        };
+        search.run(grid)
+    });
+    choices.into_iter().flatten().collect()
 }
 
 struct BatchSearch<'a, S> {
@@ -59,7 +60,7 @@ struct BatchSearch<'a, S> {
     descent: Descent<'a, S>,
     splits: usize,
     /// One for each problem.
-    curves: Vec<Curve>,
+    curves: Vec<ValidationCurve>,
     failures: [usize; LANES],
 }
 
@@ -69,7 +70,7 @@ impl<S: Simd> BatchSearch<'_, S> {
             let climbing = self.for_each_curve(|curve| (!curve.has_turned()).then_some(c));
             self.try_out(&climbing);
         }
-        let beside = self.for_each_curve(Curve::next_to_try);
+        let beside = self.for_each_curve(ValidationCurve::next_to_try);
         self.start_near(&beside);
         self.try_out(&beside);
 
@@ -81,16 +82,12 @@ impl<S: Simd> BatchSearch<'_, S> {
             unconverged: self.failures[self.lanes_of(problem)].iter().sum(),
             inner: self.models_of(problem),
         };
-        lowest
-            .into_iter()
-            .flatten()
-            .enumerate()
-            .map(choice)
-            .collect()
+        let chosen = lowest.into_iter().flatten();
+        chosen.enumerate().map(choice).collect()
     }
 
     /// A C for each problem, or `None` for one that is to rest.
-    fn for_each_curve(&self, c: impl Fn(&Curve) -> Option<f64>) -> Vec<Option<f64>> {
+    fn for_each_curve(&self, c: impl Fn(&ValidationCurve) -> Option<f64>) -> Vec<Option<f64>> {
         self.curves.iter().map(c).collect()
     }
 
@@ -114,11 +111,8 @@ impl<S: Simd> BatchSearch<'_, S> {
 
     fn solve(&mut self, c: &[Option<f64>], tolerance: Tolerance) {
         let c = array::from_fn(|lane| *c.get(lane / self.splits)?);
-        for (count, failed) in self
-            .failures
-            .iter_mut()
-            .zip(self.descent.solve(c, tolerance))
-        {
+        let failed = self.descent.solve(c, tolerance);
+        for (count, failed) in self.failures.iter_mut().zip(failed) {
             *count += usize::from(failed);
         }
     }
@@ -134,7 +128,7 @@ impl<S: Simd> BatchSearch<'_, S> {
             if let Some(c) = c {
                 let loss = losses[self.lanes_of(problem)].iter().sum();
                 let models = self.models_of(problem);
-                self.curves[problem].insert(Point { c, loss, models });
+                self.curves[problem].insert(Candidate { c, loss, models });
             }
         }
     }

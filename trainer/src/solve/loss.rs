@@ -3,21 +3,14 @@
 //! The margins w·xᵢ are kept, so trying a step along a direction needs no pass over the matrix.
 
 use pulp::Simd;
-use rayon::prelude::*;
 
 use super::kernels::{Plain, Squared, Term};
 use super::lanes::{Lanes, Signs, add_scaled, vectorised};
 use super::matrix::Matrix;
+use crate::parallel;
 
 /// The multiply-adds that make a stripe worth handing to another thread.
 const STRIPE_WORK: usize = 1 << 17;
-
-/// The first two derivatives of a function of the step length.
-#[derive(Clone, Copy)]
-pub(super) struct Derivatives<S> {
-    pub(super) slope: Lanes<S>,
-    pub(super) curvature: Lanes<S>,
-}
 
 /// The loss of a batch at its current weights.
 pub(super) struct Loss<'a, S> {
@@ -49,10 +42,7 @@ impl<'a, S: Simd> Loss<'a, S> {
         let height = signs.len().div_ceil(count).max(1);
         let zeros = |length| vec![Lanes::zero(simd); length];
         let stripes = (signs.chunks(height).zip((0..).step_by(height))).map(|(signs, first)| {
-            let used = (first..)
-                .zip(signs)
-                .filter(|(_, signs)| **signs != Signs::default());
-            let (rows, signs): (Vec<u32>, Vec<Signs>) = used.unzip();
+            let (rows, signs): (Vec<u32>, Vec<Signs>) = Signs::in_use(first, signs).unzip();
             Stripe {
                 margins: zeros(rows.len()),
                 rates: zeros(rows.len()),
@@ -97,10 +87,9 @@ impl<'a, S: Simd> Loss<'a, S> {
         curvature
     }
 
-    /// The derivatives along the direction, after a step of the given length.
-    pub(super) fn try_step(&mut self, length: Lanes<S>) -> Derivatives<S> {
-        let [slope, curvature] = self.sum(|stripe| stripe.try_step(length));
-        Derivatives { slope, curvature }
+    /// The slope and the curvature along the direction, after a step of the given length.
+    pub(super) fn try_step(&mut self, length: Lanes<S>) -> [Lanes<S>; 2] {
+        self.sum(|stripe| stripe.try_step(length))
     }
 
     /// Takes the step that was tried last, and writes the gradient there. Returns Σ |residual|,
@@ -126,7 +115,7 @@ impl<'a, S: Simd> Loss<'a, S> {
 
     /// Writes the Hessian's row for the bias, and its diagonal.
     pub(super) fn hessian_parts(&mut self, bias_row: &mut [Lanes<S>], diagonal: &mut [Lanes<S>]) {
-        self.weighted_by_curvature::<Plain>(self.matrix.constant(), bias_row);
+        self.weighted_by_curvature::<Plain>(self.matrix.constant, bias_row);
         self.weighted_by_curvature::<Squared>(1.0, diagonal);
     }
 
@@ -156,7 +145,7 @@ impl<'a, S: Simd> Loss<'a, S> {
         &mut self,
         work: impl Fn(&mut Stripe<S>) -> [Lanes<S>; N] + Sync + Send,
     ) -> [Lanes<S>; N] {
-        let parts: Vec<_> = self.stripes.par_iter_mut().map(work).collect();
+        let parts = parallel::map(&mut self.stripes, work);
         vectorised!(self.simd, {
             let mut sums = [Lanes::zero(self.simd); N];
             for part in &parts {

@@ -3,13 +3,13 @@
 use std::sync::OnceLock;
 
 use pulp::Simd;
-use rayon::prelude::*;
 
 use super::correlation::{Correlations, correlations};
 use super::kernels::{Products, Term};
 use super::lanes::{Lanes, vectorised};
 use super::{Design, Linear, Penalty, Problem};
 use crate::data::{Features, SparseRows};
+use crate::parallel;
 
 /// From this many rows on, a batch takes 20 MB, and its stripes alone keep the threads busy.
 const TALL: usize = 100_000;
@@ -19,42 +19,21 @@ const TALL: usize = 100_000;
 pub(super) struct Matrix<'a> {
     features: &'a Features,
     extra: SparseRows,
-    /// The value of the column whose weight gives the bias.
-    constant: f32,
-    penalty: Penalty,
+    /// The value of the column whose weight gives the bias, as LIBLINEAR's `-B`.
+    pub(super) constant: f32,
+    pub(super) penalty: Penalty,
     correlations: OnceLock<Option<Correlations>>,
 }
 
 impl<'a> Matrix<'a> {
-    pub(super) fn new(design: &Design<'a>) -> Self {
-        let (mut starts, mut indices, mut values) = (vec![0], Vec::new(), Vec::new());
-        for row in design.extra.rows() {
-            for (k, &value) in (0..).zip(row).filter(|&(_, &value)| value != 0.0) {
-                indices.push(k);
-                values.push(value);
-            }
-            starts.push(indices.len());
-        }
+    pub(super) fn new(design: &Design<'a>, constant: f32) -> Self {
         Self {
             features: design.features,
-            constant: 1.0,
+            extra: SparseRows::csr_from_dense(design.extra, 0.0),
+            constant,
             penalty: design.penalty,
             correlations: OnceLock::new(),
-            extra: SparseRows::new(design.extra.dim(), starts, indices, values),
         }
-    }
-
-    /// Replaces the column of ones, as LIBLINEAR's `-B` does.
-    pub(super) fn with_constant(self, constant: f32) -> Self {
-        Self { constant, ..self }
-    }
-
-    pub(super) fn constant(&self) -> f32 {
-        self.constant
-    }
-
-    pub(super) fn penalty(&self) -> Penalty {
-        self.penalty
     }
 
     pub(super) fn rows(&self) -> usize {
@@ -72,28 +51,26 @@ impl<'a> Matrix<'a> {
 
     /// The features that are stored, which is what a product costs.
     pub(super) fn stored(&self) -> usize {
-        match self.features {
-            Features::Dense(x) => x.len(),
-            Features::Sparse(x) => x.nnz(),
-        }
+        self.features.stored()
     }
 
     /// Makes each of `batches` a task of its own, or runs them in turn where the matrix is tall, so
     /// that memory does not grow with the number of threads.
-    pub(super) fn schedule<I: IndexedParallelIterator>(
+    pub(super) fn schedule<T: Send, R: Send>(
         &self,
-        batches: I,
-    ) -> impl ParallelIterator<Item = I::Item> + use<I> {
-        let in_turn = if self.rows() < TALL { 1 } else { usize::MAX };
-        batches.with_max_len(1).with_min_len(in_turn)
+        batches: impl Iterator<Item = T>,
+        work: impl Fn(T) -> R + Sync,
+    ) -> Vec<R> {
+        match self.rows() < TALL {
+            true => parallel::map(batches, work),
+            false => batches.map(work).collect(),
+        }
     }
 
     /// The correlations between the features, where they are worth preconditioning with.
     pub(super) fn correlations(&self) -> Option<&Correlations> {
-        (self
-            .correlations
-            .get_or_init(|| correlations(self.features)))
-        .as_ref()
+        let estimate = || correlations(self.features);
+        self.correlations.get_or_init(estimate).as_ref()
     }
 
     /// out = X v, over the given rows.

@@ -28,10 +28,9 @@ mod stopping;
 mod tests;
 mod work;
 
-use ndarray::ArrayView2;
+use ndarray::{ArrayView2, aview2};
 use pulp::Arch;
 
-pub(crate) use self::penalty::Penalty;
 use self::work::Work;
 use crate::Progress;
 use crate::data::Features;
@@ -39,6 +38,16 @@ use crate::folds::Split;
 
 /// The values of C that a search tries, a decade apart.
 pub(crate) const GRID: [f64; 7] = [1e-3, 1e-2, 1e-1, 1.0, 1e1, 1e2, 1e3];
+
+/// How the penalty is shared among the features.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Penalty {
+    /// Every factor sₖ in ½ Σ sₖ wₖ² is 1.
+    Even,
+    /// 1/sₖ grows with the square of the feature's correlation with the label, and is 1 on average.
+    /// Each model measures that on its own training examples, so held-out ones stay unseen.
+    ByRelevance,
+}
 
 /// The columns that problems draw on.
 #[derive(Clone, Copy)]
@@ -48,6 +57,17 @@ pub(crate) struct Design<'a> {
     /// Examples × columns that a problem may add to the features. There may be none.
     pub(crate) extra: ArrayView2<'a, f32>,
     pub(crate) penalty: Penalty,
+}
+
+impl<'a> Design<'a> {
+    /// The features alone, under an even penalty.
+    pub(crate) fn of(features: &'a Features) -> Self {
+        Self {
+            features,
+            extra: aview2::<_, 0>(&[]),
+            penalty: Penalty::Even,
+        }
+    }
 }
 
 /// One binary problem.
@@ -108,25 +128,17 @@ pub(crate) struct Fit {
     pub(crate) c: f64,
     /// The solves, those of the search included, that missed their tolerance.
     pub(crate) unconverged: usize,
-    /// Under [`Search::LogLoss`] and [`Search::FixedOnFolds`], the model of each split at the chosen C.
+    /// Under [`Search::LogLoss`] and [`Search::FixedOnFolds`], the model of each split at the
+    /// chosen C.
     pub(crate) inner: Vec<Linear>,
 }
 
 /// What a search found for one problem.
+#[derive(Clone)]
 struct Choice {
     c: f64,
     unconverged: usize,
     inner: Vec<Vec<f32>>,
-}
-
-impl Choice {
-    fn fixed(c: f64) -> Self {
-        Self {
-            c,
-            unconverged: 0,
-            inner: Vec::new(),
-        }
-    }
 }
 
 /// Solves the problems, and advances `progress` by one for each.
@@ -135,13 +147,13 @@ impl Choice {
 pub(crate) fn fit(
     design: &Design,
     problems: &[Problem],
-    search: &Search,
+    search: Search,
     progress: &dyn Progress,
 ) -> Vec<Fit> {
     Arch::new().dispatch(Work {
         design: *design,
         problems,
-        search: *search,
+        search,
         progress,
     })
 }

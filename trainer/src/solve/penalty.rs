@@ -1,31 +1,21 @@
-//! How hard each weight is pulled towards zero: the sₖ in ½ Σ sₖ wₖ².
+//! How strongly each weight is regularised: the penalty factors sₖ in ½ Σ sₖ wₖ².
 
 use pulp::Simd;
 
 use super::lanes::{Lanes, dot, vectorised};
 use super::loss::{Loss, spread};
 
-/// The freedom of a feature that has no correlation with the label, as a share of what the average
-/// correlation earns. Such a feature may still cancel another's noise.
-const LEAST_FREEDOM: f32 = 0.1;
-
-/// How the penalty is shared among the features.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Penalty {
-    /// Every sₖ is 1.
-    Even,
-    /// 1/sₖ rises with the square of the feature's correlation with the label, and is 1 on average.
-    /// Each model measures that on its own training examples, so held-out ones stay unseen.
-    ByRelevance,
-}
+/// Added to each feature's relevance, whose mean is 1. A feature that has no correlation with the
+/// label may still cancel another's noise.
+const RELEVANCE_FLOOR: f32 = 0.1;
 
 /// Each lane's sₖ, for the first weights. For the rest, the extra columns' among them, it is 1.
-pub(super) struct Stiffness<S> {
+pub(super) struct PenaltyFactors<S> {
     simd: S,
     first: Vec<Lanes<S>>,
 }
 
-impl<S: Simd> Stiffness<S> {
+impl<S: Simd> PenaltyFactors<S> {
     pub(super) fn even(simd: S) -> Self {
         let first = Vec::new();
         Self { simd, first }
@@ -48,12 +38,12 @@ impl<S: Simd> Stiffness<S> {
         };
         let relevances: Vec<_> = (1..=features).map(relevance).collect();
         let total = relevances.iter().fold(all(0.0), |total, &own| total + own);
-        let stiffness = |&own: &Lanes<S>| {
+        let factor = |&own: &Lanes<S>| {
             let share = total.if_positive(own * all(features as f32) / total, all(1.0));
-            all(1.0 + LEAST_FREEDOM) / (share + all(LEAST_FREEDOM))
+            all(1.0 + RELEVANCE_FLOOR) / (share + all(RELEVANCE_FLOOR))
         };
         let bias = [all(1.0)].into_iter();
-        let first = bias.chain(relevances.iter().map(stiffness)).collect();
+        let first = bias.chain(relevances.iter().map(factor)).collect();
         Self { simd, first }
     }
 
@@ -61,7 +51,7 @@ impl<S: Simd> Stiffness<S> {
     #[inline(always)]
     pub(super) fn times(&self, k: usize, value: Lanes<S>) -> Lanes<S> {
         match self.first.get(k) {
-            Some(&stiffness) => stiffness * value,
+            Some(&factor) => factor * value,
             None => value,
         }
     }
@@ -71,8 +61,8 @@ impl<S: Simd> Stiffness<S> {
         let rest = self.first.len();
         vectorised!(self.simd, {
             let mut sum = dot(self.simd, &a[rest..], &b[rest..]);
-            for ((&stiffness, &a), &b) in self.first.iter().zip(a).zip(b) {
-                sum = (stiffness * a).mul_add(b, sum);
+            for ((&factor, &a), &b) in self.first.iter().zip(a).zip(b) {
+                sum = (factor * a).mul_add(b, sum);
             }
             sum
         })

@@ -9,7 +9,7 @@ use pulp::Simd;
 
 use super::lanes::{LANES, Lanes, add_scaled, dot, vectorised};
 use super::loss::{Loss, spread};
-use super::penalty::Stiffness;
+use super::penalty::PenaltyFactors;
 
 /// Correlations are shrunk by this share, so that copies of a column leave M positive definite.
 const SHRINKAGE: f32 = 1e-3;
@@ -56,7 +56,7 @@ impl<'a, S: Simd> Preconditioner<'a, S> {
         &mut self,
         loss: &mut Loss<S>,
         penalty: Lanes<S>,
-        stiffness: &Stiffness<S>,
+        factors: &PenaltyFactors<S>,
         used: &[Lanes<S>],
     ) {
         let (simd, spreads) = (self.simd, &mut self.scratch);
@@ -67,12 +67,12 @@ impl<'a, S: Simd> Preconditioner<'a, S> {
                 let (sum, squares) = (self.means[k], spreads[k]);
                 self.means[k] = sum * bias_scale;
                 spreads[k] = spread(squares, sum, self.means[k]);
-                self.scales[k] = used[k] / (spreads[k] + stiffness.times(k, penalty));
+                self.scales[k] = used[k] / (spreads[k] + factors.times(k, penalty));
             }
             (self.means[0], self.scales[0]) = (Lanes::zero(simd), bias_scale);
         });
         if let Some(correlations) = self.correlations {
-            self.factorise(correlations, penalty, stiffness);
+            self.factorise(correlations, penalty, factors);
         }
     }
 
@@ -81,7 +81,7 @@ impl<'a, S: Simd> Preconditioner<'a, S> {
         &mut self,
         correlations: &Array2<f32>,
         penalty: Lanes<S>,
-        stiffness: &Stiffness<S>,
+        factors: &PenaltyFactors<S>,
     ) {
         let simd = self.simd;
         let (deviations, scales) = (&mut self.scratch[1..], &mut self.scales[1..]);
@@ -105,7 +105,7 @@ impl<'a, S: Simd> Preconditioner<'a, S> {
                     *entry = *entry * scale;
                 }
                 let left = (spread - explained).max(spread * Lanes::splat(simd, SHRINKAGE));
-                scales[j] = Lanes::splat(simd, 1.0) / (left + stiffness.times(1 + j, penalty));
+                scales[j] = Lanes::splat(simd, 1.0) / (left + factors.times(1 + j, penalty));
             }
         });
     }

@@ -38,26 +38,23 @@ impl Tolerance {
     }
 
     pub(super) fn is_met(self, standing: &Standing) -> bool {
-        let Standing {
-            gradient,
-            gradient_unit,
-            objective,
-            gap,
-            first_gap,
-            iterations,
-        } = *standing;
-        let flat = gradient.is_finite() && gradient <= EPSILON * gradient_unit;
-        let within = |share: f32| gap.is_finite() && gap <= share * objective;
-        // A warm start can meet a loose bound at once: where one large feature makes up the gradient,
-        // or most of the loss cannot be fitted away. Were it left there, all C would score alike.
-        let has_left = |share: f32| gap <= share * first_gap;
+        let Standing { gradient, gap, .. } = *standing;
+        let flat = gradient.is_finite() && gradient <= EPSILON * standing.gradient_unit;
+        let within = |share: f32| gap.is_finite() && gap <= share * standing.objective;
+        // A warm start can meet a loose bound at once: where one large feature makes up the
+        // gradient, or most of the loss cannot be fitted away. Were it left there, all C would
+        // score alike.
+        let has_left = |share: f32| gap <= share * standing.first_gap;
         match self {
             Self::Liblinear => flat && (has_left(0.1) || within(1e-4)),
             Self::Path => within(1e-3) && (has_left(0.03) || within(1e-6)),
             Self::Scores => within(1e-6),
             // Where a feature's mean is thousands of times its spread, rounding keeps the gap above
             // 10⁻⁹. So the bound eases tenfold with every 200 iterations, as far as 10⁻⁴.
-            Self::Tight => flat && within(1e-9 * 10_f32.powi((iterations / 200).min(5) as i32)),
+            Self::Tight => {
+                let eased = (standing.iterations / 200).min(5) as i32;
+                flat && within(1e-9 * 10_f32.powi(eased))
+            }
         }
     }
 }

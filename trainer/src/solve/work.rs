@@ -3,7 +3,6 @@
 use std::{array, slice};
 
 use pulp::{Simd, WithSimd};
-use rayon::prelude::*;
 
 use super::accuracy::{self, Splits};
 use super::batch::Batch;
@@ -26,7 +25,7 @@ impl WithSimd for Work<'_, '_> {
     type Output = Vec<Fit>;
 
     fn with_simd<S: Simd>(self, simd: S) -> Vec<Fit> {
-        let matrix = &Matrix::new(&self.design).with_constant(self.search.constant());
+        let matrix = &Matrix::new(&self.design, self.search.constant());
         let by_accuracy = |splits| {
             self.in_groups(simd, matrix, LANES, |group| {
                 accuracy::choose(simd, matrix, group, &splits)
@@ -39,9 +38,16 @@ impl WithSimd for Work<'_, '_> {
             })
         };
         match self.search {
-            Search::Fixed(c) => self.in_groups(simd, matrix, LANES, |group| {
-                group.iter().map(|_| Choice::fixed(c)).collect()
-            }),
+            Search::Fixed(c) => {
+                let fixed = Choice {
+                    c,
+                    unconverged: 0,
+                    inner: Vec::new(),
+                };
+                self.in_groups(simd, matrix, LANES, |group| {
+                    vec![fixed.clone(); group.len()]
+                })
+            }
             Search::FixedOnFolds(ref c, splits) => by_log_loss(splits, slice::from_ref(c)),
             Search::LogLoss(splits) => by_log_loss(splits, &GRID),
             Search::Paper { seed } => by_accuracy(Splits::halves(matrix.rows(), seed)),
@@ -77,7 +83,7 @@ impl Work<'_, '_> {
             self.progress.advance(group.len() as u64);
         };
         // The scope enters the thread pool once, and spares each small parallel loop the trip.
-        rayon::scope(|_| matrix.schedule(open.par_chunks_mut(size)).for_each(solve));
+        rayon::scope(|_| matrix.schedule(open.chunks_mut(size), solve));
         fits.into_iter().flatten().collect()
     }
 }
@@ -119,9 +125,9 @@ fn finish<S: Simd>(
     problems: &[&Problem],
     choices: &[Choice],
 ) -> Vec<Fit> {
-    let mut batch = Batch::new(matrix);
+    let (mut batch, all) = (Batch::new(matrix), Vec::from_iter(0..matrix.rows()));
     for problem in problems {
-        batch.push(problem, 0..matrix.rows(), []);
+        batch.push(problem, &all, &[]);
     }
     let mut descent = Descent::new(simd, &batch);
     if choices.iter().any(|choice| !choice.inner.is_empty()) {
@@ -134,19 +140,16 @@ fn finish<S: Simd>(
             Some((0..inner[0].len()).map(mean))
         });
     }
-    let failed = descent.solve(
-        array::from_fn(|lane| Some(choices.get(lane)?.c)),
-        Tolerance::Tight,
-    );
-    let fit = |(lane, (problem, choice)): (usize, (&&Problem, &Choice))| Fit {
-        model: matrix.linear(problem, &descent.model(lane)),
-        c: choice.c,
-        unconverged: choice.unconverged + usize::from(failed[lane]),
-        inner: choice
-            .inner
-            .iter()
-            .map(|weights| matrix.linear(problem, weights))
-            .collect(),
+    let c = array::from_fn(|lane| Some(choices.get(lane)?.c));
+    let failed = descent.solve(c, Tolerance::Tight);
+    let fit = |(lane, choice): (usize, &Choice)| {
+        let linear = |weights: &Vec<f32>| matrix.linear(problems[lane], weights);
+        Fit {
+            model: linear(&descent.model(lane)),
+            c: choice.c,
+            unconverged: choice.unconverged + usize::from(failed[lane]),
+            inner: choice.inner.iter().map(linear).collect(),
+        }
     };
-    problems.iter().zip(choices).enumerate().map(fit).collect()
+    choices.iter().enumerate().map(fit).collect()
 }

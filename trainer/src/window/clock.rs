@@ -1,11 +1,8 @@
 //! Reads a log's time column: its rate, and where it breaks.
 
-use aid_runtime::stream::layout::Header;
-
-use super::{WindowError, WindowOptions};
-
-/// How far a measured rate may be from the model's. Cheap oscillators are good to a few percent.
-const TOLERANCE: f64 = 0.05;
+use super::WindowOptions;
+use super::error::{TOLERANCE, WindowError, agree};
+use crate::data::{Recording, Timing};
 
 /// A step this many times the usual one has lost a sample.
 const GAP: f64 = 1.5;
@@ -15,21 +12,13 @@ const BLOCK: usize = 1024;
 
 /// How a sample follows the one before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Seam {
+pub(crate) enum Boundary {
     /// Directly.
     None,
     /// After a gap or a step backward in time.
     Gap,
     /// It starts a group or a file.
     Recording,
-}
-
-/// The part of a plan that is about time. Zero stands for unknown.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Timing {
-    pub rate: f32,
-    pub step: f32,
-    pub max_step: f32,
 }
 
 /// Some steps of a clock, without those that are gaps by their own measure.
@@ -68,9 +57,9 @@ impl Pace {
     }
 }
 
-/// A recording's steps from its first tick to its last, where the clock is coarser than the samples.
-/// The samples outside those took a time that the clock does not show.
-pub(super) fn whole_ticks(steps: &[f64]) -> &[f64] {
+/// A recording's steps from its first tick to its last, where the clock is coarser than the
+/// samples. The samples outside those took a time that the clock does not show.
+fn whole_ticks(steps: &[f64]) -> &[f64] {
     if !steps.contains(&0.0) {
         return steps;
     }
@@ -79,6 +68,23 @@ pub(super) fn whole_ticks(steps: &[f64]) -> &[f64] {
         (Some(first), Some(last)) => &steps[first + 1..last + 1],
         _ => &[],
     }
+}
+
+/// The steps of the clock that tell of the rate. `None` if no recording has two times.
+pub(super) fn steps(recordings: &[Recording]) -> Option<Vec<f64>> {
+    let mut telling = Vec::new();
+    for recording in recordings {
+        let steps: Vec<_> = recording
+            .times()?
+            .windows(2)
+            .map(|pair| pair[1] - pair[0])
+            .collect();
+        telling.extend_from_slice(whole_ticks(&steps));
+    }
+    recordings
+        .iter()
+        .any(|recording| recording.rows() > 1)
+        .then_some(telling)
 }
 
 /// The steps without the parts that are at another pace than most are.
@@ -101,17 +107,17 @@ fn tidy(rate: f64) -> f32 {
     format!("{rate:.2e}").parse().unwrap_or(rate as f32)
 }
 
-/// Whether two rates or two steps count as the same.
-pub(crate) fn agree(a: f64, b: f64) -> bool {
-    (a - b).abs() <= TOLERANCE * b
-}
-
 impl Timing {
     /// Settles the timing from the options and, if the log has a clock, all of its steps.
-    pub fn measure(steps: Option<&[f64]>, options: &WindowOptions) -> Result<Self, WindowError> {
+    pub(super) fn measure(
+        steps: Option<&[f64]>,
+        options: &WindowOptions,
+    ) -> Result<Self, WindowError> {
         let Some(steps) = steps else {
             if options.max_step.is_some() {
-                return Err(WindowError::Options("--max-step needs --time".into()));
+                return Err(WindowError::Options(
+                    "a longest step needs a time column".into(),
+                ));
             }
             let rate = options.rate.unwrap_or(0.0);
             return Ok(Self {
@@ -137,7 +143,7 @@ impl Timing {
 }
 
 /// Follows a log row by row, in constant memory.
-pub(crate) struct Clock {
+pub(super) struct Clock {
     timing: Timing,
     latest: Option<f64>,
     /// The steps since the rate was last checked.
@@ -149,19 +155,13 @@ pub(crate) struct Clock {
 }
 
 impl Clock {
-    pub fn new(header: &Header) -> Self {
+    pub fn new(mut timing: Timing) -> Self {
         // A model that was told its rate and saw no clock takes a clock for seconds.
-        let (step, max_step) = if header.step == 0.0 && header.rate > 0.0 {
-            (1.0 / header.rate, GAP as f32 / header.rate)
-        } else {
-            (header.step, header.max_step)
-        };
+        if timing.step == 0.0 && timing.rate > 0.0 {
+            (timing.step, timing.max_step) = (1.0 / timing.rate, GAP as f32 / timing.rate);
+        }
         Self {
-            timing: Timing {
-                rate: header.rate,
-                step,
-                max_step,
-            },
+            timing,
             latest: None,
             steps: Vec::new(),
             earlier: Pace::default(),
@@ -170,9 +170,9 @@ impl Clock {
     }
 
     /// Notes the time of the next row of a recording. An error holds the rate that was found.
-    pub fn advance(&mut self, time: Option<f64>) -> Result<Seam, f32> {
+    pub fn advance(&mut self, time: Option<f64>) -> Result<Boundary, f32> {
         let (Some(before), Some(now)) = (std::mem::replace(&mut self.latest, time), time) else {
-            return Ok(Seam::None);
+            return Ok(Boundary::None);
         };
         let step = now - before;
         self.steps.push(step);
@@ -181,9 +181,9 @@ impl Clock {
         }
         let too_long = self.timing.step > 0.0 && step as f32 > self.timing.max_step;
         Ok(if step < 0.0 || too_long {
-            Seam::Gap
+            Boundary::Gap
         } else {
-            Seam::None
+            Boundary::None
         })
     }
 

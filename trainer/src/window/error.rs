@@ -1,6 +1,15 @@
-//! Why a log cannot be cut into windows.
+//! Why a log cannot be cut into windows, and which rates count as the same.
 
-use super::agree;
+use crate::Setting;
+use crate::data::FeaturePlan;
+
+/// How far a measured rate may be from the model's. Cheap oscillators are good to a few percent.
+pub(super) const TOLERANCE: f64 = 0.05;
+
+/// Whether two rates or two steps count as the same.
+pub(crate) fn agree(a: f64, b: f64) -> bool {
+    (a - b).abs() <= TOLERANCE * b
+}
 
 /// Why a log cannot be cut into windows.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -12,12 +21,12 @@ pub enum WindowError {
     /// The time column does not move forward, or too seldom to show a rate.
     #[error(
         "the time column moves forward too seldom to show a rate; sort the log by time, or give \
-         --rate in place of --time"
+         the rate in place of the time column"
     )]
     StoppedClock,
     /// The time column contradicts the stated rate.
     #[error(
-        "--rate says {stated} Hz, but the time column has {measured} samples to its unit, \
+        "the rate is given as {stated} Hz, but the time column has {measured} samples to its unit, \
          which is not that rate in seconds, milliseconds, microseconds or nanoseconds"
     )]
     #[non_exhaustive]
@@ -55,25 +64,36 @@ pub enum WindowError {
         /// The model's rate.
         expected: f32,
     },
-    /// No unbroken stretch of the log is as long as a window.
-    #[error(
-        "no window of {window} rows fits: the longest unbroken stretch has {longest}. {advice}"
-    )]
+    /// No contiguous run of the log is as long as a window.
+    #[error("no window of {window} rows fits: the longest contiguous run has {longest}. {advice}")]
     #[non_exhaustive]
     TooShort {
         /// The rows in a window.
         window: usize,
-        /// The rows in the longest stretch.
+        /// The rows in the longest run.
         longest: usize,
         /// What broke the log up, and what to do.
         advice: &'static str,
+        /// The settings that the advice is about.
+        settings: &'static [Setting],
     },
     /// A channel has values too large for f32 to hold their squares.
-    #[error("the channel {0} has values beyond ±1e15; rescale it, or leave it out with --ignore")]
+    #[error("the channel {0} has values beyond ±1e15; rescale it, or leave it out")]
     Oversized(String),
     /// There were windows, but none can be used.
     #[error("no window is left to use: {0}")]
     AllLeftOut(String),
+}
+
+impl WindowError {
+    pub(crate) fn other_rate(place: impl ToString, found: f32, plan: &FeaturePlan) -> Self {
+        let (place, expected) = (place.to_string(), plan.timing.rate);
+        Self::OtherRate {
+            place,
+            found,
+            expected,
+        }
+    }
 }
 
 fn remedy(found: f32, expected: f32) -> &'static str {

@@ -1,30 +1,31 @@
-//! Cuts a sensor log into windows.
+//! Cuts recordings into windows.
 //!
 //! The features themselves come from [`aid_runtime::stream`], the code that the device runs.
 
+mod builder;
 mod clock;
+mod counts;
 mod cut;
-mod debounce;
-mod draft;
+mod cutter;
 mod error;
-mod extractor;
-mod log;
-mod names;
+mod extract;
+mod info;
+mod labels;
+mod limits;
 mod options;
-mod outline;
-mod tally;
 #[cfg(test)]
 mod tests;
 mod trigger;
 
-pub(crate) use clock::{Clock, Seam, agree};
-pub(crate) use cut::{Cut, Windows};
+pub(crate) use clock::Boundary;
+pub(crate) use cut::Cut;
+pub(crate) use cutter::Cutter;
 pub use error::WindowError;
-pub(crate) use extractor::Extractor;
-pub(crate) use log::Log;
-pub(crate) use names::feature_names;
-pub use options::{Bands, Feature, Labelling, WindowOptions};
-pub use outline::Outline;
-pub(crate) use outline::{fits, plan};
-pub(crate) use tally::{Tally, flagged_notice};
+pub(crate) use error::agree;
+pub(crate) use extract::{HostSample, extract};
+pub use info::{WindowInfo, WindowInfo as Outline};
+pub(crate) use limits::trained_plan;
+pub use options::{Bands, WindowOptions};
 pub(crate) use trigger::TriggerCheck;
+
+pub use crate::data::shared::{Feature, Labelling};

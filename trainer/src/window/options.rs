@@ -1,6 +1,6 @@
 //! What a user can choose about windows.
 
-use std::fmt;
+use crate::data::{Feature, Labelling};
 
 /// How to cut a log into windows, and what to compute from each.
 ///
@@ -65,103 +65,4 @@ pub enum Bands {
     Even(u8),
     /// One between each two of these rising frequencies, in Hz.
     Edges(Vec<f32>),
-}
-
-/// A kind of feature that is computed for each channel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Feature {
-    /// The mean.
-    Mean,
-    /// The standard deviation.
-    Deviation,
-    /// The least value.
-    Minimum,
-    /// The greatest value.
-    Maximum,
-    /// The root of the mean square.
-    Rms,
-    /// How far the least-squares line rises over one window.
-    Slope,
-    /// How often the signal crosses its zero level.
-    Crossings,
-    /// The mean of each of several equal parts of the window.
-    Segments,
-    /// The logarithm of the energy in each of several frequency bands.
-    Bands,
-}
-
-impl Feature {
-    /// Every kind, in the order of a model's inputs.
-    pub const ALL: &[Self] = &[
-        Self::Mean,
-        Self::Deviation,
-        Self::Minimum,
-        Self::Maximum,
-        Self::Rms,
-        Self::Slope,
-        Self::Crossings,
-        Self::Segments,
-        Self::Bands,
-    ];
-
-    /// The name on the command line.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Mean => "mean",
-            Self::Deviation => "deviation",
-            Self::Minimum => "min",
-            Self::Maximum => "max",
-            Self::Rms => "rms",
-            Self::Slope => "slope",
-            Self::Crossings => "crossings",
-            Self::Segments => "segments",
-            Self::Bands => "bands",
-        }
-    }
-}
-
-/// How a window gets a label from those of its rows.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Labelling {
-    /// Most rows have the label. The last row settles a tie.
-    #[default]
-    Majority,
-    /// The last row has it. The other rows need no labels.
-    Last,
-    /// Any row has it.
-    Any,
-    /// Every row has it.
-    All,
-    /// Every row has it, and a window in which any label changes is left out.
-    Steady,
-}
-
-impl Labelling {
-    /// Every rule. A model stores a rule as its place here.
-    pub const ALL: &[Self] = &[
-        Self::Majority,
-        Self::Last,
-        Self::Any,
-        Self::All,
-        Self::Steady,
-    ];
-
-    /// The name on the command line.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Majority => "majority",
-            Self::Last => "last",
-            Self::Any => "any",
-            Self::All => "all",
-            Self::Steady => "steady",
-        }
-    }
-}
-
-impl fmt::Display for Labelling {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
 }

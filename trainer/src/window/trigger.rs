@@ -3,13 +3,15 @@
 use std::ops::Add;
 
 use aid_runtime::stream::Trigger;
-use ndarray::{Array2, ArrayView1};
+use ndarray::Array2;
+use serde::{Deserialize, Serialize};
 
-use super::Labelling;
-use super::cut::{Windows, extract, labelling};
-use super::log::Unlabelled;
-use crate::Notice;
-use crate::data::Features;
+use super::extract;
+use super::labels::{Unlabelled, labels};
+use crate::data::{Features, Labelling, Window, Windows};
+use crate::measure::Overlap;
+use crate::output::escape::counted;
+use crate::{Notice, NoticeKind, Setting};
 
 /// The loss of F1 from which a model counts as needing a trigger.
 const SERIOUS: f64 = 0.03;
@@ -21,24 +23,24 @@ const CERTAIN: f64 = 3.0;
 const MOST_WINDOWS: usize = 2000;
 
 /// How held-out windows score where they are, and when they start a little later.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct TriggerCheck {
     window: usize,
     stride: usize,
-    trials: Vec<Trial>,
+    shifts: Vec<Shift>,
 }
 
-/// Sums over pairs of a window and the same window `shift` samples later.
-#[derive(Clone, Copy, Debug, Default)]
-struct Trial {
-    shift: usize,
+/// Sums over pairs of a window and the same window so many `samples` later.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct Shift {
+    samples: usize,
     pairs: f64,
     aligned: f64,
     shifted: f64,
     squared_loss: f64,
 }
 
-impl Trial {
+impl Shift {
     fn loss(&self) -> f64 {
         (self.aligned - self.shifted) / self.pairs
     }
@@ -49,132 +51,88 @@ impl Trial {
     }
 }
 
-fn f1(truth: &[bool], tags: ArrayView1<bool>) -> f64 {
-    let (mut both, mut either) = (0.0, 0.0);
-    for (&is, &said) in truth.iter().zip(tags) {
-        both += f64::from(is && said);
-        either += f64::from(is) + f64::from(said);
-    }
-    if either == 0.0 {
-        1.0
-    } else {
-        2.0 * both / either
-    }
-}
+type Predict<'a> = &'a dyn Fn(&Features) -> Array2<bool>;
 
-impl Windows {
-    /// Whether some rows start no window. If all do, training has seen every shift.
-    pub fn could_need_trigger(&self) -> bool {
-        self.plan().stride() > 1
-    }
-
-    /// Scores examples that the model behind `predict` has not seen, and shifted copies of them.
-    pub fn trigger_check(
-        &self,
-        held_out: &[usize],
-        predict: &dyn Fn(&Features) -> Array2<bool>,
-    ) -> TriggerCheck {
-        let stride = self.plan().stride();
-        let mut shifts = vec![1, stride / 4, stride / 2, stride - stride / 4];
-        shifts.retain(|shift| (1..stride).contains(shift));
-        shifts.dedup();
-        let sampled = held_out
-            .iter()
-            .step_by(held_out.len().div_ceil(MOST_WINDOWS).max(1));
-        let starts: Vec<_> = sampled.map(|&example| self.starts[example]).collect();
-        let aligned = self.scores(&starts, predict);
-
-        let trial = |shift| {
-            let (steady, mixed): (Vec<_>, Vec<_>) = (0..starts.len())
-                .filter(|&i| self.has_room(starts[i], shift))
-                .partition(|&i| !self.is_steady(starts[i]) || self.is_steady(starts[i] + shift));
-            // A window that the shift moves across a change of labels is hard for any model, so it
-            // shows nothing. But if most are, the labels themselves keep step with the windows.
-            let fair = if mixed.len() > steady.len() {
-                [steady, mixed].concat()
-            } else {
-                steady
-            };
-            let (scores, later): (Vec<_>, Vec<_>) = fair
-                .iter()
-                .map(|&i| (aligned[i], starts[i] + shift))
-                .unzip();
-            let mut trial = Trial {
-                shift,
-                ..Trial::default()
-            };
-            for pair in scores.into_iter().zip(self.scores(&later, predict)) {
-                if let (Some(aligned), Some(shifted)) = pair {
-                    trial.pairs += 1.0;
-                    trial.aligned += aligned;
-                    trial.shifted += shifted;
-                    trial.squared_loss += (aligned - shifted).powi(2);
-                }
-            }
-            trial
-        };
-        let trials = shifts.into_iter().map(trial).collect();
-        TriggerCheck {
-            window: self.plan().window(),
-            stride,
-            trials,
-        }
-    }
-
-    fn is_steady(&self, start: usize) -> bool {
-        let rows = start..start + self.plan().window();
-        self.log.label(rows, Labelling::Steady) != Err(Unlabelled::Changing)
-    }
-
-    fn has_room(&self, start: usize, shift: usize) -> bool {
-        let stretch = self.stretches.partition_point(|s| s.rows.end <= start);
-        start + shift + self.plan().window() <= self.stretches[stretch].rows.end
-    }
-
-    /// The F1 of the window at each start, if it has labels and all of its channels.
-    fn scores(
-        &self,
-        starts: &[usize],
-        predict: &dyn Fn(&Features) -> Array2<bool>,
-    ) -> Vec<Option<f64>> {
-        if starts.is_empty() {
-            return Vec::new();
-        }
-        let plan = self.plan();
-        let (features, faults) = extract(&self.log, &self.section, starts);
-        let tags = predict(&features);
-        let score = |(i, &start): (usize, &usize)| {
-            let truth = self
-                .log
-                .label(start..start + plan.window(), labelling(plan.header()));
-            Some(f1(
-                &truth.ok().filter(|_| faults[i].is_none())?,
-                tags.row(i),
-            ))
-        };
-        starts.iter().enumerate().map(score).collect()
-    }
+/// The F1 of each window, if it has labels and all of its channels.
+fn scores(windows: &Windows, tested: &[Window], predict: Predict) -> Vec<Option<f64>> {
+    let (features, faults) = extract(&windows.recordings, &windows.plan, tested);
+    let tags = predict(&features);
+    let score = |(i, &window): (usize, &Window)| {
+        let truth = labels(windows, window, windows.plan.labelling).ok();
+        let truth = truth.filter(|_| faults[i].is_none())?;
+        Some(Overlap::of(&truth, tags.row(i)).f1())
+    };
+    tested.iter().enumerate().map(score).collect()
 }
 
 impl TriggerCheck {
+    /// Scores examples that the model behind `predict` has not seen, and shifted copies of them.
+    /// `None` if every row starts a window, as training has then seen every shift.
+    pub fn of(windows: &Windows, held_out: &[usize], predict: Predict) -> Option<Self> {
+        let (window, stride) = (windows.plan.window, windows.plan.stride);
+        let mut sizes = vec![1, stride / 4, stride / 2, stride - stride / 4];
+        sizes.retain(|size| (1..stride).contains(size));
+        sizes.dedup();
+        sizes.first()?;
+        let step = held_out.len().div_ceil(MOST_WINDOWS).max(1);
+        let sampled = windows.of(held_out.iter().copied().step_by(step));
+        let aligned = scores(windows, &sampled, predict);
+        let is_steady = |at| labels(windows, at, Labelling::Steady) != Err(Unlabelled::Changing);
+
+        let shift = |samples: usize| {
+            let later = |i: usize| Window {
+                start: sampled[i].start + samples,
+                ..sampled[i]
+            };
+            let (mut fair, mixed): (Vec<_>, Vec<_>) = (0..sampled.len())
+                .filter(|&i| later(i).start + window <= sampled[i].run_end)
+                .partition(|&i| !is_steady(sampled[i]) || is_steady(later(i)));
+            // A window that the shift moves across a change of labels is hard for any model, so it
+            // shows nothing. But if most are, the labels themselves keep step with the windows.
+            if mixed.len() > fair.len() {
+                fair.extend(mixed);
+            }
+            let shifted: Vec<_> = fair.iter().copied().map(later).collect();
+            let mut shift = Shift {
+                samples,
+                ..Shift::default()
+            };
+            for (i, shifted) in fair.into_iter().zip(scores(windows, &shifted, predict)) {
+                if let (Some(aligned), Some(shifted)) = (aligned[i], shifted) {
+                    shift.pairs += 1.0;
+                    shift.aligned += aligned;
+                    shift.shifted += shifted;
+                    shift.squared_loss += (aligned - shifted).powi(2);
+                }
+            }
+            shift
+        };
+        let shifts = sizes.into_iter().map(shift).collect();
+        Some(Self {
+            window,
+            stride,
+            shifts,
+        })
+    }
+
     /// The smallest shift that does harm.
-    fn harm(&self) -> Option<&Trial> {
-        let mut tried = self.trials.iter().filter(|trial| trial.pairs > 0.0);
-        tried.find(|trial| trial.is_telling())
+    fn harm(&self) -> Option<&Shift> {
+        let mut tried = self.shifts.iter().filter(|shift| shift.pairs > 0.0);
+        tried.find(|shift| shift.is_telling())
     }
 
     pub fn verdict(&self) -> Trigger {
         match self.harm() {
             Some(_) => Trigger::Needed,
-            None if self.trials.iter().all(|trial| trial.pairs == 0.0) => Trigger::Unknown,
+            None if self.shifts.iter().all(|shift| shift.pairs == 0.0) => Trigger::Unknown,
             None => Trigger::NotNeeded,
         }
     }
 
     pub fn notice(&self) -> Option<Notice> {
-        let Some(trial) = self.harm() else {
+        let Some(shift) = self.harm() else {
             return (self.verdict() == Trigger::Unknown).then(|| {
-                Notice::new(
+                Notice::new(NoticeKind::Trigger,
                     "shifted windows could not be scored, as no recording has the rows and labels \
                      for one; on the device, start each window as the recordings did, with restart()",
                 )
@@ -187,15 +145,15 @@ impl TriggerCheck {
         let smaller = (1..=(self.stride.min(self.window) / 8).clamp(1, 100))
             .rfind(coprime)
             .unwrap_or(1);
-        Some(Notice::new(format!(
-            "this model needs a trigger: F1 falls from {:.2} to {:.2} when windows start {} \
-             sample{} late. On the device, call restart() at the start of each cycle; or train \
-             with a smaller stride, such as --stride {smaller}, so that windows may start anywhere",
-            trial.aligned / trial.pairs,
-            trial.shifted / trial.pairs,
-            trial.shift,
-            if trial.shift == 1 { "" } else { "s" },
-        )))
+        let message = format!(
+            "this model needs a trigger: F1 falls from {:.2} to {:.2} when windows start {} late. \
+             On the device, call restart() at the start of each cycle; or train with a smaller \
+             stride, such as {smaller}, so that windows may start anywhere",
+            shift.aligned / shift.pairs,
+            shift.shifted / shift.pairs,
+            counted(shift.samples, "sample"),
+        );
+        Some(Notice::new(NoticeKind::Trigger, message).see(&[Setting::Stride]))
     }
 }
 
@@ -204,11 +162,11 @@ impl Add for TriggerCheck {
     type Output = Self;
 
     fn add(mut self, other: Self) -> Self {
-        for (trial, other) in self.trials.iter_mut().zip(other.trials) {
-            trial.pairs += other.pairs;
-            trial.aligned += other.aligned;
-            trial.shifted += other.shifted;
-            trial.squared_loss += other.squared_loss;
+        for (shift, other) in self.shifts.iter_mut().zip(other.shifts) {
+            shift.pairs += other.pairs;
+            shift.aligned += other.aligned;
+            shift.shifted += other.shifted;
+            shift.squared_loss += other.squared_loss;
         }
         self
     }

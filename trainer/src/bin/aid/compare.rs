@@ -1,20 +1,22 @@
 //! `aid compare`.
 
+use std::collections::HashSet;
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::slice;
 use std::str::FromStr;
 
 use aid_trainer::compare::{self, CompareOptions, Comparison, Format, TableOptions};
-use aid_trainer::escape;
+use aid_trainer::output::escape;
 use aid_trainer::report::comparison_page;
-use clap::ValueEnum;
 
+use crate::advice::with_flags;
 use crate::console::{self, Bar};
+use crate::flags::baselines::BaselineFlags;
 use crate::flags::data::DataFlags;
-use crate::flags::rivals::RivalFlags;
+use crate::flags::parse::{choice, number};
 use crate::flags::training::TrainingFlags;
-use crate::flags::window::WindowFlags;
 use crate::flags::{check_output, usage};
 use crate::report;
 
@@ -36,7 +38,7 @@ pub struct Args {
     /// Compare finished scores: a header `measure,data,METHOD,...` and a row for each measure and
     /// data set. A file with that header is recognised as DATA too
     #[arg(long, value_name = "FILE")]
-    #[arg(conflicts_with_all = ["sets", "folds", "TrainingFlags", "RivalFlags"])]
+    #[arg(conflicts_with_all = ["sets", "folds", "TrainingFlags", "BaselineFlags"])]
     table: Option<PathBuf>,
 
     /// Any of br, aid, aid-p, aid-yp, sta, sta-y, sta-p, cc, ecc, pcc, epcc, lp, rakel, mlknn and
@@ -59,12 +61,13 @@ pub struct Args {
     folds: usize,
 
     /// The level of significance
-    #[arg(long, value_name = "LEVEL", default_value_t = 0.05, value_parser = level)]
+    #[arg(long, value_name = "LEVEL", default_value_t = 0.05)]
+    #[arg(value_parser = number(|p: f64| p > 0.0 && p < 1.0, "between 0 and 1, such as 0.05"))]
     alpha: f64,
 
     /// How to print the results
-    #[arg(long, value_enum, default_value = "text")]
-    format: FormatName,
+    #[arg(long, default_value = "text", value_parser = choice(FORMATS))]
+    format: Format,
 
     /// The same as --format json
     #[arg(long, conflicts_with = "format")]
@@ -85,20 +88,17 @@ pub struct Args {
     #[command(flatten)]
     data: DataFlags,
     #[command(flatten)]
-    window: WindowFlags,
-    #[command(flatten)]
     training: TrainingFlags,
     #[command(flatten)]
-    rivals: RivalFlags,
+    baselines: BaselineFlags,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum FormatName {
-    Text,
-    Json,
-    Csv,
-    Markdown,
-}
+const FORMATS: [(&str, Format); 4] = [
+    ("text", Format::Text),
+    ("json", Format::Json),
+    ("csv", Format::Csv),
+    ("markdown", Format::Markdown),
+];
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     if let Some(report) = &args.report {
@@ -116,12 +116,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let reported = args.report.as_ref().map_or(Ok(()), |path| {
         report::save(path, &comparison_page(&comparison))
     });
-    let format = match (args.json, args.format) {
-        (true, _) | (_, FormatName::Json) => Format::Json,
-        (_, FormatName::Text) => Format::Text,
-        (_, FormatName::Csv) => Format::Csv,
-        (_, FormatName::Markdown) => Format::Markdown,
-    };
+    let format = if args.json { Format::Json } else { args.format };
     let printed = write!(io::stdout(), "{}", comparison.render(format));
     reported.and(printed.map_err(Into::into))
 }
@@ -143,7 +138,7 @@ fn cross_validate(args: &Args) -> anyhow::Result<Comparison> {
     options.evaluate.methods = chosen(&args.method, options.evaluate.methods)?;
     options.evaluate.folds = args.folds;
     options.evaluate.training = args.training.options()?;
-    options.evaluate.rivals = args.rivals.options();
+    options.evaluate.rivals = args.baselines.options();
     options.measures = chosen(&args.measure, options.measures)?;
     options.alpha = args.alpha;
     options.cache = (!args.no_cache).then(|| args.cache.clone());
@@ -151,15 +146,10 @@ fn cross_validate(args: &Args) -> anyhow::Result<Comparison> {
     let names = names(&args.sets)?;
     let mut datasets = Vec::new();
     for (name, path) in names.iter().zip(&args.sets) {
-        let dataset = args
-            .window
-            .read(slice::from_ref(path), args.data.options())?;
+        let dataset = args.data.read(slice::from_ref(path))?;
         for notice in dataset.notices() {
-            let _ = writeln!(
-                io::stderr(),
-                "warning: {}: {notice}",
-                escape::terminal(name)
-            );
+            let notice = with_flags(notice, notice.settings());
+            console::warning(format!("{}: {notice}", escape::terminal(name)));
         }
         datasets.push(dataset);
     }
@@ -167,62 +157,32 @@ fn cross_validate(args: &Args) -> anyhow::Result<Comparison> {
     Ok(Comparison::run(&data, &options, &Bar::new())?)
 }
 
-fn chosen<T: FromStr<Err: std::error::Error>>(
-    names: &[String],
-    all: Vec<T>,
-) -> anyhow::Result<Vec<T>> {
-    if names.is_empty() {
-        return Ok(all);
+fn chosen<T: FromStr<Err: Display>>(names: &[String], all: Vec<T>) -> anyhow::Result<Vec<T>> {
+    match names {
+        [] => Ok(all),
+        _ => names.iter().map(|it| it.parse().map_err(usage)).collect(),
     }
-    names
-        .iter()
-        .map(|name| name.parse().map_err(usage))
-        .collect()
 }
 
 /// Each data set's file name without its endings, or its whole path where that is not unique.
 fn names(paths: &[PathBuf]) -> anyhow::Result<Vec<String>> {
     let stem = |path: &PathBuf| {
-        let unpacked = if path.extension().is_some_and(|ending| ending == "gz") {
-            path.with_extension("")
-        } else {
-            path.clone()
+        let unpacked = match path.extension() {
+            Some(ending) if ending == "gz" => path.with_extension(""),
+            _ => path.clone(),
         };
-        unpacked
-            .file_stem()
-            .unwrap_or(path.as_os_str())
-            .display()
-            .to_string()
+        let stem = unpacked.file_stem().unwrap_or(path.as_os_str());
+        stem.display().to_string()
     };
-    let files: Vec<_> = paths
-        .iter()
-        .map(|path| path.canonicalize().unwrap_or_else(|_| path.clone()))
-        .collect();
-    let name = |(place, path): (usize, &PathBuf)| {
-        if files[..place].contains(&files[place]) {
-            return Err(usage(format!(
-                "{} is given twice, and would count as two data sets",
-                path.display()
-            )));
+    let mut files = HashSet::new();
+    let name = |path: &PathBuf| {
+        let (own, whole) = (stem(path), path.display().to_string());
+        if !files.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
+            let message = format!("{whole} is given twice, and would count as two data sets");
+            return Err(usage(message));
         }
-        let is_unique = paths
-            .iter()
-            .filter(|other| stem(other) == stem(path))
-            .count()
-            == 1;
-        Ok(if is_unique {
-            stem(path)
-        } else {
-            path.display().to_string()
-        })
+        let namesakes = paths.iter().filter(|other| stem(other) == own).count();
+        Ok(if namesakes == 1 { own } else { whole })
     };
-    paths.iter().enumerate().map(name).collect()
-}
-
-fn level(text: &str) -> Result<f64, &'static str> {
-    let level = text
-        .parse()
-        .ok()
-        .filter(|&level| level > 0.0 && level < 1.0);
-    level.ok_or("give a number between 0 and 1, such as 0.05")
+    paths.iter().map(name).collect()
 }

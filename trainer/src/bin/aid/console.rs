@@ -4,20 +4,24 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::time::Duration;
 
-use aid_trainer::Progress;
+use aid_trainer::{Notice, Progress};
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::advice::with_flags;
+
 /// Shows each notice on a line of its own.
-pub fn warn(notices: impl IntoIterator<Item = impl Display>) {
-    for notice in notices {
-        // A closed standard error is no reason to stop the work.
-        let _ = writeln!(io::stderr(), "warning: {notice}");
-    }
+pub fn warn(notices: &[Notice]) {
+    (notices.iter()).for_each(|notice| warning(with_flags(notice, notice.settings())));
+}
+
+pub fn warning(message: impl Display) {
+    // A closed standard error is no reason to stop the work.
+    let _ = writeln!(io::stderr(), "warning: {message}");
 }
 
 /// Writes `value` as the one JSON object on standard output.
-pub fn print_json(value: &serde_json::Value) -> io::Result<()> {
-    writeln!(io::stdout(), "{value:#}")
+pub fn print_json(value: &serde_json::Value) -> anyhow::Result<()> {
+    Ok(writeln!(io::stdout(), "{value:#}")?)
 }
 
 /// A progress bar that shows only on a terminal, and leaves nothing behind when dropped.

@@ -12,14 +12,14 @@ use anyhow::bail;
 use serde_json::json;
 
 use crate::console::{self, Bar};
-use crate::flags::board::BoardFlag;
 use crate::flags::check_output;
 use crate::flags::data::FormatFlags;
+use crate::flags::parse::board;
 
 /// Run a model in QEMU beside the host, and measure it there
 ///
 /// Builds firmware around the model, runs it over the data, and compares each example's tags and
-/// the bits of its sums with the host's. The exit status is 1 if any differ. Cycles come from a
+/// the bits of its logits with the host's. The exit status is 1 if any differ. Cycles come from a
 /// model of the core, not from silicon.
 ///
 /// This needs Cargo and QEMU. Builds are kept in the folder that AID_CACHE names, or else in
@@ -37,8 +37,9 @@ pub struct Args {
     #[arg(required = true)]
     data: Vec<PathBuf>,
 
-    #[command(flatten)]
-    board: BoardFlag,
+    /// The board that QEMU emulates
+    #[arg(long, value_parser = board())]
+    board: Board,
 
     /// Take only the first ROWS rows; in a log, a row is a sample
     #[arg(long, value_name = "ROWS")]
@@ -75,7 +76,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     let model = Model::open(&args.model)?;
     let mut options = EmulateOptions::default();
-    options.board = args.board.get();
+    options.board = args.board;
     options.read = args.format.options();
     options.limit = args.limit.map(NonZeroUsize::get);
     options.count = args.count.map(NonZeroUsize::get);
@@ -92,23 +93,18 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     };
     // A closed pipe must not turn a mismatch into a success.
     if let Some(first) = run.mismatches.first() {
-        bail!(
-            "{} of {} examples differ from the host's, the first being number {}",
-            run.mismatches.len(),
-            run.examples,
-            first + 1
-        );
+        let (count, all, first) = (run.mismatches.len(), run.examples, first + 1);
+        bail!("{count} of {all} examples differ from the host's, the first being number {first}");
     }
-    Ok(printed?)
+    printed
 }
 
 fn as_json(board: Board, model: &Model, run: &Emulation) -> serde_json::Value {
-    let cost = |cost: Cost| {
-        let mut keys = json!({ "instructions": cost.instructions });
+    let add_cost = |keys: &mut serde_json::Value, cost: Cost| {
+        keys["instructions"] = cost.instructions.into();
         if let Some(cycles) = cost.modelled_cycles {
             keys["modelled_cycles"] = cycles.into();
         }
-        keys
     };
     let mut keys = json!({
         "board": board.name(),
@@ -120,18 +116,15 @@ fn as_json(board: Board, model: &Model, run: &Emulation) -> serde_json::Value {
         "ram_bytes": run.ram_bytes,
         "stack_bytes": run.stack_bytes,
         "counted_examples": run.counted,
-        "instructions": run.cost.instructions,
     });
-    if let Some(cycles) = run.cost.modelled_cycles {
-        keys["modelled_cycles"] = cycles.into();
-    }
+    add_cost(&mut keys, run.cost);
     if let Some(worst) = run.worst_push {
-        keys["worst_push"] = cost(worst);
+        add_cost(&mut keys["worst_push"], worst);
     }
     keys
 }
 
-fn print(board: Board, model: &Model, run: &Emulation) -> io::Result<()> {
+fn print(board: Board, model: &Model, run: &Emulation) -> anyhow::Result<()> {
     let (example, call) = match run.layout {
         Layout::Samples => ("window", "push"),
         _ => ("prediction", "prediction"),
@@ -141,24 +134,24 @@ fn print(board: Board, model: &Model, run: &Emulation) -> io::Result<()> {
         some => format!("the first {some}"),
     };
     let (flash, model) = (run.flash_bytes, model.bytes().len());
+    let flash = format!("{flash} bytes, of which the model is {model}");
     let mut lines = vec![
         ("board", format!("{board} ({}), emulated", board.core())),
         ("input", input(run)),
         ("examples", run.examples.to_string()),
         ("mismatches", run.mismatches.len().to_string()),
-        (
-            "flash",
-            format!("{flash} bytes, of which the model is {model}"),
-        ),
+        ("flash", flash),
         ("RAM", format!("{} bytes at the peak", run.ram_bytes)),
         ("stack", format!("{} bytes for one {call}", run.stack_bytes)),
         (example, format!("{} (mean of {counted})", cost(run.cost))),
     ];
-    let worst = |worst| ("worst push", format!("{} (in those windows)", cost(worst)));
-    lines.extend(run.worst_push.map(worst));
-
-    let mut out = io::stdout().lock();
-    (lines.iter()).try_for_each(|(name, value)| writeln!(out, "{name:<12}{value}"))
+    if let Some(worst) = run.worst_push.map(cost) {
+        lines.push(("slowest push", format!("{worst} (in those windows)")));
+    }
+    for (name, value) in lines {
+        writeln!(io::stdout(), "{name:<14}{value}")?;
+    }
+    Ok(())
 }
 
 fn input(run: &Emulation) -> String {

@@ -1,5 +1,6 @@
 //! The `aid` command: turns flags into calls of `aid_trainer`, and prints what they return.
 
+mod advice;
 mod compare;
 mod console;
 mod emulate;
@@ -97,6 +98,7 @@ fn report(error: anyhow::Error) -> ExitCode {
         // The reader has all that it wants, as after `| head`.
         return ExitCode::SUCCESS;
     }
-    let _ = writeln!(io::stderr(), "error: {error:#}");
+    let message = advice::with_flags(&error, &advice::settings(&error));
+    let _ = writeln!(io::stderr(), "error: {message}");
     ExitCode::FAILURE
 }

@@ -3,12 +3,13 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use aid_trainer::device::Board;
 use aid_trainer::export::{ProjectOptions, new_project};
 use aid_trainer::model::Model;
 
 use crate::console::{self, Bar};
-use crate::flags::board::BoardFlag;
 use crate::flags::data::FormatFlags;
+use crate::flags::parse::board;
 
 /// Write a complete Rust firmware project around a model
 ///
@@ -24,8 +25,9 @@ pub struct Args {
     #[arg(value_name = "DIR")]
     folder: PathBuf,
 
-    #[command(flatten)]
-    board: BoardFlag,
+    /// The board that QEMU emulates
+    #[arg(long, value_parser = board())]
+    board: Board,
 
     /// The model file [default: a model of a simulated pump]
     #[arg(long)]
@@ -41,7 +43,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let mut options = ProjectOptions::default();
-    options.board = args.board.get();
+    options.board = args.board;
     options.model = args.model.map(Model::open).transpose()?;
     options.data = args.data;
     options.read = args.format.options();

@@ -1,14 +1,17 @@
 //! `aid run`.
 
+use std::fs;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
-use std::{fs, io};
 
-use aid_trainer::device::unstable::{Elf, show_log};
+use aid_toolchain::{Elf, show_log};
+use aid_trainer::device::{Board, DeviceError};
+use aid_trainer::output::escape;
 use anyhow::Context;
 
 use crate::console;
-use crate::flags::board::BoardFlag;
+use crate::flags::parse::board;
 
 /// Run a firmware in QEMU and print its defmt log
 ///
@@ -24,8 +27,9 @@ pub struct Args {
     /// The firmware's ELF file
     firmware: PathBuf,
 
-    #[command(flatten)]
-    board: BoardFlag,
+    /// The board that QEMU emulates
+    #[arg(long, value_parser = board())]
+    board: Board,
 
     /// Stop QEMU after this many seconds
     #[arg(long, value_name = "SECONDS", default_value_t = 60)]
@@ -34,11 +38,16 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let bytes = fs::read(&args.firmware);
-    let elf =
-        Elf::parse(bytes.with_context(|| format!("cannot read {}", args.firmware.display()))?)?;
+    let bytes = fs::read(&args.firmware)
+        .with_context(|| format!("cannot read {}", args.firmware.display()))?;
     let deadline = Duration::from_secs(args.timeout);
-    let notice = show_log(args.board.get(), &elf, deadline, &mut io::stdout())?;
-    console::warn(&notice);
+    // A message may hold the names of labels, which come from the user's data.
+    let show = &mut |line: &str| writeln!(io::stdout(), "{}", escape::terminal(line));
+    let messages = Elf::parse(bytes).and_then(|elf| show_log(args.board, &elf, deadline, show));
+    if messages.map_err(DeviceError::from)? == 0 {
+        console::warning(
+            "the firmware logged nothing; build it with DEFMT_LOG=info to keep its messages",
+        );
+    }
     Ok(())
 }

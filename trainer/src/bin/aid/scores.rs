@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
+use aid_trainer::Method;
 use aid_trainer::measure::{LabelScores, Measure, Scores};
-use aid_trainer::table::Table;
-use aid_trainer::{Method, escape};
-use serde_json::{Map, Value, json};
+use aid_trainer::output::table;
+use serde_json::{Value, json};
 
 /// The measures of the methods side by side, then each method's labels.
 pub fn write(
@@ -13,38 +13,34 @@ pub fn write(
     results: &[(Method, Scores)],
     labels: &[String],
 ) -> io::Result<()> {
-    let methods = results.iter().map(|(method, _)| method.name());
-    let mut table = Table::new(["in percent"].into_iter().chain(methods));
+    let row = |name: &str, cells: Vec<String>| [vec![name.into()], cells].concat();
+    let methods = results.iter().map(|(method, _)| method.to_string());
+    let mut rows = vec![row("in percent", methods.collect())];
     for &measure in Measure::ALL {
         let name = match measure.is_share() {
             true => measure.title().to_owned(),
             false => format!("{} (labels)", measure.title()),
         };
         let cells = results.iter().map(|(_, scores)| cell(scores, measure));
-        table.row([name].into_iter().chain(cells));
+        rows.push(row(&name, cells.collect()));
     }
-    write!(out, "{table}")?;
+    write!(out, "{}", table(rows, 1))?;
 
     for (method, scores) in results {
-        let mut table = Table::new([
-            method.name(),
-            "support",
-            "precision",
-            "recall",
-            "F1",
-            "false alarms",
-        ]);
-        let names = labels.iter().map(|name| escape::terminal(name).to_string());
+        let titles = ["support", "precision", "recall", "F1", "false alarms"];
+        let mut rows = vec![row(method.name(), titles.map(String::from).into())];
         let means = [
-            ("micro mean".into(), scores.micro_mean()),
-            ("macro mean".into(), scores.macro_mean()),
+            ("micro mean", scores.micro_mean()),
+            ("macro mean", scores.macro_mean()),
         ];
+        let names = labels.iter().map(String::as_str);
         for (name, label) in names.zip(scores.labels()).chain(means) {
             let shares = [label.precision, label.recall, label.f1, label.false_alarms];
-            let shares = shares.map(|share| format!("{:.2}", 100.0 * share));
-            table.row([name, label.support.to_string()].into_iter().chain(shares));
+            let mut cells = vec![label.support.to_string()];
+            cells.extend(shares.map(|share| format!("{:.2}", 100.0 * share)));
+            rows.push(row(name, cells));
         }
-        write!(out, "\n{table}")?;
+        write!(out, "\n{}", table(rows, 1))?;
     }
     Ok(())
 }
@@ -61,30 +57,22 @@ pub fn cell(scores: &Scores, measure: Measure) -> String {
 
 /// For each method's name, its measures from 0 to 1.
 pub fn results_json(results: &[(Method, Scores)], labels: &[String]) -> Value {
-    results
-        .iter()
-        .map(|(method, scores)| (method.name(), to_json(scores, labels)))
-        .collect()
+    let entry = |(method, scores): &(Method, Scores)| (method.name(), to_json(scores, labels));
+    results.iter().map(entry).collect()
 }
 
 pub fn to_json(scores: &Scores, labels: &[String]) -> Value {
-    let each = |figure: fn(&Scores, Measure) -> Option<f64>| -> Map<String, Value> {
-        let entry =
-            |&measure: &Measure| Some((measure.name().into(), figure(scores, measure)?.into()));
+    let each = |figure: fn(&Scores, Measure) -> Option<f64>| -> Value {
+        let entry = |&measure: &Measure| Some((measure.name(), figure(scores, measure)?));
         Measure::ALL.iter().filter_map(entry).collect()
     };
-    let per_label = labels.iter().zip(scores.labels());
+    let per_label = scores.labels().into_iter().map(label_json);
     let mut object = each(Scores::mean);
-    object.insert("spread".into(), each(Scores::spread).into());
-    object.insert(
-        "labels".into(),
-        per_label
-            .map(|(name, label)| (name, label_json(label)))
-            .collect(),
-    );
-    object.insert("micro".into(), label_json(scores.micro_mean()));
-    object.insert("macro".into(), label_json(scores.macro_mean()));
-    object.into()
+    object["spread"] = each(Scores::spread);
+    object["labels"] = labels.iter().zip(per_label).collect();
+    object["micro"] = label_json(scores.micro_mean());
+    object["macro"] = label_json(scores.macro_mean());
+    object
 }
 
 fn label_json(label: LabelScores) -> Value {

@@ -3,18 +3,17 @@
 use std::io::{self, Write};
 use std::path::{self, PathBuf};
 
-use aid_trainer::measure::Measure;
-use aid_trainer::window::Outline;
+use aid_trainer::measure::Measure::{F1, Hamming, Jaccard, ZeroOne};
+use aid_trainer::report::model_page;
+use aid_trainer::window::WindowInfo;
 use aid_trainer::{Method, OptionsError, Trained};
 use serde_json::json;
 
 use crate::console::{self, Bar};
 use crate::flags::data::DataFlags;
 use crate::flags::training::TrainingFlags;
-use crate::flags::window::WindowFlags;
 use crate::flags::{check_output, usage};
-use crate::report::Report;
-use crate::{inspect, scores};
+use crate::{inspect, report, scores};
 
 /// Train a model on labelled data and write it to a file
 #[derive(clap::Args)]
@@ -47,8 +46,6 @@ pub struct Args {
     #[command(flatten)]
     data: DataFlags,
     #[command(flatten)]
-    window: WindowFlags,
-    #[command(flatten)]
     training: TrainingFlags,
 }
 
@@ -64,61 +61,36 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             return Err(usage("--report and --output name the same file"));
         }
     }
-    let dataset = args.window.read(&args.paths, args.data.options())?;
+    let dataset = args.data.read(&args.paths)?;
     console::warn(dataset.notices());
 
     let trained = aid_trainer::train(&dataset, args.method, &options, &Bar::new())?;
     console::warn(&trained.notices);
-    trained.model.save(&args.output)?;
+    let model = &trained.model;
+    model.save(&args.output)?;
     if let Some(path) = &args.report {
-        let (inputs, dataset) = (&args.paths[..], &dataset);
-        Report {
-            path,
-            inputs,
-            dataset,
-        }
-        .of_model(&trained.model, options)?;
+        let evaluation = report::cross_validate(&dataset, args.method, options)?;
+        let title = report::title(&args.paths);
+        report::save(path, &model_page(&dataset, &evaluation, model, &title))?;
     }
 
+    let (examples, labels) = (dataset.examples(), &model.schema().labels);
     if args.json {
-        console::print_json(&to_json(&trained, dataset.examples()))?;
-    } else {
-        write(
-            &mut io::stdout().lock(),
-            &args,
-            &trained,
-            dataset.examples(),
-        )?;
+        let inner = trained.inner_scores.as_ref();
+        let mut object = inspect::model_json(model);
+        object["examples"] = json!(examples);
+        object["changed_decisions"] = json!(trained.changed_decisions);
+        object["inner_scores"] = json!(inner.map(|inner| scores::to_json(inner, labels)));
+        return console::print_json(&object);
     }
-    Ok(())
+    let (out, path) = (&mut io::stdout().lock(), args.output.display());
+    writeln!(out, "Wrote {path}, trained on {examples} examples\n")?;
+    Ok(write(out, &trained, examples * labels.len())?)
 }
 
-fn to_json(trained: &Trained, examples: usize) -> serde_json::Value {
-    let model = &trained.model;
-    let labels = &model.schema().labels;
-    let mut object = inspect::model_json(model);
-    object["examples"] = json!(examples);
-    object["changed_decisions"] = json!(trained.changed_decisions);
-    object["inner_scores"] = json!(
-        trained
-            .inner_scores
-            .as_ref()
-            .map(|s| scores::to_json(s, labels))
-    );
-    object
-}
-
-fn write(out: &mut impl Write, args: &Args, trained: &Trained, examples: usize) -> io::Result<()> {
-    let model = &trained.model;
-    let labels = model.schema().labels.len();
-    writeln!(
-        out,
-        "Wrote {}, trained on {examples} examples\n",
-        args.output.display()
-    )?;
-    inspect::write_model(out, model)?;
+fn write(out: &mut impl Write, trained: &Trained, decisions: usize) -> io::Result<()> {
+    inspect::write_model(out, &trained.model)?;
     if let Some(changed) = trained.changed_decisions {
-        let decisions = examples * labels;
         let share = 100.0 * changed as f64 / decisions as f64;
         writeln!(
             out,
@@ -126,18 +98,11 @@ fn write(out: &mut impl Write, args: &Args, trained: &Trained, examples: usize) 
         )?;
     }
     if let Some(inner) = &trained.inner_scores {
-        let measures = [
-            Measure::F1,
-            Measure::Jaccard,
-            Measure::Hamming,
-            Measure::ZeroOne,
-        ];
+        let measures = [F1, Jaccard, Hamming, ZeroOne];
         let figures = measures.map(|m| format!("{} {}%", m.title(), scores::cell(inner, m)));
-        let is_debounced = Outline::of(model).is_some_and(|window| window.debounce != (1, 1));
-        let when = if is_debounced {
-            ", before debouncing"
-        } else {
-            ""
+        let when = match WindowInfo::of(&trained.model) {
+            Some(window) if window.debounce != (1, 1) => ", before debouncing",
+            _ => "",
         };
         writeln!(out, "\nCross-validated{when}: {}.", figures.join(", "))?;
         writeln!(

@@ -2,7 +2,6 @@
 
 use super::*;
 use crate::data::Row;
-use crate::model::explain::Push;
 
 #[test]
 fn a_tag_is_explained_by_the_features_and_labels_that_raised_it() {
@@ -13,10 +12,10 @@ fn a_tag_is_explained_by_the_features_and_labels_that_raised_it() {
             .predictor()
             .explain(Row::Dense(&[90.0, 1.0, 0.45]), 2)
             .unwrap();
-        let short = |pushes: &[Push]| -> Vec<_> {
-            pushes
+        let short = |contributions: &[(usize, f32)]| -> Vec<_> {
+            contributions
                 .iter()
-                .map(|push| (push.index, (push.log_odds * 4.0).round() / 4.0))
+                .map(|&(feature, log_odds)| (feature, (log_odds * 4.0).round() / 4.0))
                 .collect()
         };
         let [hot, worn] = &explained[..] else {
@@ -34,37 +33,32 @@ fn a_tag_is_explained_by_the_features_and_labels_that_raised_it() {
 }
 
 #[test]
-fn through_a_basis_a_push_is_what_the_sum_loses_with_the_feature_at_its_centre() {
+fn through_a_basis_a_contribution_is_what_the_logit_loses_with_the_feature_at_its_centre() {
     let mut dice = Dice::new(1);
     let mut parameters = dice.plain(4, 1);
-    let prototypes = dice.matrix((4, 4), -1.0..1.0);
-    (parameters.basis, parameters.dependent) = (
-        Some(Basis {
-            prototypes,
-            gamma: 0.5,
-        }),
-        None,
-    );
+    let (centres, gamma) = (dice.matrix((4, 4), -1.0..1.0), 0.5);
+    parameters.expansion = Expansion::Prototypes(Prototypes { centres, gamma });
+    parameters.dependent = None;
     parameters.decision.label_set = LabelSetRule::AtLeastOne;
     let x = dice.matrix((10, 4), -3.0..3.0);
     let model = encode(&parameters, Weights::F32, &x);
     let mut predictor = model.predictor();
-    let mut pushes = 0;
+    let mut contributions = 0;
     for row in x.outer_iter().map(|row| row.to_vec()) {
-        for push in predictor
+        for (feature, log_odds) in predictor
             .explain(Row::Dense(&row), 4)
             .unwrap()
             .remove(0)
             .features
         {
             let mut centred = row.clone();
-            centred[push.index] = parameters.scaler.offset[push.index];
-            let mut sum = |x: &[f32]| predictor.predict(x).unwrap().sums(0).unwrap()[0];
-            assert!((sum(&row) - sum(&centred) - push.log_odds).abs() < 1e-5);
-            pushes += 1;
+            centred[feature] = parameters.scaler.offset[feature];
+            let mut logit = |x: &[f32]| predictor.predict(x).unwrap().sums(0).unwrap()[0];
+            assert!((logit(&row) - logit(&centred) - log_odds).abs() < 1e-5);
+            contributions += 1;
         }
     }
-    assert!(pushes > 5);
+    assert!(contributions > 5);
 }
 
 #[test]

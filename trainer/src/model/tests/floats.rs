@@ -4,7 +4,7 @@ use aid_runtime::PredictError;
 
 use super::*;
 
-/// The sums of h¹ and h², worked out from the parameters as `docs/model-format.md` says.
+/// The logits of h¹ and h², worked out from the parameters as `docs/model-format.md` says.
 fn specified_sums(parameters: &Parameters, x: &[f32]) -> [Vec<f32>; 2] {
     let Scaler {
         offset,
@@ -21,19 +21,19 @@ fn specified_sums(parameters: &Parameters, x: &[f32]) -> [Vec<f32>; 2] {
     let mut z: Vec<_> = (0..x.len())
         .map(|k| (filled(k) - offset[k]) * scale[k])
         .collect();
-    if let Some(Basis { prototypes, gamma }) = &parameters.basis {
+    if let Expansion::Prototypes(Prototypes { centres, gamma }) = &parameters.expansion {
         let kernel = |c: ndarray::ArrayView1<f32>| {
             let mut lanes = [0.0; 4];
             (0..z.len()).for_each(|k| lanes[k % 4] += (z[k] - c[k]) * (z[k] - c[k]));
             libm::expf(-gamma * ((lanes[0] + lanes[1]) + (lanes[2] + lanes[3])))
         };
-        z = prototypes.outer_iter().map(kernel).collect();
+        z = centres.outer_iter().map(kernel).collect();
     }
-    let sums = |Layer { weights, bias }: &Layer| -> Vec<f32> {
-        let sum = |j| (0..z.len()).fold(bias[j], |sum, k| sum + weights[[j, k]] * z[k]);
-        (0..bias.len()).map(sum).collect()
+    let logits = |Layer { weights, bias }: &Layer| -> Vec<f32> {
+        let logit = |j| (0..z.len()).fold(bias[j], |logit, k| logit + weights[[j, k]] * z[k]);
+        (0..bias.len()).map(logit).collect()
     };
-    let first = sums(&parameters.independent);
+    let first = logits(&parameters.independent);
     let Some(Dependent {
         layer,
         label_weights,
@@ -42,10 +42,10 @@ fn specified_sums(parameters: &Parameters, x: &[f32]) -> [Vec<f32>; 2] {
     else {
         return [first.clone(), first];
     };
-    let mut second = sums(layer);
-    let give = |&sum: &f32| match feed {
-        Feed::Probabilities => 1.0 / (1.0 + libm::expf(-sum)),
-        _ => f32::from(sum > 0.0),
+    let mut second = logits(layer);
+    let give = |&logit: &f32| match feed {
+        Feed::Probabilities => 1.0 / (1.0 + libm::expf(-logit)),
+        _ => f32::from(logit > 0.0),
     };
     let mut given: Vec<_> = first.iter().map(give).collect();
     let mut joined = given.clone();
@@ -114,19 +114,19 @@ fn every_mixture_of_parts_gives_the_specified_bits_from_dense_and_sparse_rows() 
         for stored in [Features::Dense(x.clone()), sparse(&x)] {
             let said = model.predict_all(&stored).unwrap();
             for (i, row) in x.outer_iter().enumerate() {
-                let sums = specified_sums(&parameters, row.as_slice().unwrap());
+                let logits = specified_sums(&parameters, row.as_slice().unwrap());
                 let got = [said.independent.row(i), said.dependent.row(i)];
-                let bits = |sum: &f32| sum.to_bits();
+                let bits = |logit: &f32| logit.to_bits();
                 assert!(
                     got.iter()
                         .flatten()
                         .map(bits)
-                        .eq(sums.iter().flatten().map(bits)),
+                        .eq(logits.iter().flatten().map(bits)),
                     "{round}"
                 );
                 assert_eq!(
                     said.tags.row(i).to_vec(),
-                    specified_tags(&parameters.decision, &sums)
+                    specified_tags(&parameters.decision, &logits)
                 );
             }
             let for_tuning = parameters

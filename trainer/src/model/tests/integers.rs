@@ -50,16 +50,16 @@ fn columns_of_any_size_and_offset_keep_their_accuracy() {
         .row_mut(0)
         .mapv_inplace(|w| w / 100.0);
     let features = Features::Dense(x.clone());
-    let sums = |weights| {
+    let logits = |weights| {
         encode(&parameters, weights, &x)
             .predict_all(&features)
             .unwrap()
             .independent
     };
-    let exact = sums(Weights::F32);
+    let exact = logits(Weights::F32);
     // Ten terms of up to 1.8, each off by at most half of one part in 127, or in about 1,800.
     for (weights, tolerance) in [(Weights::I16, 0.005), (Weights::I8, 0.07)] {
-        let errors = (sums(weights) - &exact).abs();
+        let errors = (logits(weights) - &exact).abs();
         assert!(errors.iter().all(|&error| error < tolerance), "{weights}");
         assert!(
             errors
@@ -159,17 +159,17 @@ fn the_worst_inputs_saturate_and_never_wrap() {
                 .weights
                 .row(label)
                 .mapv(|w| w * direction > 0.0);
-            let sum = |said: Prediction<'_>| said.sums(label).unwrap()[0];
+            let logit = |said: Prediction<'_>| said.sums(label).unwrap()[0];
             let model = encode(&parameters, weights, &x);
             let mut predictor = model.predictor();
             let extremes = upward
                 .mapv(|up| if up { i32::MAX } else { i32::MIN })
                 .to_vec();
-            let saturated = sum(predictor.predict_integers(&extremes).unwrap());
+            let saturated = logit(predictor.predict_integers(&extremes).unwrap());
             let extremes = upward
                 .mapv(|up| if up { f32::MAX } else { f32::MIN })
                 .to_vec();
-            assert_eq!(sum(predictor.predict(&extremes).unwrap()), saturated);
+            assert_eq!(logit(predictor.predict(&extremes).unwrap()), saturated);
 
             let ends = x.columns().into_iter().zip(&upward).map(|(column, &up)| {
                 let (min, max) = column.fold((4095.0, 0.0), |(a, b), &x| (x.min(a), x.max(b)));
@@ -179,10 +179,12 @@ fn the_worst_inputs_saturate_and_never_wrap() {
                     min - (max - min) / 2.0
                 }
             });
-            let expected = sum(exact
-                .predictor()
-                .predict(&ends.collect::<Vec<_>>())
-                .unwrap());
+            let expected = logit(
+                exact
+                    .predictor()
+                    .predict(&ends.collect::<Vec<_>>())
+                    .unwrap(),
+            );
             assert!(
                 (saturated / expected - 1.0).abs() < 0.01,
                 "{saturated} for {expected}"
@@ -237,5 +239,5 @@ fn what_needs_probabilities_is_refused_with_the_way_out() {
     let (schema, mut parameters, training) = pump();
     parameters.dependent.as_mut().unwrap().feed = Feed::Probabilities;
     let refusal = Model::encode(&schema, &parameters, Weights::I8, &training, None).unwrap_err();
-    assert!(refusal.to_string().contains("--weights f32"));
+    assert!(refusal.to_string().contains("f32 weights"));
 }

@@ -203,19 +203,20 @@ fn a_schema_comes_back_as_it_went_in() {
 #[test]
 fn the_schema_hash_follows_the_names_and_the_sample_rate_but_not_the_weights() {
     let (pump, parameters, training) = pump();
-    let hash = |schema: &Schema, weights, rate: Option<f32>| {
-        let plan = rate.map(f32::to_le_bytes);
-        let plan = plan.as_ref().map(|plan| &plan[..]);
-        Model::encode(schema, &parameters, weights, &training, plan)
+    let oven = Model::open("../runtime/tests/models/oven.aid").unwrap();
+    let hash = |schema: &Schema, weights, rate: f32| {
+        let mut plan = oven.plan().unwrap().clone();
+        plan.timing.rate = rate;
+        Model::encode(schema, &parameters, weights, &training, Some(&plan))
             .unwrap()
             .schema_hash()
     };
     let (mut other_labels, mut other_columns) = (pump.clone(), pump.clone());
     other_labels.labels.reverse();
     other_columns.columns[0].name.push_str(" [K]");
-    let original = hash(&pump, Weights::F32, Some(100.0));
-    assert_eq!(hash(&pump, Weights::I8, Some(100.0)), original);
-    assert_ne!(hash(&pump, Weights::F32, Some(50.0)), original);
-    assert_ne!(hash(&other_labels, Weights::F32, Some(100.0)), original);
-    assert_ne!(hash(&other_columns, Weights::F32, Some(100.0)), original);
+    let original = hash(&pump, Weights::F32, 100.0);
+    assert_eq!(hash(&pump, Weights::I8, 100.0), original);
+    assert_ne!(hash(&pump, Weights::F32, 50.0), original);
+    assert_ne!(hash(&other_labels, Weights::F32, 100.0), original);
+    assert_ne!(hash(&other_columns, Weights::F32, 100.0), original);
 }

@@ -8,8 +8,8 @@ mod loader;
 use std::ops::Range;
 
 use ndarray::{Array2, array};
+use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 
 use super::*;
 use crate::data::{Column, Encoding, Features, SparseRows};
@@ -37,7 +37,7 @@ fn pump() -> (Schema, Parameters, Features) {
             scale: vec![0.1, 1.0, 10.0],
             fill: vec![None; 3],
         },
-        basis: None,
+        expansion: Expansion::None,
         independent: layer(2.0),
         dependent: Some(Dependent {
             layer: layer(1.5),
@@ -159,11 +159,9 @@ impl Dice {
         let mut inputs = features;
         if float && self.below(4) == 0 {
             inputs = 1 + self.below(6);
-            let prototypes = self.matrix((inputs, features), -1.0..1.0);
-            parameters.basis = Some(Basis {
-                prototypes,
-                gamma: 1.0 / features as f32,
-            });
+            let centres = self.matrix((inputs, features), -1.0..1.0);
+            let gamma = 1.0 / features as f32;
+            parameters.expansion = Expansion::Prototypes(Prototypes { centres, gamma });
             parameters.independent = self.layer(labels, inputs);
         }
         parameters.dependent = (self.below(6) > 0).then(|| Dependent {

@@ -2,20 +2,20 @@
 
 use std::borrow::Cow;
 
-use super::{Cells, Field, Header, Kind, Naming, Source};
-use crate::read::error::{Fault, ReadError};
+use super::{Cells, Field, Header, Naming, Source, Type};
+use crate::read::error::{Cause, ReadError};
 use crate::read::lines::{Line, Lines};
 use crate::read::number::{Notation, Value};
 use crate::read::options::LabelColumns;
 use crate::read::{limits, word};
 
+#[derive(Default)]
 pub(super) struct Body {
     /// A sparse row that leaves out a nominal attribute means its first declared value. These are
     /// the columns in which that is something other than zero.
     implied: Vec<(usize, String)>,
     /// Whether each attribute is declared as two values that mean yes and no.
     binary: Vec<bool>,
-    line: Line,
 }
 
 pub(super) fn recognises(head: &[Line]) -> bool {
@@ -27,48 +27,25 @@ pub(super) fn recognises(head: &[Line]) -> bool {
 }
 
 pub(super) fn open(mut lines: Lines) -> Result<Source, ReadError> {
-    let mut header = Header {
-        place: lines.place.clone(),
-        format: "ARFF".into(),
-        fields: Vec::new(),
-        naming: Naming::Declared,
-        notation: Notation::POINT,
-        labels: None,
-    };
-    let mut body = Body {
-        implied: Vec::new(),
-        binary: Vec::new(),
-        line: Line::default(),
-    };
-    let mut line = Line::default();
-    loop {
-        if !lines.next(&mut line)? {
-            return Err(header
-                .place
-                .fault(Fault::Expected("`@data`", String::new())));
-        }
+    let mut header = Header::new(&lines.place, "ARFF", Vec::new(), Naming::Declared);
+    let (mut body, mut line) = (Body::default(), Line::default());
+    while lines.next(&mut line)? {
         if line.is_comment() {
             continue;
         }
         let mut scanner = Scanner(&line.text);
-        let at_line = |fault| lines.place.at(line.number).fault(fault);
+        let at_line = |cause| lines.place.at(line.number).error(cause);
         match scanner.word().map_err(at_line)?.to_lowercase().as_str() {
             "@relation" => header.labels = meka_labels(scanner.0),
             "@attribute" => header.fields.push(body.declare(scanner).map_err(at_line)?),
-            "@data" => break,
+            "@data" => return Ok(Source::new(header, lines, super::Body::Arff(body))),
             _ => {
-                return Err(at_line(
-                    Scanner(&line.text).expected("`@attribute` or `@data`"),
-                ));
+                let cause = Scanner(&line.text).expected("`@attribute` or `@data`");
+                return Err(at_line(cause));
             }
         }
     }
-    Ok(Source {
-        header,
-        notices: Vec::new(),
-        lines,
-        body: super::Body::Arff(body),
-    })
+    Err(lines.place.error(Cause::Expected("`@data`", String::new())))
 }
 
 /// MEKA's `-C n` in the relation's name: the first n attributes, or the last if n is negative.
@@ -87,19 +64,19 @@ fn meka_labels(relation: &str) -> Option<LabelColumns> {
 }
 
 impl Body {
-    fn declare(&mut self, mut scanner: Scanner) -> Result<Field, Fault> {
+    fn declare(&mut self, mut scanner: Scanner) -> Result<Field, Cause> {
         const TYPES: &str = "`numeric`, `string`, `date` or values in braces";
         let column = self.binary.len();
         if column == limits::FEATURES {
-            return Err(Fault::TooMany("attributes", limits::FEATURES));
+            return Err(Cause::TooMany("attributes", limits::FEATURES));
         }
         let name = word::as_seen(&scanner.word()?);
         if !scanner.eat('{') {
             let unknown = scanner.expected(TYPES);
             let kind = match scanner.word()?.to_lowercase().as_str() {
-                "numeric" | "real" | "integer" => Kind::Number,
-                "string" => Kind::Text,
-                "date" => Kind::Date,
+                "numeric" | "real" | "integer" => Type::Number,
+                "string" => Type::Text,
+                "date" => Type::Date,
                 _ => return Err(unknown),
             };
             self.binary.push(false);
@@ -108,31 +85,30 @@ impl Body {
         let mut values = Vec::new();
         while !scanner.eat('}') {
             if values.len() == limits::FEATURES {
-                return Err(Fault::TooMany("declared values", limits::FEATURES));
+                return Err(Cause::TooMany("declared values", limits::FEATURES));
             }
             values.push(word::as_seen(&scanner.value()?));
             if !scanner.eat(',') && scanner.peek() != Some('}') {
                 return Err(scanner.expected("`,` or `}`"));
             }
         }
-        let is_binary = |value: &String| matches!(Notation::POINT.label(value), Ok(Some(_)));
-        let is_number = |value: &String| matches!(Notation::POINT.value(value), Value::Number(_));
+        let is_bit = |value: &String| {
+            matches!(
+                Notation::POINT.value(value),
+                Value::Number(1.0 | 0.0 | -1.0)
+            )
+        };
         let first = values.first().cloned().unwrap_or_default();
         let kind = match values.len() <= 2 {
-            true if values
-                .iter()
-                .all(|value| is_binary(value) && is_number(value)) =>
-            {
-                Kind::Number
-            }
-            true if values.iter().all(|value| word::flag(value).is_some()) => Kind::Flag,
+            true if values.iter().all(is_bit) => Type::Number,
+            true if values.iter().all(|value| word::flag(value).is_some()) => Type::Flag,
             _ => {
                 values.sort();
-                Kind::Nominal(values)
+                Type::Nominal(values)
             }
         };
         let is_zero = first.parse() == Ok(0.0) || word::flag(&first) == Some(false);
-        let is_nominal = matches!(kind, Kind::Nominal(_));
+        let is_nominal = matches!(kind, Type::Nominal(_));
         if is_nominal || !is_zero {
             self.implied.push((column, first));
         }
@@ -140,37 +116,28 @@ impl Body {
         Ok(Field { name, kind })
     }
 
-    pub fn next(
-        &mut self,
-        lines: &mut Lines,
-        header: &Header,
-        cells: &mut Cells,
-    ) -> Result<bool, ReadError> {
-        loop {
-            if !lines.next(&mut self.line)? {
-                return Ok(false);
-            }
-            if Scanner(&self.line.text).peek().is_some() {
-                break;
-            }
+    /// Overwrites `cells` with the row on `line`, if that holds one.
+    pub fn row(&self, line: &Line, header: &Header, cells: &mut Cells) -> Result<bool, ReadError> {
+        let mut scanner = Scanner(&line.text);
+        if scanner.peek().is_none() {
+            return Ok(false);
         }
-        cells.start(self.line.number);
-        let mut scanner = Scanner(&self.line.text);
+        cells.start(line.number);
         let row = match scanner.eat('{') {
             true => sparse_row(scanner, header.fields.len(), cells),
             false => dense_row(scanner, header.fields.len(), cells),
         };
-        row.map_err(|fault| header.place.at(cells.line).fault(fault))?;
+        row.map_err(|cause| header.place.at(cells.line).error(cause))?;
         if let Some(column) = cells.sort() {
-            return Err(header.fault(cells.line, column, Fault::RepeatedIndex));
+            return Err(header.error(cells.line, column, Cause::RepeatedIndex));
         }
         for (column, text) in cells.iter() {
             let is_declared = match &header.fields[column].kind {
-                Kind::Nominal(values) => values.binary_search_by(|v| v.as_str().cmp(text)).is_ok(),
+                Type::Nominal(values) => values.binary_search_by(|v| v.as_str().cmp(text)).is_ok(),
                 _ => !self.binary[column] || Notation::POINT.label(text).is_ok(),
             };
             if !is_declared && !matches!(text, "" | "?") {
-                return Err(header.fault(cells.line, column, Fault::Undeclared(text.into())));
+                return Err(header.error(cells.line, column, Cause::Undeclared(text.into())));
             }
         }
         if cells.len() < header.fields.len() {
@@ -184,13 +151,9 @@ impl Body {
     }
 }
 
-fn dense_row(mut scanner: Scanner, width: usize, cells: &mut Cells) -> Result<(), Fault> {
+fn dense_row(mut scanner: Scanner, width: usize, cells: &mut Cells) -> Result<(), Cause> {
     // Weka also takes spaces or tabs alone between the values.
-    let has_commas = scanner
-        .0
-        .split('%')
-        .next()
-        .is_some_and(|row| row.contains(','));
+    let has_commas = scanner.0.chars().find(|c| matches!(c, ',' | '%')) == Some(',');
     let mut found = 0;
     while !matches!(scanner.peek(), None | Some('{' | '}')) {
         let value = match has_commas {
@@ -207,21 +170,18 @@ fn dense_row(mut scanner: Scanner, width: usize, cells: &mut Cells) -> Result<()
         }
     }
     scanner.end()?;
-    match found == width {
-        true => Ok(()),
-        false => Err(Fault::ValueCount {
-            found,
-            expected: width,
-        }),
+    if found != width {
+        return Err(Cause::ValueCount(width, found));
     }
+    Ok(())
 }
 
-fn sparse_row(mut scanner: Scanner, width: usize, cells: &mut Cells) -> Result<(), Fault> {
+fn sparse_row(mut scanner: Scanner, width: usize, cells: &mut Cells) -> Result<(), Cause> {
     while !scanner.eat('}') {
         let before = Scanner(scanner.0);
         let column = match scanner.word()?.parse() {
             Ok(column) if column < width => column,
-            Ok(column) => return Err(Fault::IndexPastEnd(column, width)),
+            Ok(column) => return Err(Cause::IndexPastEnd(column, width)),
             Err(_) => return Err(before.expected("an attribute's index or `}`")),
         };
         if matches!(scanner.peek(), None | Some(',' | '}')) {
@@ -252,29 +212,29 @@ impl<'a> Scanner<'a> {
         is_next
     }
 
-    fn end(&mut self) -> Result<(), Fault> {
+    fn end(&mut self) -> Result<(), Cause> {
         match self.peek() {
             None => Ok(()),
-            Some('{') => Err(Fault::InstanceWeight),
+            Some('{') => Err(Cause::InstanceWeight),
             Some(_) => Err(self.expected("the end of the row")),
         }
     }
 
-    fn expected(&self, what: &'static str) -> Fault {
-        Fault::Expected(what, self.0.trim().into())
+    fn expected(&self, what: &'static str) -> Cause {
+        Cause::Expected(what, self.0.trim().into())
     }
 
     /// A keyword, a name or an index, which ends at a space unless it is quoted.
-    fn word(&mut self) -> Result<Cow<'a, str>, Fault> {
+    fn word(&mut self) -> Result<Cow<'a, str>, Cause> {
         self.token(|byte| matches!(byte, b' ' | b'\t' | b',' | b'{' | b'}' | b'%'))
     }
 
     /// A value, which may hold spaces.
-    fn value(&mut self) -> Result<Cow<'a, str>, Fault> {
+    fn value(&mut self) -> Result<Cow<'a, str>, Cause> {
         self.token(|byte| matches!(byte, b',' | b'{' | b'}' | b'%'))
     }
 
-    fn token(&mut self, ends: impl Fn(u8) -> bool) -> Result<Cow<'a, str>, Fault> {
+    fn token(&mut self, ends: impl Fn(u8) -> bool) -> Result<Cow<'a, str>, Cause> {
         if let Some(quote @ ('\'' | '"')) = self.peek() {
             return self.quoted(quote).map(Cow::Owned);
         }
@@ -284,9 +244,9 @@ impl<'a> Scanner<'a> {
         Ok(token.into())
     }
 
-    fn quoted(&mut self, quote: char) -> Result<String, Fault> {
+    fn quoted(&mut self, quote: char) -> Result<String, Cause> {
         let (mut text, mut chars) = (String::new(), self.0[1..].chars());
-        let unclosed = || Fault::Expected("a closing quote", String::new());
+        let unclosed = || Cause::Expected("a closing quote", String::new());
         loop {
             match chars.next().ok_or_else(unclosed)? {
                 '\\' => text.push(match chars.next().ok_or_else(unclosed)? {

@@ -1,13 +1,13 @@
 //! Delimited text: CSV and its many relatives.
 
 use super::split::{split, split_line};
-use super::{Cells, Field, Header, Kind, Naming, Source, preamble};
-use crate::Notice;
-use crate::read::error::{Fault, ReadError};
+use super::{Cells, Field, Header, Naming, Source, Type, preamble};
+use crate::read::error::{Cause, ReadError};
 use crate::read::lines::{Line, Lines, uncommented};
 use crate::read::number::{Notation, Value};
 use crate::read::options::{Decimal, HeaderLine, ReadOptions};
 use crate::read::word;
+use crate::{Notice, NoticeKind, Setting};
 
 /// In the order in which they win a tie.
 const SEPARATORS: [char; 5] = ['\t', ';', '|', ',', ' '];
@@ -28,7 +28,6 @@ pub(super) struct Body {
     named: usize,
     /// Logs that were joined end to end repeat their header.
     names: Option<Cells>,
-    line: Line,
 }
 
 pub(super) fn open(
@@ -55,104 +54,86 @@ pub(super) fn open(
         while lines.next(&mut line)? {
             split(&mut line, &mut lines, separator, &mut cells)?;
         }
-        return Err(place.fault(Fault::NoRows));
+        return Err(place.error(Cause::NoRows));
     }
     if origin != Origin::Text {
         let width = rows.iter().map(Cells::len).max().unwrap_or(0);
-        rows.iter_mut().for_each(|row| pad(row, width));
+        rows.iter_mut().for_each(|row| row.resize(width));
     }
-    let layout = preamble::find(&rows, options.header, wanted);
+    let preamble = preamble::find(&rows, options.header, wanted);
     if let Some(HeaderLine::At(line)) = options.header
         && rows[0].line != line
     {
-        return Err(place.at(line).fault(Fault::NoHeader));
+        return Err(place.at(line).error(Cause::NoHeader));
     }
-    let data = &rows[layout.first_data..];
-    let fields = fields(layout.names.as_ref(), data);
+    let data = &rows[preamble.first_data..];
+    let fields = fields(preamble.names.as_ref(), data);
     // The tags `1,2` are no evidence of a decimal comma.
-    let is_text = |field: &Field| {
-        options
-            .tags
-            .iter()
-            .chain(&options.ignore)
-            .any(|name| *name == field.name)
-    };
+    let texts = || options.tags.iter().chain(&options.ignore);
     let cells = data.iter().flat_map(|row| row.texts().zip(&fields));
-    let cells = cells
-        .filter(|(_, field)| !is_text(field))
-        .map(|(text, _)| text);
+    let cells = cells.filter(|(_, field)| texts().all(|name| *name != field.name));
+    let cells = cells.map(|(text, _)| text);
     let notation = match (options.decimal, origin) {
         (Some(decimal), Origin::Text) => Notation::Grouped(decimal),
         (_, Origin::Sheet(notation)) => notation,
         (None, _) => Notation::of(cells, (separator == ';').then_some(Decimal::Comma)),
     };
-    let mut notices = Vec::new();
-    for (row, what) in layout.skipped {
-        let place = place.at(rows[row].line);
-        notices.push(Notice::new(format!(
-            "{place}: {what}; --header LINE overrides this"
-        )));
-    }
     let last = rows[rows.len() - 1].line;
     let first_line = data.first().map_or(last + 1, |row| row.line);
     lines.skip_to(first_line)?;
 
-    let named = fields.iter().rposition(|field| field.kind != Kind::Unnamed);
+    let named = fields.iter().rposition(|field| field.kind != Type::Unnamed);
     let body = Body {
         origin,
         separator,
         width: fields.len(),
         named: named.map_or(0, |last| last + 1),
-        names: layout.names,
-        line: Line::default(),
+        names: preamble.names,
     };
-    let header = Header {
-        place,
-        format: describe(separator, notation),
-        fields,
-        naming: match body.names {
-            Some(_) => Naming::Row,
-            None => Naming::Position { first_line },
-        },
-        notation,
-        labels: None,
+    let naming = match body.names {
+        Some(_) => Naming::Row,
+        None => Naming::Position { first_line },
     };
-    Ok(Source {
-        header,
-        notices,
-        lines,
-        body: super::Body::Delimited(body),
-    })
+    let mut header = Header::new(&place, &describe(separator, notation), fields, naming);
+    header.notation = notation;
+    let mut source = Source::new(header, lines, super::Body::Delimited(body));
+    for (row, what) in preamble.skipped {
+        let place = place.at(rows[row].line);
+        let message = format!("{place}: {what}; if that is wrong, say where the header is");
+        let notice = Notice::new(NoticeKind::Assumed, message);
+        source.notices.push(notice.see(&[Setting::Header]));
+    }
+    Ok(source)
 }
 
 impl Body {
-    pub fn next(&mut self, lines: &mut Lines, cells: &mut Cells) -> Result<bool, ReadError> {
-        while lines.next(&mut self.line)? {
-            if self.is_comment() {
-                continue;
-            }
-            split(&mut self.line, lines, self.separator, cells)?;
-            let repeats_names = |names: &Cells| names.texts().eq(cells.texts());
-            if is_filler(cells) || self.names.as_ref().is_some_and(repeats_names) {
-                continue;
-            }
-            let is_short = cells.len() < self.named && self.origin == Origin::Text;
-            if is_short || cells.extent() > self.width {
-                return Err(lines.place.at(cells.line).fault(Fault::RowWidth {
-                    found: cells.len(),
-                    expected: self.width,
-                }));
-            }
-            cells.truncate(self.width);
-            pad(cells, self.width);
-            return Ok(true);
+    /// Overwrites `cells` with the row that starts on `line`, if one does.
+    pub fn row(
+        &self,
+        line: &mut Line,
+        lines: &mut Lines,
+        cells: &mut Cells,
+    ) -> Result<bool, ReadError> {
+        if self.is_comment(line) {
+            return Ok(false);
         }
-        Ok(false)
+        split(line, lines, self.separator, cells)?;
+        let repeats_names = |names: &Cells| names.texts().eq(cells.texts());
+        if is_filler(cells) || self.names.as_ref().is_some_and(repeats_names) {
+            return Ok(false);
+        }
+        let (found, expected) = (cells.len(), self.width);
+        if found < self.named && self.origin == Origin::Text || cells.extent() > expected {
+            let cause = Cause::RowWidth { found, expected };
+            return Err(lines.place.at(cells.line).error(cause));
+        }
+        cells.resize(expected);
+        Ok(true)
     }
 
     /// A full row that starts like `#12` is data.
-    fn is_comment(&self) -> bool {
-        uncommented(&self.line.text).is_some_and(|rest| {
+    fn is_comment(&self, line: &Line) -> bool {
+        uncommented(&line.text).is_some_and(|rest| {
             let cells = rest.trim_end_matches(self.separator).split(self.separator);
             rest.starts_with(' ') || cells.count() * 2 <= self.named
         })
@@ -220,21 +201,12 @@ fn is_filler(cells: &Cells) -> bool {
     cells.texts().all(|text| text.is_empty() || is_rule(text))
 }
 
-fn pad(cells: &mut Cells, width: usize) {
-    (cells.len()..width).for_each(|_| cells.push(""));
-}
-
 fn fields(names: Option<&Cells>, data: &[Cells]) -> Vec<Field> {
-    let positional = |column: usize, kind| Field {
-        name: format!("column{}", column + 1),
-        kind,
-    };
+    let positional = |column: usize, kind| Field::new(format!("column{}", column + 1), kind);
     let Some(names) = names else {
         let first = data.first().map_or(0, Cells::len);
         let width = data.iter().map(Cells::extent).max().unwrap_or(0).min(first);
-        return (0..width)
-            .map(|column| positional(column, Kind::Open))
-            .collect();
+        return (0..width).map(|k| positional(k, Type::Open)).collect();
     };
     // R names every column but the first, in which it numbers the rows.
     let is_numbered = |(k, row): (usize, &Cells)| {
@@ -242,19 +214,14 @@ fn fields(names: Option<&Cells>, data: &[Cells]) -> Vec<Field> {
     };
     let has_row_numbers = data.iter().enumerate().all(is_numbered)
         && data.iter().any(|row| row.extent() > names.len());
-    let names = has_row_numbers
-        .then_some("")
-        .into_iter()
-        .chain(names.texts());
+    let row_numbers = has_row_numbers.then_some("");
+    let names = row_numbers.into_iter().chain(names.texts());
     let field = |(column, name): (usize, &str)| {
         // pandas calls an unnamed column so when it saves a file for the second time.
         if name.is_empty() || name.starts_with("Unnamed: ") {
-            return positional(column, Kind::Unnamed);
+            return positional(column, Type::Unnamed);
         }
-        Field {
-            name: name.into(),
-            kind: Kind::Open,
-        }
+        Field::new(name, Type::Open)
     };
     names.enumerate().map(field).collect()
 }

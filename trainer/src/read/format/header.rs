@@ -3,8 +3,10 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use crate::escape::{listed, quoted};
-use crate::read::error::{Fault, Place, ReadError};
+use crate::Setting;
+use crate::data::Place;
+use crate::output::escape::{listed, quoted};
+use crate::read::error::{Cause, Namer, ReadError};
 use crate::read::number::Notation;
 use crate::read::options::LabelColumns;
 use crate::read::word;
@@ -36,12 +38,12 @@ pub(in crate::read) enum Naming {
 #[derive(Clone, Debug)]
 pub(in crate::read) struct Field {
     pub name: String,
-    pub kind: Kind,
+    pub kind: Type,
 }
 
 /// What a column is declared to hold.
 #[derive(Clone, Debug, PartialEq)]
-pub(in crate::read) enum Kind {
+pub(in crate::read) enum Type {
     /// The cells will show.
     Open,
     /// The header leaves this column without a name, so it is called by its position.
@@ -54,24 +56,67 @@ pub(in crate::read) enum Kind {
     Date,
 }
 
+impl Field {
+    pub fn new(name: impl Into<String>, kind: Type) -> Self {
+        let name = name.into();
+        Self { name, kind }
+    }
+}
+
 impl Header {
-    pub fn finder(&self) -> Finder<'_> {
-        Finder {
-            header: self,
-            columns: OnceCell::new(),
+    /// A header that lists no labels, of a file with decimal points.
+    pub fn new(place: &Place, format: &str, fields: Vec<Field>, naming: Naming) -> Self {
+        Self {
+            place: place.clone(),
+            format: format.into(),
+            fields,
+            naming,
+            notation: Notation::POINT,
+            labels: None,
         }
     }
 
-    /// A fault in one cell.
-    pub fn fault(&self, line: u64, column: usize, fault: Fault) -> ReadError {
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.fields.iter().map(|field| &field.name)
+    }
+
+    pub fn finder(&self) -> Finder<'_> {
+        let (header, columns) = (self, OnceCell::new());
+        Finder { header, columns }
+    }
+
+    /// A cause in one cell.
+    pub fn error(&self, line: u64, column: usize, cause: Cause) -> ReadError {
         let place = self.place.at(line);
-        let fault = match self.naming {
+        let cause = match self.naming {
             Naming::Position { first_line } if line == first_line => {
-                Fault::PerhapsHeader(Box::new(fault), line)
+                Cause::PerhapsHeader(Box::new(cause), line)
             }
-            _ => fault,
+            _ => cause,
         };
-        place.in_column(&self.fields[column].name).fault(fault)
+        place.in_column(&self.fields[column].name).error(cause)
+    }
+
+    /// The error for a column that is not there.
+    pub fn absent(&self, name: &str, namer: Namer) -> ReadError {
+        let (wanted, count) = (likeness(name), self.fields.len());
+        let is_like = |other: &&String| !wanted.is_empty() && likeness(other) == wanted;
+        let like = self.names().find(is_like).map(|like| quoted(like));
+        let mut naming = None;
+        let hint = match (like, self.naming) {
+            (Some(like), _) => format!("the file has {like}, and names must match exactly"),
+            (None, Naming::Position { .. }) => {
+                naming = Some(Setting::Header);
+                format!("no header was found, so the columns are `column1` to `column{count}`")
+            }
+            (None, _) => format!("the file has {}", listed(self.names())),
+        };
+        self.place.error(Cause::NoColumn {
+            name: name.into(),
+            namer,
+            hint,
+            naming,
+        })
     }
 }
 
@@ -102,42 +147,19 @@ impl Finder<'_> {
         match self.all(name) {
             [] => Ok(None),
             &[column] => Ok(Some(column)),
-            _ => Err(self.header.place.in_column(name).fault(Fault::RepeatedName)),
+            _ => Err(self.header.place.in_column(name).error(Cause::RepeatedName)),
         }
     }
 
     /// The one column of this name.
-    pub fn required(&self, name: &str, wanted_by: &'static str) -> Result<usize, ReadError> {
-        (self.optional(name)?).ok_or_else(|| self.absent(name, wanted_by))
-    }
-
-    pub fn absent(&self, name: &str, wanted_by: &'static str) -> ReadError {
-        let names = || self.header.fields.iter().map(|field| &field.name);
-        let wanted = likeness(name);
-        let like = names().find(|other| !wanted.is_empty() && likeness(other) == wanted);
-        let hint = match (like, self.header.naming) {
-            (Some(like), _) => format!(
-                "the file has {}, and names must match exactly",
-                quoted(like)
-            ),
-            (None, Naming::Position { .. }) => format!(
-                "no header was found, so the columns are `column1` to `column{}`; see --header \
-                 and --no-header",
-                self.header.fields.len()
-            ),
-            (None, _) => format!("the file has {}", listed(names())),
-        };
-        self.header.place.fault(Fault::NoColumn {
-            name: name.into(),
-            wanted_by,
-            hint,
-        })
+    pub fn required(&self, name: &str, namer: Namer) -> Result<usize, ReadError> {
+        (self.optional(name)?).ok_or_else(|| self.header.absent(name, namer))
     }
 }
 
 /// A name without its unit, case, accents and punctuation.
 fn likeness(name: &str) -> String {
-    let bare = deunicode::deunicode(name.split(['[', '(']).next().unwrap_or(name));
+    let bare = deunicode::deunicode(word::without_unit(name));
     let letters = bare.chars().filter(char::is_ascii_alphanumeric);
     letters.map(|c| c.to_ascii_lowercase()).collect()
 }

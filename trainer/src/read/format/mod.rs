@@ -10,14 +10,14 @@ mod split;
 mod xlsx;
 
 pub(super) use cells::Cells;
-pub(super) use header::{Field, Header, Kind, Naming};
+pub(super) use header::{Field, Header, Naming, Type};
 pub(super) use split::split_names;
 
-use super::error::{Fault, ReadError};
+use super::error::{Cause, ReadError};
 use super::input::{Input, peek};
-use super::lines::Lines;
+use super::lines::{Line, Lines};
 use super::options::ReadOptions;
-use crate::Notice;
+use crate::{Notice, NoticeKind, Setting};
 
 /// An open data file.
 pub(super) struct Source {
@@ -25,6 +25,7 @@ pub(super) struct Source {
     /// What was decided about the file's form that the user should know.
     pub notices: Vec<Notice>,
     lines: Lines,
+    line: Line,
     body: Body,
 }
 
@@ -35,6 +36,16 @@ enum Body {
 }
 
 impl Source {
+    fn new(header: Header, lines: Lines, body: Body) -> Self {
+        Self {
+            header,
+            notices: Vec::new(),
+            lines,
+            line: Line::default(),
+            body,
+        }
+    }
+
     /// Opens a file in the format that its content shows. `wanted` are the names of columns that
     /// it should have: they tell a header from a title, and a workbook's data from its notes.
     pub fn open(
@@ -43,12 +54,12 @@ impl Source {
         wanted: &[String],
     ) -> Result<Self, ReadError> {
         let place = &input.place;
-        let (magic, bytes) = peek(input.open()?, 6).map_err(|error| place.fault(error))?;
+        let (magic, bytes) = peek(input.open()?, 6).map_err(|error| place.error(error))?;
         if magic.starts_with(b"PK\x03\x04") {
             return xlsx::open(bytes, place, options, wanted);
         }
         if let Some(kind) = foreign(&magic) {
-            return Err(place.fault(Fault::Foreign(kind)));
+            return Err(place.error(Cause::Foreign(kind)));
         }
         let mut lines = Lines::new(bytes, place.clone())?;
         let head = lines.head()?;
@@ -60,19 +71,27 @@ impl Source {
             delimited::open(lines, delimited::Origin::Text, options, wanted)?
         };
         if options.sheet.is_some() {
-            let notice = "--sheet has no effect on a file that is no workbook";
-            source.notices.push(Notice::new(notice));
+            let message = "naming a sheet has no effect on a file that is no workbook";
+            let notice = Notice::new(NoticeKind::NoEffect, message);
+            source.notices.push(notice.see(&[Setting::Sheet]));
         }
         Ok(source)
     }
 
     /// Overwrites `cells` with the next row, unless the file has ended.
     pub fn next(&mut self, cells: &mut Cells) -> Result<bool, ReadError> {
-        match &mut self.body {
-            Body::Arff(body) => body.next(&mut self.lines, &self.header, cells),
-            Body::Delimited(body) => body.next(&mut self.lines, cells),
-            Body::Libsvm(body) => body.next(&mut self.lines, cells),
+        while self.lines.next(&mut self.line)? {
+            let is_row = match &mut self.body {
+                Body::Arff(body) => body.row(&self.line, &self.header, cells),
+                Body::Delimited(body) => body.row(&mut self.line, &mut self.lines, cells),
+                Body::Libsvm(body) => (body.row(&self.line, cells))
+                    .map_err(|cause| self.header.place.at(self.line.number).error(cause)),
+            };
+            if is_row? {
+                return Ok(true);
+            }
         }
+        Ok(false)
     }
 
     /// What the user should know about the rows so far.
@@ -81,10 +100,11 @@ impl Source {
             return None;
         };
         let (place, index) = (&self.header.place, body.unwanted?);
-        Some(Notice::new(format!(
+        let message = format!(
             "{place}: indices that training never saw, such as {index}, are ignored; check that both \
              files count from the same number"
-        )))
+        );
+        Some(Notice::new(NoticeKind::Values, message))
     }
 
     /// Opens the first of `inputs` with a header that covers them all. LIBSVM files have none of
@@ -94,15 +114,15 @@ impl Source {
         if !matches!(source.body, Body::Libsvm(_)) {
             return Ok(source);
         }
-        let mut span = libsvm::Span::default();
+        let (mut first, mut last) = libsvm::NO_INDICES;
         for input in inputs {
             let (mut source, mut cells) = (Self::open(input, options, &[])?, Cells::default());
             while source.next(&mut cells)? {}
             if let Body::Libsvm(body) = source.body {
-                span = span.union(body.span);
+                (first, last) = (first.min(body.used.0), last.max(body.used.1));
             }
         }
-        Self::open(&inputs[0], options, &span.names())
+        Self::open(&inputs[0], options, &libsvm::names(first..=last))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::read::number::{Notation, Value};
 use crate::read::options::HeaderLine;
 use crate::read::word;
 
-pub(super) struct Layout {
+pub(super) struct Preamble {
     pub names: Option<Cells>,
     pub first_data: usize,
     /// Rows that are passed over on a guess, and what the guess is.
@@ -46,14 +46,14 @@ fn is_comment(row: &Cells) -> bool {
 }
 
 /// What the rows of data look like, judged by the later half of the sample.
-struct Shape {
+struct Pattern {
     /// Whether each column holds values and not words.
     valued: Vec<bool>,
     filled: usize,
     len: usize,
 }
 
-impl Shape {
+impl Pattern {
     fn of(rows: &[Cells]) -> Self {
         let plain: Vec<_> = rows.iter().filter(|row| !is_comment(row)).collect();
         let late = &plain[plain.len() / 2..];
@@ -78,10 +78,8 @@ impl Shape {
 
     /// How many of the row's cells give this sign, in the columns that hold values.
     fn count(&self, row: &Cells, wanted: Sign) -> usize {
-        let cells = row.texts().zip(&self.valued);
-        cells
-            .filter(|&(text, &valued)| valued && sign(text) == wanted)
-            .count()
+        let is_wanted = |&(text, &valued): &(&str, &bool)| valued && sign(text) == wanted;
+        row.texts().zip(&self.valued).filter(is_wanted).count()
     }
 
     fn is_wide(&self, row: &Cells) -> bool {
@@ -104,38 +102,37 @@ impl Shape {
 }
 
 /// `rows` is not empty, and starts at the header's line if the user gave one.
-pub(super) fn find(rows: &[Cells], header: Option<HeaderLine>, wanted: &[String]) -> Layout {
-    let shape = Shape::of(rows);
+pub(super) fn find(rows: &[Cells], header: Option<HeaderLine>, wanted: &[String]) -> Preamble {
+    let pattern = Pattern::of(rows);
     let wanted = wanted.iter().map(String::as_str);
     let wanted: HashSet<_> = wanted.filter(|name| sign(name) != Sign::Value).collect();
     let names = match header {
-        Some(HeaderLine::At(_)) => Some((0, names_of(&rows[0], &shape, &wanted))),
+        Some(HeaderLine::At(_)) => Some((0, names_of(&rows[0], &pattern, &wanted))),
         Some(HeaderLine::Absent) => None,
-        None => names(rows, &shape, &wanted),
+        None => names(rows, &pattern, &wanted),
     };
     let after = names.as_ref().map_or(0, |(row, _)| row + 1);
     let mut skipped = Vec::new();
-    if let Some(row) = rows[..after.saturating_sub(1)]
-        .iter()
-        .position(|row| shape.is_data(row))
-    {
+    let above = &rows[..after.saturating_sub(1)];
+    if let Some(row) = above.iter().position(|row| pattern.is_data(row)) {
         skipped.push((row, "skipped, as it is above the header"));
     }
     let mut first_data = after;
     for (k, row) in rows.iter().enumerate().skip(after) {
-        let is_wordy = shape.count(row, Sign::Value) == 0 && shape.count(row, Sign::Word) > 0;
-        let is_title = shape.count(row, Sign::Value) == 0 && !shape.is_wide(row);
+        let has_no_value = pattern.count(row, Sign::Value) == 0;
+        let is_wordy = has_no_value && pattern.count(row, Sign::Word) > 0;
+        let is_title = has_no_value && !pattern.is_wide(row);
         match &names {
-            _ if is_comment(row) && shape.count(row, Sign::Value) == 0 => {}
+            _ if is_comment(row) && has_no_value => {}
             None if is_title => skipped.push((k, "taken for a title and skipped")),
-            Some(_) if k == after && is_wordy && is_units(row, &shape) => {
+            Some(_) if k == after && is_wordy && is_units(row, &pattern) => {
                 skipped.push((k, "taken for the columns' units and skipped"));
             }
             _ => break,
         }
         first_data = k + 1;
     }
-    Layout {
+    Preamble {
         names: names.map(|(_, names)| names),
         first_data,
         skipped,
@@ -143,38 +140,36 @@ pub(super) fn find(rows: &[Cells], header: Option<HeaderLine>, wanted: &[String]
 }
 
 /// A single word may be a bad cell of a narrow file, unless it is in brackets.
-fn is_units(row: &Cells, shape: &Shape) -> bool {
-    shape.count(row, Sign::Word) > 1 || row.texts().any(|text| text.starts_with(['[', '(']))
+fn is_units(row: &Cells, pattern: &Pattern) -> bool {
+    pattern.count(row, Sign::Word) > 1 || row.texts().any(|text| text.starts_with(['[', '(']))
 }
 
 /// The row of names: the fullest one above the data, unless another has more of the `wanted` ones.
-fn names(rows: &[Cells], shape: &Shape, wanted: &HashSet<&str>) -> Option<(usize, Cells)> {
-    let data = rows.iter().position(|row| shape.is_data(row));
+fn names(rows: &[Cells], pattern: &Pattern, wanted: &HashSet<&str>) -> Option<(usize, Cells)> {
+    let data = rows.iter().position(|row| pattern.is_data(row));
     if let Some(data) = data.filter(|&data| counts_columns(&rows[data])) {
         return Some((data, rows[data].clone()));
     }
 
     let ranked = rows.iter().enumerate().filter_map(|(k, row)| {
-        let names = names_of(row, shape, wanted);
+        let names = names_of(row, pattern, wanted);
         let known = names.texts().filter(|name| wanted.contains(name)).count();
         // NumPy writes the names as a comment. Prose that happens to be as wide is not the last.
-        let fits = !is_comment(row) || names.len() == shape.len;
-        let is_last = !is_comment(row) || rows.get(k + 1).is_none_or(|next| !is_comment(next));
+        let fits = !is_comment(row) || names.len() == pattern.len;
+        let next = rows.get(k + 1);
+        let is_last = !is_comment(row) || next.is_none_or(|next| !is_comment(next));
         let rank = (
-            shape.is_wide(&names) && fits,
+            pattern.is_wide(&names) && fits,
             known,
             !is_comment(row),
-            shape.count(&names, Sign::Word).max(1) + filled(&names).min(shape.filled),
+            pattern.count(&names, Sign::Word).max(1) + filled(&names).min(pattern.filled),
             // An empty line sets a title apart.
-            data.is_some()
-                && rows
-                    .get(k + 1)
-                    .is_some_and(|next| next.line == row.line + 1),
+            data.is_some() && next.is_some_and(|next| next.line == row.line + 1),
             Reverse(k),
         );
         let is_candidate = match data.is_none_or(|data| k < data) {
-            true => known > 0 || is_last && shape.may_be_names(&names),
-            false => known > 0 && shape.count(row, Sign::Value) == 0,
+            true => known > 0 || is_last && pattern.may_be_names(&names),
+            false => known > 0 && pattern.count(row, Sign::Value) == 0,
         };
         (fits && is_candidate).then_some((rank, k, names))
     });
@@ -183,12 +178,12 @@ fn names(rows: &[Cells], shape: &Shape, wanted: &HashSet<&str>) -> Option<(usize
 }
 
 /// The row without the mark that makes it a comment, unless that is part of a name: `#`, `% load`.
-fn names_of(row: &Cells, shape: &Shape, wanted: &HashSet<&str>) -> Cells {
+fn names_of(row: &Cells, pattern: &Pattern, wanted: &HashSet<&str>) -> Cells {
     let mut names = Cells::default();
     names.start(row.line);
     for (column, text) in row.iter() {
         match uncommented(text).filter(|_| column == 0) {
-            Some("") if row.len() > shape.len => {}
+            Some("") if row.len() > pattern.len => {}
             Some(name) if !name.is_empty() && text.starts_with('#') && !wanted.contains(text) => {
                 names.push(name)
             }

@@ -4,7 +4,8 @@
 //! separator, spaces before an opening quote, and an error for a quote that never closes.
 
 use super::Cells;
-use crate::read::error::{Fault, Place, ReadError};
+use crate::data::Place;
+use crate::read::error::{Cause, ReadError};
 use crate::read::limits;
 use crate::read::lines::{Line, Lines};
 
@@ -34,14 +35,14 @@ pub(super) fn split(
             return Ok(());
         }
         if cells.len() == limits::FEATURES {
-            let fault = Fault::TooMany("columns", limits::FEATURES);
-            return Err(lines.place.at(cells.line).fault(fault));
+            let cause = Cause::TooMany("columns", limits::FEATURES);
+            return Err(lines.place.at(cells.line).error(cause));
         }
         at = line.text.len() - rest.len();
         let mut quoted = None;
         if rest.starts_with('"') {
             let Some((text, end)) = unquote(line, lines, at + 1, separator)? else {
-                return Err(lines.place.at(cells.line).fault(Fault::OpenQuote));
+                return Err(lines.place.at(cells.line).error(Cause::OpenQuote));
             };
             (quoted, at) = (Some(text), end);
         }
@@ -51,7 +52,7 @@ pub(super) fn split(
         match quoted {
             // Two stray quotes would otherwise swallow the rows between them.
             Some(_) if line.text.len() > first_line && !bare.trim().is_empty() => {
-                return Err(lines.place.at(cells.line).fault(Fault::OpenQuote));
+                return Err(lines.place.at(cells.line).error(Cause::OpenQuote));
             }
             Some(text) => cells.push(&(text + bare)),
             None => cells.push(bare),

@@ -8,14 +8,15 @@ use calamine::{DataRef, DataType, Reader, SheetType, SheetVisible, Xlsx};
 
 use super::Source;
 use super::delimited::{self, Origin};
-use crate::Notice;
-use crate::escape::{listed, quoted};
-use crate::read::error::{Fault, Place, ReadError};
+use crate::data::Place;
+use crate::output::escape::{listed, quoted};
+use crate::read::error::{Cause, ReadError};
 use crate::read::input::Bytes;
 use crate::read::limits;
 use crate::read::lines::Lines;
 use crate::read::number::Notation;
 use crate::read::options::ReadOptions;
+use crate::{Notice, NoticeKind, Setting};
 
 /// The size of Excel's grid.
 const ROWS: u32 = 1 << 20;
@@ -37,48 +38,44 @@ pub(super) fn open(
     wanted: &[String],
 ) -> Result<Source, ReadError> {
     let sheets = sheets(bytes, options, wanted);
-    let mut sheets = sheets.map_err(|fault| place.fault(fault))?;
+    let mut sheets = sheets.map_err(|cause| place.error(cause))?;
     sheets.retain(|sheet| sheet.rank.1 > 0);
     sheets.sort_by_key(|sheet| std::cmp::Reverse(sheet.rank));
     let mut sheets = sheets.into_iter();
-    let sheet = sheets.next().ok_or_else(|| place.fault(Fault::NoRows))?;
+    let sheet = sheets.next().ok_or_else(|| place.error(Cause::NoRows))?;
     let lines = Lines::new(Box::new(Cursor::new(sheet.csv)), place.clone())?;
     let mut source = delimited::open(lines, Origin::Sheet(sheet.notation), options, wanted)?;
     let name = quoted(&sheet.name);
     source.header.format = format!("sheet {name} of a workbook");
     if sheets.len() > 0 {
         let others = listed(sheets.map(|sheet| sheet.name));
-        source.notices.push(Notice::new(format!(
-            "{place}: sheet {name} is read, and not {others}; --sheet NAME chooses another"
-        )));
+        let message = format!("{place}: sheet {name} is read, and not {others}");
+        let notice = Notice::new(NoticeKind::Assumed, message);
+        source.notices.push(notice.see(&[Setting::Sheet]));
     }
     Ok(source)
 }
 
-fn unreadable(cause: impl ToString) -> Fault {
-    Fault::Workbook(cause.to_string())
+fn unreadable(cause: impl ToString) -> Cause {
+    Cause::Workbook(cause.to_string())
 }
 
 /// The chosen sheet, or else every visible one.
-fn sheets(bytes: Bytes, options: &ReadOptions, wanted: &[String]) -> Result<Vec<Sheet>, Fault> {
+fn sheets(bytes: Bytes, options: &ReadOptions, wanted: &[String]) -> Result<Vec<Sheet>, Cause> {
     let chosen = options.sheet.as_deref();
     let mut archive = Vec::new();
-    bytes
-        .take(limits::WORKBOOK_BYTES)
-        .read_to_end(&mut archive)?;
+    io::copy(&mut bytes.take(limits::WORKBOOK_BYTES), &mut archive)?;
     let mut allowance = Allowance::new(archive.len());
     check_unpacked_size(&archive)?;
     let mut workbook = Xlsx::new(Cursor::new(archive)).map_err(unreadable)?;
-    let candidates = workbook
-        .sheets_metadata()
-        .iter()
-        .filter(|sheet| match chosen {
-            Some(name) => sheet.name == name,
-            None => sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible,
-        });
+    let all = workbook.sheets_metadata().iter();
+    let candidates = all.filter(|sheet| match chosen {
+        Some(name) => sheet.name == name,
+        None => sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible,
+    });
     let names: Vec<_> = candidates.map(|sheet| sheet.name.clone()).collect();
     if let Some(name) = chosen.filter(|_| names.is_empty()) {
-        return Err(Fault::NoSheet(name.into(), workbook.sheet_names()));
+        return Err(Cause::NoSheet(name.into(), workbook.sheet_names()));
     }
     let wanted = wanted.iter().map(String::as_str).collect();
     let convert = |name: String| {
@@ -104,11 +101,11 @@ impl Allowance {
         Self { left, packed }
     }
 
-    fn spend(&mut self, bytes: u64) -> Result<(), Fault> {
+    fn spend(&mut self, bytes: u64) -> Result<(), Cause> {
         self.left = self.left.checked_sub(bytes).ok_or_else(|| {
             match limits::unpacked(self.packed) < limits::WORKBOOK_BYTES {
-                true => Fault::Inflated,
-                false => Fault::TooLarge("the unpacked workbook", limits::WORKBOOK_BYTES),
+                true => Cause::Inflated,
+                false => Cause::TooLarge("the unpacked workbook", limits::WORKBOOK_BYTES),
             }
         })?;
         Ok(())
@@ -116,11 +113,11 @@ impl Allowance {
 }
 
 /// Refuses by the sizes that the archive declares, which is quick, and then holds it to them.
-fn check_unpacked_size(archive: &[u8]) -> Result<(), Fault> {
+fn check_unpacked_size(archive: &[u8]) -> Result<(), Cause> {
     let mut allowance = Allowance::new(archive.len());
     let mut archive = zip::ZipArchive::new(Cursor::new(archive)).map_err(unreadable)?;
     if archive.index_for_name("[Content_Types].xml").is_none() {
-        return Err(Fault::Foreign("a zip archive and no .xlsx workbook"));
+        return Err(Cause::Foreign("a zip archive and no .xlsx workbook"));
     }
     for index in 0..archive.len() {
         let part = archive.by_index(index).map_err(unreadable)?;
@@ -135,7 +132,7 @@ fn check_unpacked_size(archive: &[u8]) -> Result<(), Fault> {
 }
 
 /// The notation that the text among a sheet's first cells shows.
-fn notation(workbook: &mut Xlsx<Cursor<Vec<u8>>>, name: &str) -> Result<Notation, Fault> {
+fn notation(workbook: &mut Xlsx<Cursor<Vec<u8>>>, name: &str) -> Result<Notation, Cause> {
     const CELLS: usize = 5_000;
     let mut reader = workbook.worksheet_cells_reader(name).map_err(unreadable)?;
     let mut texts = Vec::new();
@@ -155,7 +152,7 @@ fn convert(
     notation: Notation,
     wanted: &HashSet<&str>,
     allowance: &mut Allowance,
-) -> Result<Sheet, Fault> {
+) -> Result<Sheet, Cause> {
     let mut reader = workbook.worksheet_cells_reader(&name).map_err(unreadable)?;
     let (mut csv, mut text) = (String::new(), String::new());
     let (mut found, mut count, mut last) = (HashSet::<&str>::new(), 0, None);
@@ -171,19 +168,18 @@ fn convert(
         }
         let (last_row, last_column) = last.unwrap_or((0, 0));
         let first_column = if row == last_row { last_column } else { 0 };
+        found.extend(wanted.get(text.trim()));
         let before = csv.len();
         csv.extend((last_row..row).map(|_| '\n'));
         csv.extend((first_column..column).map(|_| ','));
-        match text.contains([',', '"', '\n', '\r']) {
-            true => csv.extend([
-                "\"",
-                &text.replace('"', "\"\"").replace(['\n', '\r'], " "),
-                "\"",
-            ]),
-            false => csv.push_str(&text),
+        if text.contains([',', '"', '\n', '\r']) {
+            text = format!(
+                "\"{}\"",
+                text.replace('"', "\"\"").replace(['\n', '\r'], " ")
+            );
         }
+        csv.push_str(&text);
         allowance.spend((csv.len() - before) as u64)?;
-        found.extend(wanted.get(text.trim()));
         (count, last) = (count + 1, Some((row, column)));
     }
     let rank = (found.len(), count);

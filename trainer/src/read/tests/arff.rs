@@ -1,5 +1,5 @@
 use super::{Folder, gzip, labels, read, refused, says};
-use crate::read::Table;
+use crate::read::Contents;
 
 const HEADER: &str = "@relation 'r: -C -1'\n@attribute x numeric\n@attribute m {b,a}\n@attribute leak {0,1}\n@data\n";
 
@@ -123,11 +123,11 @@ fn the_xml_beside_a_file_wins_over_its_relation_and_loses_to_the_options() {
     ] {
         let paths = [path];
         assert_eq!(
-            Table::read(&paths, &labels("")).unwrap().schema.labels,
+            Contents::read(&paths, &labels("")).unwrap().schema.labels,
             ["a&b", "c"]
         );
         assert_eq!(
-            Table::read(&paths, &labels("c")).unwrap().schema.labels,
+            Contents::read(&paths, &labels("c")).unwrap().schema.labels,
             ["c"]
         );
     }
@@ -150,6 +150,6 @@ fn a_bad_xml_is_named() {
         ),
     ] {
         folder.save("set.xml", xml);
-        says(Table::read(&paths, &labels("")).unwrap_err(), &parts);
+        says(Contents::read(&paths, &labels("")).unwrap_err(), &parts);
     }
 }

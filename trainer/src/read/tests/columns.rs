@@ -2,7 +2,7 @@
 
 use super::{labels, read, refused, says};
 use crate::data::{Encoding, Features};
-use crate::read::{ReadOptions, Table};
+use crate::read::{Contents, ReadOptions};
 
 /// Thirty rows of a plain feature, a column called `name`, and a label.
 fn file(name: &str, cell: impl Fn(usize) -> String) -> String {
@@ -10,7 +10,7 @@ fn file(name: &str, cell: impl Fn(usize) -> String) -> String {
     format!("x,{name},leak\n{}", rows.collect::<String>())
 }
 
-fn with_column(name: &str, cell: impl Fn(usize) -> String) -> Table {
+fn with_column(name: &str, cell: impl Fn(usize) -> String) -> Contents {
     read(file(name, cell), &labels("leak"))
 }
 
@@ -59,7 +59,7 @@ fn one_stray_word_among_numbers_is_an_error_wherever_it_stands() {
             refused(
                 file("p", cell),
                 &labels("leak"),
-                &[&place, "`ERR`", "--categories"],
+                &[&place, "`ERR`", "[Categories, Ignore]"],
             );
         }
     }
@@ -200,7 +200,7 @@ fn tags_become_labels_whatever_separates_them() {
         let table = read(format!("x,tags\n1.5,{both}\n2,\n3,hot\n4,?\n"), &options);
         assert_eq!(table.schema.labels, ["hot", "leak"], "{both}");
         assert_eq!(table.y()[..3], [[1, 1], [0, 0], [1, 0]]);
-        assert_eq!(table.labelled, [true, true, true, false]);
+        assert_eq!(table.table.labelled, [true, true, true, false]);
     }
     let table = read("x,tags\n1,oil leak;hot\n2,oil leak\n", &options);
     assert_eq!(table.schema.labels, ["hot", "oil leak"]);
@@ -210,7 +210,7 @@ fn tags_become_labels_whatever_separates_them() {
     let unclear = "x,tags\n1,oil leak\n2,hot\n";
     says(
         read(unclear, &options).told(),
-        &["split at spaces", "--tag-separator"],
+        &["split at spaces", "[TagSeparator]"],
     );
     options.tag_separator = Some(',');
     assert_eq!(read(unclear, &options).schema.labels, ["hot", "oil leak"]);
@@ -219,7 +219,11 @@ fn tags_become_labels_whatever_separates_them() {
 #[test]
 fn options_that_do_not_fit_the_file_name_the_cause() {
     let text = "x,Leak,hot,x2\n1.5,1,0,2\n";
-    refused(text, &labels(""), &["--labels", "`Leak`, `hot`"]);
+    refused(
+        text,
+        &labels(""),
+        &["[Labels, LabelsXml, Tags]", "`Leak`, `hot`"],
+    );
     refused(text, &labels("leak"), &["no column `leak`", "has `Leak`"]);
     refused(text, &labels("last:5"), &["only 4"]);
     refused("a,b\n1,0\n", &labels("a,b"), &["no column is left"]);
@@ -230,7 +234,7 @@ fn options_that_do_not_fit_the_file_name_the_cause() {
     );
     let mut options = labels("hot");
     options.ignore.push("hot".into());
-    refused(text, &options, &["--ignore and --labels"]);
+    refused(text, &options, &["[Ignore, Labels]"]);
 }
 
 #[test]
@@ -239,13 +243,13 @@ fn storage_follows_the_content_and_not_the_format() {
         "a,b,c,d,e,leak\n0,0,2,0,0,1\n0,0,0,0,3,0\n",
         &labels("leak"),
     );
-    assert!(matches!(sparse.features, Features::Sparse(_)));
+    assert!(matches!(sparse.table.features, Features::Sparse(_)));
     assert_eq!(
-        sparse.features,
-        read("1 3:2\n0 5:3\n", &labels("")).features
+        sparse.table.features,
+        read("1 3:2\n0 5:3\n", &labels("")).table.features
     );
     assert!(matches!(
-        read("1 1:2 2:1\n", &labels("")).features,
+        read("1 1:2 2:1\n", &labels("")).table.features,
         Features::Dense(_)
     ));
 }

@@ -12,7 +12,7 @@ use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
 
-use super::{ReadError, ReadOptions, Table};
+use super::{Contents, ReadError, ReadOptions};
 
 /// A folder of files to read.
 struct Folder(tempfile::TempDir);
@@ -29,7 +29,7 @@ impl Folder {
     }
 }
 
-/// Options with these `--labels`, or with none if they are empty.
+/// Options with these labels, or with none if they are empty.
 fn labels(columns: &str) -> ReadOptions {
     ReadOptions {
         labels: columns.parse().ok(),
@@ -37,23 +37,24 @@ fn labels(columns: &str) -> ReadOptions {
     }
 }
 
-fn try_read(contents: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Table, ReadError> {
+fn try_read(contents: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Contents, ReadError> {
     let folder = Folder::new();
-    Table::read(&[folder.save("data", contents)], options)
+    Contents::read(&[folder.save("data", contents)], options)
 }
 
 #[track_caller]
-fn read(contents: impl AsRef<[u8]>, options: &ReadOptions) -> Table {
+fn read(contents: impl AsRef<[u8]>, options: &ReadOptions) -> Contents {
     match try_read(contents, options) {
         Ok(table) => table,
         Err(error) => panic!("{error}"),
     }
 }
 
-/// Asserts that the file is refused with a message that holds each of `parts`.
+/// Asserts that the file is refused with a message and settings that hold each of `parts`.
 #[track_caller]
 fn refused(contents: impl AsRef<[u8]>, options: &ReadOptions, parts: &[&str]) {
-    says(try_read(contents, options).unwrap_err(), parts);
+    let error = try_read(contents, options).unwrap_err();
+    says(format!("{error} {:?}", error.settings()), parts);
 }
 
 #[track_caller]
@@ -70,24 +71,28 @@ fn gzip(contents: impl AsRef<[u8]>) -> Vec<u8> {
     packer.finish().unwrap()
 }
 
-impl Table {
+impl Contents {
     fn x(&self) -> Vec<Vec<f32>> {
         let row = |row| {
-            let mut values = vec![0.0; self.features.columns()];
-            self.features.row(row).write_to(&mut values);
+            let mut values = vec![0.0; self.table.features.columns()];
+            self.table.features.row(row).write_to(&mut values);
             values
         };
-        (0..self.features.rows()).map(row).collect()
+        (0..self.table.features.rows()).map(row).collect()
     }
 
     fn y(&self) -> Vec<Vec<u8>> {
-        let rows = self.labels.rows().into_iter();
+        let rows = self.table.labels.rows().into_iter();
         rows.map(|row| row.iter().map(|&on| on.into()).collect())
             .collect()
     }
 
     fn told(&self) -> String {
-        let notices: Vec<_> = self.notices.iter().map(ToString::to_string).collect();
+        let notices: Vec<_> = self
+            .notices
+            .iter()
+            .map(|it| format!("{it} {:?}", it.settings()))
+            .collect();
         notices.join("\n")
     }
 }

@@ -1,7 +1,7 @@
 //! Reading for a model that exists.
 
 use super::{Folder, labels, read, says};
-use crate::read::{HeaderLine, ReadError, ReadOptions, Rows, Table};
+use crate::read::{Contents, HeaderLine, ReadError, ReadOptions, Rows};
 
 const TRAINING: &str = "x,m,door,leak\n1.5,idle,yes,1\n2,run,no,0\n3,run,no,0\n";
 
@@ -13,8 +13,12 @@ fn stream(
     fills: &[bool],
 ) -> Result<(Vec<Vec<f32>>, String), ReadError> {
     let (schema, folder) = (read(training.0, &labels(training.1)).schema, Folder::new());
-    let mut rows = Rows::open(&[folder.save("new", text)], &schema, options)?;
-    rows.refuse_missing(fills);
+    let mut rows = Rows::open(
+        &[folder.save("new", text)],
+        &schema,
+        options,
+        Some(fills.into()),
+    )?;
     let mut all = Vec::new();
     while let Some(record) = rows.next()? {
         all.push(vec![0.0; schema.width()]);
@@ -67,7 +71,7 @@ fn a_missing_value_is_an_error_only_where_the_model_has_no_fill() {
     assert!(inputs("x,m,door\n1,,no\n").unwrap().0[0][1].is_nan());
     let error = inputs("x,m,door\n1,run,no\nNA,run,no\n").unwrap_err();
     assert_eq!((error.line(), error.column()), (Some(3), Some("x")));
-    says(error, &["--fill-missing"]);
+    assert_eq!(error.settings(), [crate::Setting::Fill]);
 }
 
 #[test]
@@ -90,7 +94,7 @@ fn a_word_in_a_number_column_is_an_error() {
 fn columns_are_taken_by_position_only_on_request() {
     says(
         inputs("1,run,no\n2,run,no\n").unwrap_err(),
-        &["--no-header"],
+        &["no header was found"],
     );
     let options = ReadOptions {
         header: Some(HeaderLine::Absent),
@@ -111,14 +115,17 @@ fn a_libsvm_file_may_use_fewer_or_more_indices_than_training_did() {
 fn scoring_needs_sound_labels() {
     let (trained, folder) = (read(TRAINING, &labels("leak")), Folder::new());
     let held_out = |text| {
-        Table::read_for(
+        Contents::read_for(
             &[folder.save("new", text)],
             &trained.schema,
             &labels(""),
             None,
         )
     };
-    assert_eq!(held_out(TRAINING).unwrap().features, trained.features);
+    assert_eq!(
+        held_out(TRAINING).unwrap().table.features,
+        trained.table.features
+    );
     says(
         held_out("x,m,door\n1,run,no\n").unwrap_err(),
         &["no column `leak`"],

@@ -142,8 +142,8 @@ proptest! {
         prop_assert_eq!(text.y(), y);
 
         let arff = read(sparse_arff(&examples), &labels(""));
-        prop_assert_eq!((&arff.schema, &arff.features, &arff.labels), (&text.schema, &text.features, &text.labels));
-        prop_assert_eq!(read(libsvm(&examples), &labels("")).features, text.features);
+        prop_assert_eq!((&arff.schema, &arff.table.features, &arff.table.labels), (&text.schema, &text.table.features, &text.table.labels));
+        prop_assert_eq!(read(libsvm(&examples), &labels("")).table.features, text.table.features);
     }
 
     #[test]
@@ -158,8 +158,8 @@ proptest! {
             damage.iter().for_each(|(place, byte)| *place.get_mut(&mut bytes) = *byte);
             match try_read(bytes, &labels(columns)) {
                 Ok(table) => {
-                    prop_assert_eq!(table.features.columns(), table.schema.inputs().len());
-                    prop_assert_eq!(table.labels.dim(), (table.features.rows(), table.schema.labels.len()));
+                    prop_assert_eq!(table.table.features.columns(), table.schema.inputs().len());
+                    prop_assert_eq!(table.table.labels.dim(), (table.table.features.rows(), table.schema.labels.len()));
                     prop_assert!(!table.x().concat().iter().any(|x| x.is_infinite()));
                 }
                 Err(error) => prop_assert!(!error.to_string().contains(char::is_control)),

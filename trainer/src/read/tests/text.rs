@@ -65,7 +65,7 @@ fn a_mark_that_may_be_decimal_or_thousands_asks_for_the_flag() {
     refused(
         text,
         &labels("leak"),
-        &["line 2, column `x`", "`1,250`", "--decimal"],
+        &["line 2, column `x`", "`1,250`", "[Decimal]"],
     );
     for (decimal, x) in [(Decimal::Comma, 1.25), (Decimal::Point, 1250.0)] {
         let options = ReadOptions {
@@ -77,7 +77,7 @@ fn a_mark_that_may_be_decimal_or_thousands_asks_for_the_flag() {
     refused(
         "x;y;leak\n1,5;1.250;1\n",
         &labels("leak"),
-        &["`1.250`", "--decimal"],
+        &["`1.250`", "[Decimal]"],
     );
 }
 
@@ -279,7 +279,7 @@ fn names_may_be_numbers() {
     refused(
         format!("400,410,420,hot\n{}", body()),
         &labels("last:1"),
-        &["line 1", "--header 1"],
+        &["line 1", "line 1 as the header"],
     );
     let table = read(format!("400,410,leak,hot\n{}", body()), &labels("last:2"));
     assert_eq!(table.schema.inputs(), ["400", "410"]);
@@ -345,7 +345,7 @@ fn a_label_with_a_third_value_is_an_error() {
 #[test]
 fn rows_with_an_unknown_label_are_marked() {
     let table = read("x,a,b\n1,1,?\n2,0,1\n3,,0\n4,1,0\n", &labels("a,b"));
-    assert_eq!(table.labelled, [false, true, false, true]);
+    assert_eq!(table.table.labelled, [false, true, false, true]);
     refused(
         "x,a\n1,?\n2,NA\n",
         &labels("a"),
@@ -356,12 +356,12 @@ fn rows_with_an_unknown_label_are_marked() {
 #[test]
 fn a_label_that_is_on_or_blank_asks_what_blank_means() {
     let text = "x,a\n1.5,1\n2,\n3,1\n";
-    refused(text, &labels("a"), &["line 3, column `a`", "--blank-label"]);
+    refused(text, &labels("a"), &["line 3, column `a`", "[BlankLabel]"]);
     let options = ReadOptions {
         blank_label: Some(BlankLabel::No),
         ..labels("a")
     };
-    assert_eq!(read(text, &options).labelled, [true; 3]);
+    assert_eq!(read(text, &options).table.labelled, [true; 3]);
 }
 
 #[test]
@@ -389,6 +389,6 @@ fn two_stray_quotes_cannot_swallow_rows_but_a_note_may_span_lines() {
         "x,y,note\n1,0,\"loose\nbolt, nut, washer\"\n2,1,\n",
         "x,note,y\n1,\"size\n12\",0\n2,,1\n",
     ] {
-        assert_eq!(read(text, &options).labelled.len(), 2, "{text}");
+        assert_eq!(read(text, &options).table.labelled.len(), 2, "{text}");
     }
 }

@@ -72,7 +72,10 @@ fn a_sheet_is_read_as_its_cells_show() {
     assert!(table.x()[1][1].is_nan());
     assert_eq!(table.y(), [[1], [0]]);
     // Noon on 1 March 2024, and the midnight after it.
-    assert_eq!(table.times.unwrap(), [1_709_294_400.0, 1_709_337_600.0]);
+    assert_eq!(
+        table.table.times.unwrap(),
+        [1_709_294_400.0, 1_709_337_600.0]
+    );
 }
 
 #[test]
@@ -80,7 +83,7 @@ fn the_sheet_with_the_data_is_found_or_can_be_named() {
     let book = workbook(&[("Notes", NOTES), ("Log", DATA)], STRINGS);
     says(
         read(&book, &labels("leak")).told(),
-        &["sheet `Log` is read", "--sheet"],
+        &["sheet `Log` is read", "[Sheet]"],
     );
     let mut options = labels("leak");
     options.sheet = Some("Log".into());
@@ -97,7 +100,7 @@ fn numbers_typed_as_text_show_their_notation() {
 
     let rows = rows.replace("'E4'><v>7", "'E4' t='str'><v>7.000");
     let (book, mut options) = (workbook(&[("Log", &rows)], STRINGS), labels("leak"));
-    refused(&book, &options, &["`7.000`", "--decimal"]);
+    refused(&book, &options, &["`7.000`", "[Decimal]"]);
     options.decimal = Some(Decimal::Comma);
     assert_eq!(read(&book, &options).x()[0], [1.5, 7000.0]);
 }

@@ -147,11 +147,11 @@ fn each_solve_on_the_path_meets_liblinears_rule_on_the_true_gradient() {
         let sample = Sample::new(kind, (400, 50), 4);
         let mut problems = sample.problems();
         problems[0].target = (0..400).map(|row| row == 8).collect();
-        let matrix = Matrix::new(&sample.design());
+        let matrix = Matrix::new(&sample.design(), 1.0);
         let rows_of = |lane: usize| (lane % 2..400).step_by(2).collect::<Vec<_>>();
         let mut batch = Batch::new(&matrix);
         for (lane, problem) in problems.iter().enumerate() {
-            batch.push(problem, rows_of(lane), []);
+            batch.push(problem, &rows_of(lane), &[]);
         }
         let mut descent = Descent::new(Scalar, &batch);
         for c in GRID {

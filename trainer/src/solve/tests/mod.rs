@@ -6,8 +6,8 @@ mod search;
 mod simd;
 
 use ndarray::{Array1, Array2, Axis, concatenate};
+use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 
 use super::{Design, Fit, Linear, Penalty, Problem, Search, fit};
 use crate::data::{Features, SparseRows};
@@ -96,7 +96,7 @@ impl Sample {
             penalty,
             ..self.design()
         };
-        fit(&design, problems, &search, &())
+        fit(&design, problems, search, &())
     }
 
     fn splits(&self) -> Vec<Split> {

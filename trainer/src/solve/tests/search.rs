@@ -88,8 +88,8 @@ fn the_smallest_c_wins_a_tie() {
 
 #[test]
 fn accuracy_takes_a_large_c_where_a_small_one_only_learns_the_majority() {
-    // With a quarter positive, a score of zero for the positives needs a weight of about 0.69 / 0.02
-    // and gets C · 100 · ¼ · 2 · 0.02 · ½ = C / 2 from the 100 examples of a half. So C > 69.
+    // With a quarter positive, a score of zero for the positives needs a weight of about 0.69 /
+    // 0.02 and gets C · 100 · ¼ · 2 · 0.02 · ½ = C / 2 from the 100 examples of a half. So C > 69.
     let sample = separable(0.02, 4);
     assert_eq!(
         sample.fit(&sample.problems(), Search::Paper { seed: 0 })[0].c,

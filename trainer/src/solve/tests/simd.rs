@@ -45,7 +45,7 @@ fn products_are_right_at_every_remainder_of_the_tiles() {
                 (1..20).flat_map(|count| [(Kind::Plain, count), (Kind::Sparse, count)])
             {
                 let sample = Sample::new(kind, (40, 4 * count + 1), 3);
-                let matrix = Matrix::new(&sample.design());
+                let matrix = Matrix::new(&sample.design(), 1.0);
                 let chosen: Vec<usize> = (0..count).map(|at| 2 * at + 1).collect();
                 let rows: Vec<u32> = chosen.iter().map(|&row| row as u32).collect();
                 let ones = Array1::ones(40).insert_axis(Axis(1));

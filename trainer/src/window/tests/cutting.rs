@@ -1,38 +1,52 @@
 //! Where windows lie, which labels they get, and what a model's plan learns from them.
 
 use aid_runtime::stream::Trigger;
-use ndarray::{Array2, array};
+use ndarray::Array2;
 
-use crate::data::Features;
-use crate::window::cut::extract;
-use crate::window::{Cut, Feature, Labelling, Log, WindowError, WindowOptions};
+use crate::data::{Dataset, Features, Place, Table, Windows};
+use crate::window::{
+    Cut, Feature, Labelling, TriggerCheck, WindowError, WindowOptions, extract, trained_plan,
+};
 
 /// One channel, and one label for each character: `1` is on, `.` off and `?` unknown.
-fn log(labels: &str, value: impl Fn(usize) -> f32) -> Log {
+fn log(labels: &str, value: impl Fn(usize) -> f32) -> Table {
     let (rows, labels) = (labels.len(), labels.as_bytes());
-    Log {
-        samples: Features::Dense(Array2::from_shape_fn((rows, 1), |(row, _)| value(row))),
+    Table {
+        features: Features::Dense(Array2::from_shape_fn((rows, 1), |(row, _)| value(row))),
         labels: Array2::from_shape_fn((rows, 1), |(row, _)| labels[row] == b'1'),
         labelled: labels.iter().map(|&label| label != b'?').collect(),
         groups: None,
-        file_starts: vec![0],
         times: None,
+        starts: vec![0],
+        places: vec![(0, Place::file("log").at(0))],
     }
 }
 
-fn ramp(labels: &str) -> Log {
+fn ramp(labels: &str) -> Table {
     log(labels, |row| row as f32)
 }
 
-fn timed(times: impl IntoIterator<Item = f64>) -> Log {
+fn timed(times: impl IntoIterator<Item = f64>) -> Table {
     let times: Vec<_> = times.into_iter().collect();
     let log = ramp(&".".repeat(times.len()));
     let times = Some(times);
-    Log { times, ..log }
+    Table { times, ..log }
 }
 
-fn cut(log: Log, options: &WindowOptions) -> Result<Cut, WindowError> {
-    Cut::new(log, options, &["x".into()], |row| format!("row {row}"))
+fn cut(log: Table, options: &WindowOptions) -> Result<Dataset, WindowError> {
+    let named = Dataset::from_examples(&["x"], &["y"], [([0.0], [true])]);
+    let schema = named.unwrap().schema;
+    Cut::by_options(&log.into_recordings(), &schema, options)?.into_dataset(schema, Vec::new())
+}
+
+fn windows(log: Table, options: &WindowOptions) -> Windows {
+    cut(log, options).unwrap().windows.unwrap()
+}
+
+/// The first row of each example, within its recording.
+fn starts(cut: &Dataset) -> Vec<(usize, usize)> {
+    let windows = cut.windows.as_ref().unwrap().of(0..cut.examples());
+    windows.iter().map(|it| (it.recording, it.start)).collect()
 }
 
 /// A model whose one label is on where a feature is above 0.5.
@@ -43,7 +57,7 @@ fn above_half(features: &Features, feature: usize) -> Array2<bool> {
     Array2::from_shape_fn((x.nrows(), 1), |(i, _)| x[[i, feature]] > 0.5)
 }
 
-fn said(cut: &Cut) -> Vec<String> {
+fn said(cut: &Dataset) -> Vec<String> {
     cut.notices.iter().map(ToString::to_string).collect()
 }
 
@@ -69,18 +83,17 @@ fn each_rule_labels_a_changing_window_its_own_way() {
 }
 
 #[test]
-fn no_window_spans_a_group_a_file_a_gap_or_a_step_backward() {
+fn no_window_spans_two_recordings_a_gap_or_a_step_backward() {
     let mut log = timed([0..7, 9..14, 3..18].into_iter().flatten().map(f64::from));
-    log.groups = Some((0..27).map(|row| u32::from(row >= 15)).collect());
-    log.file_starts.push(21);
+    log.starts.extend([15, 21]);
     let cut = cut(log, &WindowOptions::new(4)).unwrap();
-    assert_eq!(cut.windows.starts, [0, 7, 15, 21]);
+    assert_eq!(starts(&cut), [(0, 0), (0, 7), (1, 0), (2, 0)]);
     assert_eq!(
         said(&cut),
         [
             "the time column has a gap or a step backward in 2 places; no window spans one",
-            "left out 11 of 27 rows: 3 in stretches shorter than a window, \
-             8 after the last window of a stretch"
+            "left out 11 of 27 rows: 3 in contiguous runs shorter than a window, \
+             8 after the last window of a contiguous run"
         ]
     );
 }
@@ -89,7 +102,7 @@ fn no_window_spans_a_group_a_file_a_gap_or_a_step_backward() {
 fn windows_without_labels_or_values_are_counted() {
     let log = log("..?.....", |row| if row >= 5 { f32::NAN } else { 1.0 });
     let cut = cut(log, &WindowOptions::new(2)).unwrap();
-    assert_eq!(cut.windows.starts, [0, 4]);
+    assert_eq!(starts(&cut), [(0, 0), (0, 4)]);
     assert_eq!(
         said(&cut)[0],
         "left out 2 of 4 windows: 1 with rows whose labels are unknown, \
@@ -108,8 +121,8 @@ fn the_rate_is_found_through_jitter_and_a_coarse_clock() {
     for (clock, rate) in clocks {
         let cut = cut(timed((0..5000).map(clock)), &WindowOptions::new(50)).unwrap();
         assert_eq!(
-            (cut.windows.plan().rate(), said(&cut)),
-            (Some(rate), vec![])
+            (said(&cut), cut.windows.unwrap().plan.rate()),
+            (vec![], Some(rate))
         );
     }
 }
@@ -119,10 +132,7 @@ fn a_stated_rate_must_fit_the_clock_in_some_unit() {
     let mut options = WindowOptions::new(10);
     let milliseconds = || timed((0..100).map(|t| f64::from(t) * 20.0));
     options.rate = Some(50.0);
-    assert_eq!(
-        cut(milliseconds(), &options).unwrap().windows.plan().rate(),
-        Some(50.0)
-    );
+    assert_eq!(windows(milliseconds(), &options).plan.rate(), Some(50.0));
     options.rate = Some(100.0);
     assert!(matches!(
         cut(milliseconds(), &options),
@@ -133,11 +143,8 @@ fn a_stated_rate_must_fit_the_clock_in_some_unit() {
 #[test]
 fn a_log_at_another_rate_than_the_plan_is_refused() {
     let at = |rate: f64| timed((0..200).map(|t| f64::from(t) / rate));
-    let section = cut(at(100.0), &WindowOptions::new(10))
-        .unwrap()
-        .windows
-        .section;
-    let read = |rate| Cut::for_plan(at(rate), &section, |_| String::new()).err();
+    let plan = windows(at(100.0), &WindowOptions::new(10)).plan;
+    let read = |rate| Cut::by_plan(&at(rate).into_recordings(), &plan).err();
     assert_eq!(read(101.0), None);
     for rate in [10.0, 50.0, 90.0, 110.0, 1000.0] {
         let refusal = read(rate.into());
@@ -148,7 +155,7 @@ fn a_log_at_another_rate_than_the_plan_is_refused() {
 #[test]
 fn recordings_at_two_rates_are_refused() {
     let mut log = timed((0..300).map(|t| f64::from(t) * if t < 200 { 1.0 } else { 2.0 }));
-    log.file_starts.push(200);
+    log.starts.push(200);
     let outcome = cut(log, &WindowOptions::new(10));
     assert!(matches!(
         outcome,
@@ -161,20 +168,17 @@ fn recordings_at_two_rates_are_refused() {
 }
 
 /// A hundred recordings of `rows` rows, whose clock gives the time of a row of the whole log.
-fn short_recordings(rows: u32, clock: impl Fn(u32) -> f64) -> Log {
-    let groups = Some((0..100 * rows).map(|row| row / rows).collect());
+fn short_recordings(rows: u32, clock: impl Fn(u32) -> f64) -> Table {
+    let starts = (0..100).map(|run| run * rows as usize).collect();
     let log = timed((0..100 * rows).map(clock));
-    Log { groups, ..log }
+    Table { starts, ..log }
 }
 
 #[test]
 fn recordings_too_short_to_show_a_rate_show_it_together() {
     let at = |rate: f64| short_recordings(8, |row| f64::from(row) / rate);
-    let section = cut(at(10.0), &WindowOptions::new(8))
-        .unwrap()
-        .windows
-        .section;
-    let read = |log| Cut::for_plan(log, &section, |_| String::new()).err();
+    let plan = windows(at(10.0), &WindowOptions::new(8)).plan;
+    let read = |log: Table| Cut::by_plan(&log.into_recordings(), &plan).err();
     for rate in [7.1, 9.0, 11.0, 14.3] {
         let refusal = read(at(rate.into()));
         assert!(matches!(refusal, Some(WindowError::OtherRate { found, .. }) if found == rate));
@@ -197,7 +201,7 @@ fn gaps_do_not_count_towards_the_rate_of_short_recordings() {
     };
     let log = short_recordings(4, |row| f64::from(row % 4) * step(row));
     let cut = cut(log, &WindowOptions::new(4)).unwrap();
-    assert_eq!(cut.windows.plan().rate(), Some(1.0));
+    assert_eq!(cut.windows.unwrap().plan.rate(), Some(1.0));
 }
 
 #[test]
@@ -205,7 +209,7 @@ fn short_recordings_on_a_coarse_clock_agree_on_their_rate() {
     for rows in [23, 25, 30, 47] {
         let log = short_recordings(rows, |row| f64::from(row % rows / 10));
         let cut = cut(log, &WindowOptions::new(8)).unwrap();
-        assert_eq!(cut.windows.plan().rate(), Some(10.0));
+        assert_eq!(cut.windows.unwrap().plan.rate(), Some(10.0));
     }
 }
 
@@ -219,7 +223,7 @@ fn the_recording_at_another_rate_is_the_one_that_is_named() {
     ] {
         let time = |row: u32| f64::from(row % 200) * if row / 200 == odd { step } else { 1.0 };
         let mut log = timed((0..1600).map(time));
-        log.file_starts = (0..1600).step_by(200).collect();
+        log.starts = (0..1600).step_by(200).collect();
         let mut options = WindowOptions::new(10);
         options.rate = stated;
         let Err(WindowError::MixedRates {
@@ -230,7 +234,7 @@ fn the_recording_at_another_rate_is_the_one_that_is_named() {
         else {
             panic!("recording {odd} is not refused for its rate");
         };
-        assert_eq!(place, format!("row {}", 200 * odd + 199));
+        assert_eq!(place, format!("log, line {}", 200 * odd + 199));
         assert_eq!((found, usual), (1.0 / step as f32, 1.0));
     }
 }
@@ -238,36 +242,17 @@ fn the_recording_at_another_rate_is_the_one_that_is_named() {
 #[test]
 fn the_limits_of_a_channel_come_from_the_training_windows_alone() {
     let values = [10.0, 20.0, 12.0, 14.0, 6.0, 24.0, 10.0, 26.0, 15.0, 15.0];
-    let windows = cut(
+    let windows = windows(
         log(&".".repeat(10), |row| values[row]),
         &WindowOptions::new(2),
-    )
-    .unwrap()
-    .windows;
+    );
     let flagged = |training: &[usize]| {
-        let section = windows.section(training, Trigger::NotNeeded);
-        let (_, faults) = extract(&windows.log, &section, &windows.starts);
+        let plan = trained_plan(&windows, training, Trigger::NotNeeded);
+        let (_, faults) = extract(&windows.recordings, &plan, &windows.all);
         faults.iter().map(Option::is_some).collect::<Vec<_>>()
     };
     assert_eq!(flagged(&[0, 1]), [false, false, false, true, true]);
     assert_eq!(flagged(&[0, 3, 4]), [false; 5]);
-}
-
-#[test]
-fn debouncing_starts_afresh_in_each_recording() {
-    let mut log = log(&".".repeat(8), |_| 1.0);
-    log.file_starts.push(3);
-    let mut options = WindowOptions::new(1);
-    options.debounce = (2, 2);
-    let mut tags = array![[true], [true], [false], [true], [true], [false], [false]];
-    cut(log, &options)
-        .unwrap()
-        .windows
-        .debounce(&[0, 1, 2, 3, 4, 5, 6], [&mut tags]);
-    assert_eq!(
-        tags,
-        array![[false], [true], [true], [false], [true], [true], [false]]
-    );
 }
 
 #[test]
@@ -278,10 +263,12 @@ fn only_a_model_that_reads_the_phase_needs_a_trigger() {
     let mut options = WindowOptions::new(10);
     options.features = Some(vec![Feature::Maximum]);
     options.segments = Some(10);
-    let windows = cut(pulses, &options).unwrap().windows;
+    let windows = windows(pulses, &options);
     let verdict = |feature: usize, examples: &[usize]| {
         let predict = |features: &Features| above_half(features, feature);
-        windows.trigger_check(examples, &predict).verdict()
+        TriggerCheck::of(&windows, examples, &predict)
+            .unwrap()
+            .verdict()
     };
     let (peak, first_sample, all) = (0, 1, Vec::from_iter(0..100));
     assert_eq!(verdict(peak, &all), Trigger::NotNeeded);
@@ -298,12 +285,11 @@ fn labels_that_change_between_windows_now_and_then_call_for_no_trigger() {
             .collect();
         let mut options = WindowOptions::new(4);
         options.features = Some(vec![Feature::Maximum]);
-        let windows = cut(log(&labels, |row| is_on(row).into()), &options)
-            .unwrap()
-            .windows;
-        let check =
-            windows.trigger_check(&Vec::from_iter(0..250), &|features| above_half(features, 0));
-        check.verdict()
+        let windows = windows(log(&labels, |row| is_on(row).into()), &options);
+        let check = TriggerCheck::of(&windows, &Vec::from_iter(0..250), &|features| {
+            above_half(features, 0)
+        });
+        check.unwrap().verdict()
     };
     assert_eq!(verdict(16), Trigger::NotNeeded);
     assert_eq!(verdict(4), Trigger::Needed);

@@ -1,24 +1,22 @@
 //! The runtime's stream, on plans that the trainer writes.
 
 use aid_runtime::MISSING;
-use aid_runtime::stream::{
-    Debouncer, Event, Fault, FaultKind, Plan, Sample, Stream, StreamError, Trigger,
-};
+use aid_runtime::stream::{Debouncer, Event, Fault, FaultKind, Plan, Sample, Stream, StreamError};
 use proptest::prelude::*;
 
-use crate::window::clock::Timing;
-use crate::window::draft::{Draft, Limits};
+use crate::data::{FeaturePlan, Timing};
+use crate::window::builder::{self, in_integers};
 use crate::window::{Bands, Feature, WindowOptions};
 
 /// Every statistic and two segments, and from 8 samples on two bands.
-fn draft(length: usize, stride: usize, channels: usize) -> Draft {
+fn planned(length: usize, stride: usize, channels: usize) -> FeaturePlan {
     let mut options = WindowOptions::new(length);
     options.stride = Some(stride);
     options.features = Some(Feature::ALL.to_vec());
     options.segments = Some(length.min(2) as u8);
     options.bands = Some(Bands::Even(if length < 8 { 0 } else { 2 }));
     options.debounce = (2, 3);
-    Draft::new(&options, channels, Timing::default()).unwrap()
+    builder::plan(&options, channels, Timing::default()).unwrap()
 }
 
 /// The index of each sample that completes a window, with that window.
@@ -58,12 +56,12 @@ fn exact(values: &[f64]) -> [f64; 3] {
 #[test]
 fn the_features_of_a_small_window_are_those_worked_out_by_hand() {
     let expected = [1.0, 2.0, -1.0, 3.0, 5f32.sqrt(), 3.2, 3.0, 1.0, 1.0];
-    let found = features(&draft(4, 4, 1).blank(), &[-1.0f32, 3.0, -1.0, 3.0]);
+    let found = features(&planned(4, 4, 1).encode(), &[-1.0f32, 3.0, -1.0, 3.0]);
     for (found, expected) in found.iter().zip(expected) {
         assert!((found - expected).abs() < 1e-6, "{found} for {expected}");
     }
     // Eight fraction bits; 572 is ⌊256·√5⌋, and crossings are a plain count.
-    let integer = draft(4, 4, 1).in_integers(&[3.0]).unwrap().blank();
+    let integer = in_integers(planned(4, 4, 1), &[3.0]).unwrap().encode();
     assert_eq!(
         features(&integer, &[-1, 3, -1, 3]),
         [256, 512, -256, 768, 572, 819, 3, 256, 256]
@@ -77,19 +75,29 @@ proptest! {
         stride in 1..50usize,
         values in prop::collection::vec(prop_oneof![9 => -100.0..100.0f32, 1 => Just(f32::NAN)], 400),
     ) {
-        let windows = run(&draft(length, stride, 2).blank(), &values);
+        let windows = run(&planned(length, stride, 2).encode(), &values);
         let ends: Vec<_> = windows.iter().map(|window| window.0).collect();
         prop_assert_eq!(ends, (length - 1..200).step_by(stride).collect::<Vec<_>>());
-        let alone = draft(length, length, 2).blank();
+        let alone = planned(length, length, 2).encode();
         for (end, found, _) in windows {
             prop_assert_eq!(found, features(&alone, &values[2 * (end + 1 - length)..2 * (end + 1)]));
         }
     }
 
     #[test]
+    fn a_plan_comes_back_from_its_bytes(length in 1..40usize, channels in 1..4usize, size in 1.0..8e6f32) {
+        let mut floats = planned(length, 3, channels);
+        floats.trigger = Some(aid_runtime::stream::Trigger::Needed);
+        floats.channels.iter_mut().for_each(|channel| channel.range = [-2.0, size.round().into()]);
+        for plan in [in_integers(floats.clone(), &[size; 3]).unwrap(), floats] {
+            prop_assert_eq!(FeaturePlan::decode(Plan::from_bytes(&plan.encode()).unwrap()), plan);
+        }
+    }
+
+    #[test]
     fn no_sample_makes_a_feature_infinite(bits in prop::collection::vec(any::<u32>(), 64)) {
         let values: Vec<_> = bits.into_iter().map(f32::from_bits).collect();
-        let found = features(&draft(64, 64, 1).blank(), &values);
+        let found = features(&planned(64, 64, 1).encode(), &values);
         prop_assert!(found.iter().all(|feature| feature.is_finite()), "{found:?}");
     }
 
@@ -98,7 +106,7 @@ proptest! {
         changes in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..6),
         values in prop::collection::vec(any::<i32>(), 200),
     ) {
-        let mut section = draft(20, 6, 2).in_integers(&[9.0; 2]).unwrap().blank();
+        let mut section = in_integers(planned(20, 6, 2), &[9.0; 2]).unwrap().encode();
         for (place, byte) in changes {
             *place.get_mut(&mut section) = byte;
         }
@@ -114,7 +122,7 @@ proptest! {
 fn a_large_offset_costs_no_accuracy() {
     let wobble = |t: usize| (t * t % 17) as f32 / 16.0 + t as f32 / 1024.0;
     let values: Vec<_> = (0..1024).map(|t| 1e6 + wobble(t)).collect();
-    let found = features(&draft(1024, 1024, 1).blank(), &values);
+    let found = features(&planned(1024, 1024, 1).encode(), &values);
     let [mean, deviation, slope] = exact(&values.iter().map(|&x| x.into()).collect::<Vec<_>>());
     assert_eq!(found[0], mean as f32);
     assert!((f64::from(found[1]) / deviation - 1.0).abs() < 1e-5);
@@ -122,7 +130,7 @@ fn a_large_offset_costs_no_accuracy() {
     let centred: Vec<_> = values.iter().map(|x| x - 1e6).collect();
     assert_eq!(
         found[9..],
-        features(&draft(1024, 1024, 1).blank(), &centred)[9..]
+        features(&planned(1024, 1024, 1).encode(), &centred)[9..]
     );
 }
 
@@ -130,7 +138,7 @@ fn a_large_offset_costs_no_accuracy() {
 fn an_outlier_at_the_start_of_the_longest_window_costs_little_accuracy() {
     let mut values: Vec<_> = (0..65535).map(|t| 500.0 + (t % 7) as f32 / 8.0).collect();
     values[0] = 0.0;
-    let found = features(&draft(65535, 65535, 1).blank(), &values);
+    let found = features(&planned(65535, 65535, 1).encode(), &values);
     let [_, deviation, _] = exact(&values.iter().map(|&x| x.into()).collect::<Vec<_>>());
     assert!(
         (f64::from(found[1]) / deviation - 1.0).abs() < 1e-3,
@@ -142,7 +150,9 @@ fn an_outlier_at_the_start_of_the_longest_window_costs_little_accuracy() {
 fn a_hundred_million_samples_without_a_reset_leave_no_drift() {
     let mut options = WindowOptions::new(50);
     options.stride = Some(40);
-    let section = Draft::new(&options, 1, Timing::default()).unwrap().blank();
+    let section = builder::plan(&options, 1, Timing::default())
+        .unwrap()
+        .encode();
     let period: Vec<_> = (0..1000)
         .map(|t| 2e4 + (t * t % 1009) as f32 / 100.0)
         .collect();
@@ -176,7 +186,7 @@ fn integer_features_saturate_and_never_wrap_at_the_extremes() {
         .into_iter()
         .flat_map(|n| patterns.map(|low| (n, low)))
     {
-        let draft = draft(length, length, 1);
+        let planned = planned(length, length, 1);
         let pick = |t| {
             if low(t, length) {
                 MISSING + 1
@@ -185,7 +195,10 @@ fn integer_features_saturate_and_never_wrap_at_the_extremes() {
             }
         };
         let values: Vec<_> = (0..length).map(pick).collect();
-        let found = features(&draft.in_integers(&[8e6]).unwrap().blank(), &values);
+        let found = features(
+            &in_integers(planned.clone(), &[8e6]).unwrap().encode(),
+            &values,
+        );
         let saturated: Vec<_> = values
             .iter()
             .map(|&x| f64::from(x).clamp(-LIMIT, LIMIT))
@@ -199,7 +212,11 @@ fn integer_features_saturate_and_never_wrap_at_the_extremes() {
             );
         }
         let floats: Vec<_> = saturated.iter().map(|&x| x as f32).collect();
-        for (&found, float) in found.iter().zip(features(&draft.blank(), &floats)).skip(9) {
+        for (&found, float) in found
+            .iter()
+            .zip(features(&planned.encode(), &floats))
+            .skip(9)
+        {
             let [found, float] = [found as f32 / 256.0, float].map(|level| (level / 2.0).exp2());
             assert!(
                 (found - float).abs() <= 2.0 + 3e-3 * float,
@@ -212,12 +229,15 @@ fn integer_features_saturate_and_never_wrap_at_the_extremes() {
 #[test]
 fn a_missing_value_repeats_the_one_before_or_at_the_start_the_one_after() {
     const NAN: f32 = f32::NAN;
-    let draft = draft(8, 8, 1);
+    let planned = planned(8, 8, 1);
     let gappy = [NAN, NAN, 5.0, -2.0, f32::INFINITY, NAN, 7.0, NAN];
     let filled = [5.0, 5.0, 5.0, -2.0, -2.0, -2.0, 7.0, 7.0];
-    assert_eq!(run(&draft.blank(), &gappy), run(&draft.blank(), &filled));
+    assert_eq!(
+        run(&planned.encode(), &gappy),
+        run(&planned.encode(), &filled)
+    );
     let (integer, whole) = (
-        draft.in_integers(&[7.0]).unwrap().blank(),
+        in_integers(planned.clone(), &[7.0]).unwrap().encode(),
         aid_runtime::stream::whole,
     );
     assert_eq!(
@@ -228,12 +248,8 @@ fn a_missing_value_repeats_the_one_before_or_at_the_start_the_one_after() {
 
 #[test]
 fn a_dead_stuck_or_wild_channel_is_flagged() {
-    let watched = Limits {
-        low: 0.0,
-        high: 10.0,
-        lively: true,
-    };
-    let draft = draft(2, 2, 2);
+    let mut planned = planned(2, 2, 2);
+    (planned.channels[1].range, planned.channels[1].watched) = ([0.0, 10.0], true);
     for (second, kind) in [
         ([0.0, 10.0], None),
         ([f32::NAN; 2], Some(FaultKind::Missing)),
@@ -242,10 +258,9 @@ fn a_dead_stuck_or_wild_channel_is_flagged() {
         ([-1.0, 4.0], Some(FaultKind::OutOfRange)),
     ] {
         let values = [99.0, second[0], 99.0, second[1]];
-        let encode = |draft: &Draft| draft.encode([Limits::NONE, watched], Trigger::NotNeeded);
-        let integer = encode(&draft.in_integers(&[99.0; 2]).unwrap());
+        let integer = in_integers(planned.clone(), &[99.0; 2]).unwrap().encode();
         let integer = run(&integer, &values.map(aid_runtime::stream::whole))[0].2;
-        for fault in [run(&encode(&draft), &values)[0].2, integer] {
+        for fault in [run(&planned.encode(), &values)[0].2, integer] {
             assert_eq!(
                 fault.map(|f| (f.channel, f.kind)),
                 kind.map(|kind| (1, kind))
@@ -256,7 +271,7 @@ fn a_dead_stuck_or_wild_channel_is_flagged() {
 
 #[test]
 fn a_restart_makes_the_next_sample_start_a_window() {
-    let section = draft(10, 3, 1).blank();
+    let section = planned(10, 3, 1).encode();
     let plan = Plan::from_bytes(&section).unwrap();
     let values: Vec<_> = (0..10).map(|t| (t * t) as f32).collect();
     for before in 0..25 {
@@ -273,7 +288,7 @@ fn a_restart_makes_the_next_sample_start_a_window() {
 #[test]
 fn the_memory_of_windows_that_do_not_overlap_does_not_grow_with_their_length() {
     let words = |length, stride| {
-        let section = draft(length, stride, 3).blank();
+        let section = planned(length, stride, 3).encode();
         Plan::from_bytes(&section).unwrap().memory_words()
     };
     assert_eq!(words(100, 100), words(60_000, 60_000));
@@ -283,7 +298,7 @@ fn the_memory_of_windows_that_do_not_overlap_does_not_grow_with_their_length() {
 
 #[test]
 fn a_stream_refuses_what_does_not_fit_its_plan() {
-    let section = draft(16, 4, 2).blank();
+    let section = planned(16, 4, 2).encode();
     let plan = Plan::from_bytes(&section).unwrap();
     let memory = &mut vec![0; plan.memory_words()];
     assert_eq!(
@@ -307,7 +322,7 @@ fn a_stream_refuses_what_does_not_fit_its_plan() {
 
 #[test]
 fn a_label_turns_on_after_two_windows_and_off_after_three_and_faults_do_not_count() {
-    let section = draft(2, 2, 1).blank();
+    let section = planned(2, 2, 1).encode();
     let fault = run(&section, &[f32::NAN; 2])[0].2;
     let mut memory = [u64::MAX];
     let mut debouncer =

@@ -2,13 +2,16 @@
 
 use std::path::PathBuf;
 
+use aid_trainer::dataset::{DataError, DataOptions, Dataset};
 use aid_trainer::read::{BlankLabel, Decimal, HeaderLine, LabelColumns, ReadOptions};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use aid_trainer::window::WindowError;
 
+use super::parse::choice;
+use super::window::WindowFlags;
 use crate::console;
 
-/// Which columns are what, for the commands that learn a schema from the data.
-#[derive(clap::Args, Clone, Debug, Default)]
+/// What the examples are, for the commands that learn a schema from the data.
+#[derive(clap::Args)]
 #[command(next_help_heading = "Data", about = None, long_about = None)]
 pub struct DataFlags {
     /// The label columns: `a,b,c`, `first:N` or `last:N`. An ARFF file needs none if it has `-C`
@@ -46,10 +49,12 @@ pub struct DataFlags {
 
     #[command(flatten)]
     format: FormatFlags,
+    #[command(flatten)]
+    pub window: WindowFlags,
 }
 
 /// How a file is written, for every command that reads one.
-#[derive(clap::Args, Clone, Debug, Default)]
+#[derive(clap::Args)]
 #[command(next_help_heading = "File format (found out unless given)", about = None, long_about = None)]
 pub struct FormatFlags {
     /// What stands between two cells: a character, `tab` or `space`
@@ -57,10 +62,7 @@ pub struct FormatFlags {
     separator: Option<char>,
 
     /// The decimal mark. The other one then groups thousands
-    #[arg(long, value_name = "MARK", value_parser = either(
-        ("point", Decimal::Point),
-        ("comma", Decimal::Comma),
-    ))]
+    #[arg(long, value_name = "MARK", value_parser = choice([("point", Decimal::Point), ("comma", Decimal::Comma)]))]
     decimal: Option<Decimal>,
 
     /// The line that names the columns
@@ -80,14 +82,22 @@ pub struct FormatFlags {
     tag_separator: Option<char>,
 
     /// What an empty cell in a label column means
-    #[arg(long, value_name = "MEANING", value_parser = either(
-        ("unknown", BlankLabel::Unknown),
-        ("no", BlankLabel::No),
-    ))]
+    #[arg(long, value_name = "MEANING")]
+    #[arg(value_parser = choice([("unknown", BlankLabel::Unknown), ("no", BlankLabel::No)]))]
     blank_label: Option<BlankLabel>,
 }
 
 impl DataFlags {
+    /// Reads the examples. Flags that do not fit each other are bad usage, not bad data.
+    pub fn read(&self, paths: &[PathBuf]) -> anyhow::Result<Dataset> {
+        let mut options = DataOptions::default();
+        (options.read, options.window) = (self.options(), self.window.options());
+        Dataset::read(paths, &options).map_err(|error| match error {
+            DataError::Window(WindowError::Options(message)) => self.window.misuse(&message),
+            other => other.into(),
+        })
+    }
+
     pub fn options(&self) -> ReadOptions {
         let all = |lists: &[Names]| lists.iter().flat_map(|names| names.0.clone()).collect();
         let mut options = self.format.options();
@@ -112,10 +122,9 @@ impl DataFlags {
             ("--numbers", !self.numbers.is_empty()),
             ("--categories", !self.categories.is_empty()),
         ];
-        let given = flags.into_iter().filter(|&(_, given)| given);
-        console::warn(
-            given.map(|(flag, _)| format!("{flag} has no effect: a model knows its columns")),
-        );
+        for (flag, _) in flags.into_iter().filter(|&(_, given)| given) {
+            console::warning(format!("{flag} has no effect: a model knows its columns"));
+        }
     }
 }
 
@@ -133,7 +142,7 @@ impl FormatFlags {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 struct Names(Vec<String>);
 
 /// A list as `--labels` takes it, in which a name with a comma stands in double quotes.
@@ -154,13 +163,4 @@ fn separator(text: &str) -> Result<char, &'static str> {
             .filter(|&c| c != '"')
             .ok_or("expected one character, `tab` or `space`"),
     }
-}
-
-/// A choice between two values of a library's enum, which knows nothing of clap.
-fn either<T: Copy + Send + Sync + 'static>(
-    first: (&'static str, T),
-    second: (&'static str, T),
-) -> impl TypedValueParser<Value = T> {
-    let names = PossibleValuesParser::new([first.0, second.0]);
-    names.map(move |name| if name == first.0 { first.1 } else { second.1 })
 }

@@ -1,8 +1,8 @@
 //! Flags that several commands share.
 
-pub mod board;
+pub mod baselines;
 pub mod data;
-pub mod rivals;
+pub mod parse;
 pub mod training;
 pub mod window;
 
@@ -10,13 +10,12 @@ use std::fmt::Display;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use anyhow::ensure;
+use clap::error::ErrorKind;
+
 /// An error for flags that parse but make no sense, which ends the run with status 2.
 pub fn usage(message: impl Display) -> anyhow::Error {
-    clap::Error::raw(
-        clap::error::ErrorKind::ValueValidation,
-        format!("{message}\n"),
-    )
-    .into()
+    clap::Error::raw(ErrorKind::ValueValidation, format!("{message}\n")).into()
 }
 
 /// Refuses, before the long work, an output that cannot be written or that would destroy an input.
@@ -36,9 +35,9 @@ pub fn check_output(output: &Path, inputs: &[PathBuf]) -> anyhow::Result<()> {
             "{name} is also an input; name another file to write"
         )));
     }
-    anyhow::ensure!(!output.is_dir(), "{name} is a folder; name a file to write");
+    ensure!(!output.is_dir(), "{name} is a folder; name a file to write");
     let folder = output.parent().filter(|folder| *folder != Path::new(""));
-    anyhow::ensure!(
+    ensure!(
         folder.is_none_or(Path::is_dir),
         "{name} cannot be written, as its folder does not exist"
     );

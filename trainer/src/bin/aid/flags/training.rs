@@ -5,26 +5,27 @@ use std::num::NonZeroUsize;
 use aid_trainer::measure::Target;
 use aid_trainer::model::Weights;
 use aid_trainer::{Aggregate, FalseAlarmCap, Fill, Protocol, Rounds, TrainOptions};
-use clap::ValueEnum;
 
+use super::parse::choice;
 use super::usage;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Training", about = None, long_about = None)]
 pub struct TrainingFlags {
     /// `paper` does just what the paper does: no scaling, C by accuracy, thresholds of zero
-    #[arg(long, value_enum, default_value = "tuned")]
-    protocol: ProtocolName,
+    #[arg(long, default_value = "tuned")]
+    #[arg(value_parser = choice([("tuned", Protocol::Tuned), ("paper", Protocol::Paper)]))]
+    protocol: Protocol,
 
     /// Choose the thresholds, the aggregation and the rule for label sets for a measure: f1,
     /// jaccard, hamming, zero_one or macro_f1. `evaluate` takes a list [default: OR, with
     /// thresholds for f1]
     #[arg(long, value_name = "MEASURE", value_delimiter = ',')]
-    optimize: Vec<Target>,
+    pub optimize: Vec<Target>,
 
     /// Join h¹ and h² this way, whatever the measure
-    #[arg(long, value_enum, value_name = "HOW")]
-    aggregate: Option<AggregateName>,
+    #[arg(long, value_name = "HOW", value_parser = choice(AGGREGATES))]
+    aggregate: Option<Aggregate>,
 
     /// Raise thresholds until at most this share of the examples without a label get it: RATE for
     /// every label, LABEL=RATE for one. May be repeated
@@ -64,61 +65,41 @@ pub struct TrainingFlags {
     threads: Option<NonZeroUsize>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum ProtocolName {
-    Tuned,
-    Paper,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum AggregateName {
-    Or,
-    And,
-    H1,
-    H2,
-    Blend,
-}
+const AGGREGATES: [(&str, Aggregate); 5] = [
+    ("or", Aggregate::Or),
+    ("and", Aggregate::And),
+    ("h1", Aggregate::Independent),
+    ("h2", Aggregate::Dependent),
+    ("blend", Aggregate::Blend),
+];
 
 impl TrainingFlags {
     /// The options for a command that tunes for one measure. Starts the threads.
     pub fn options(&self) -> anyhow::Result<TrainOptions> {
-        match self.options_and_targets()? {
-            (options, [] | [_]) => Ok(options),
-            _ => Err(usage(
-                "--optimize takes one measure here; only `aid evaluate` takes a list",
-            )),
+        let options = self.first_options()?;
+        if self.optimize.len() > 1 {
+            let message = "--optimize takes one measure here; only `aid evaluate` takes a list";
+            return Err(usage(message));
         }
+        Ok(options)
     }
 
-    /// The options for the first measure of `--optimize`, and all its measures. Starts the threads.
-    pub fn options_and_targets(&self) -> anyhow::Result<(TrainOptions, &[Target])> {
+    /// The options for the first measure of `--optimize`. Starts the threads.
+    pub fn first_options(&self) -> anyhow::Result<TrainOptions> {
         let mut options = TrainOptions::default();
-        options.protocol = match self.protocol {
-            ProtocolName::Tuned => Protocol::Tuned,
-            ProtocolName::Paper => Protocol::Paper,
-        };
+        options.protocol = self.protocol;
         options.optimize = self.optimize.first().copied();
-        options.aggregate = self.aggregate.map(|name| match name {
-            AggregateName::Or => Aggregate::Or,
-            AggregateName::And => Aggregate::And,
-            AggregateName::H1 => Aggregate::Independent,
-            AggregateName::H2 => Aggregate::Dependent,
-            AggregateName::Blend => Aggregate::Blend,
-        });
+        options.aggregate = self.aggregate;
         options.false_alarm_caps = self.max_false_alarms.clone();
         options.c = self.c;
         options.basis = self.basis;
-        options.rounds = if self.repeat {
-            Rounds::UntilStable
-        } else {
-            Rounds::Once
-        };
         options.prune = self.prune;
-        options.fill = if self.fill_missing {
-            Fill::Everywhere
-        } else {
-            Fill::WhereSeen
-        };
+        if self.repeat {
+            options.rounds = Rounds::UntilStable;
+        }
+        if self.fill_missing {
+            options.fill = Fill::Everywhere;
+        }
         options.weights = self.weights;
         options.seed = self.seed;
         options.check().map_err(usage)?;
@@ -127,16 +108,13 @@ impl TrainingFlags {
         rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
             .build_global()?;
-        Ok((options, &self.optimize))
+        Ok(options)
     }
 }
 
 fn cap(text: &str) -> Result<FalseAlarmCap, String> {
-    let (label, rate) = text
-        .rsplit_once('=')
-        .map_or((None, text), |(label, rate)| (Some(label), rate));
-    let rate = rate
-        .parse()
-        .map_err(|_| format!("`{rate}` is not a rate such as 0.01"))?;
-    Ok(FalseAlarmCap::new(label, rate))
+    let (label, rate) = text.rsplit_once('=').unzip();
+    let rate = rate.unwrap_or(text);
+    let invalid = |_| format!("`{rate}` is not a rate such as 0.01");
+    Ok(FalseAlarmCap::new(label, rate.parse().map_err(invalid)?))
 }

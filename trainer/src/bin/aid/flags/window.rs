@@ -1,12 +1,10 @@
 //! The flags that say how to cut a log into windows.
 
-use std::path::PathBuf;
-
-use aid_trainer::dataset::{DataError, DataOptions, Dataset};
-use aid_trainer::read::ReadOptions;
-use aid_trainer::window::{Bands, Feature, Labelling, WindowError, WindowOptions};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use aid_trainer::window::{Bands, Feature, Labelling, WindowOptions};
 use clap::value_parser;
+
+use super::parse::{above_zero, choice};
+use crate::advice;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Windows over a sensor log", about = None, long_about = None)]
@@ -21,12 +19,14 @@ pub struct WindowFlags {
 
     /// Which rows must have a label for their window to have it; `steady` leaves out windows
     /// whose labels change [default: majority]
-    #[arg(long, value_name = "RULE", requires = "window", value_parser = one_of(Labelling::ALL, Labelling::name))]
+    #[arg(long, value_name = "RULE", requires = "window")]
+    #[arg(value_parser = choice(Labelling::ALL.iter().map(|&rule| (rule.name(), rule))))]
     window_labels: Option<Labelling>,
 
     /// The features of each channel [default: mean,deviation,min,max,rms,slope,segments, and bands
     /// from a window of 64]
-    #[arg(long, value_name = "A,B", requires = "window", value_delimiter = ',', value_parser = one_of(Feature::ALL, Feature::name))]
+    #[arg(long, value_name = "A,B", requires = "window", value_delimiter = ',')]
+    #[arg(value_parser = choice(Feature::ALL.iter().map(|&kind| (kind.name(), kind))))]
     features: Option<Vec<Feature>>,
 
     /// The number of segment means [default: 12, or 6 where windows overlap]
@@ -38,32 +38,22 @@ pub struct WindowFlags {
     bands: Option<u8>,
 
     /// Bands between these frequencies, such as 10,50,200,1000
-    #[arg(
-        long,
-        value_name = "HZ,HZ",
-        requires = "window",
-        conflicts_with = "bands",
-        value_delimiter = ','
-    )]
+    #[arg(long, value_name = "HZ,HZ", value_delimiter = ',')]
+    #[arg(requires = "window", conflicts_with = "bands")]
     band_edges: Option<Vec<f32>>,
 
     /// Count crossings of this level, such as an ADC's midpoint; one value, or one a channel
     /// [default: 0, where --features asks for crossings]
-    #[arg(
-        long,
-        value_name = "LEVEL",
-        requires = "window",
-        value_delimiter = ',',
-        allow_hyphen_values = true
-    )]
+    #[arg(long, value_name = "LEVEL", value_delimiter = ',')]
+    #[arg(requires = "window", allow_hyphen_values = true)]
     zero_level: Vec<f32>,
 
     /// Samples a second [default: from --time, read as seconds]
-    #[arg(long, value_name = "HZ", requires = "window", value_parser = above_zero)]
+    #[arg(long, value_name = "HZ", requires = "window", value_parser = above_zero())]
     rate: Option<f32>,
 
     /// The longest step of --time that is no gap, in its own unit [default: 1.5 usual steps]
-    #[arg(long, value_name = "STEP", requires = "window", value_parser = above_zero)]
+    #[arg(long, value_name = "STEP", requires = "window", value_parser = above_zero())]
     max_step: Option<f32>,
 
     /// Turn a label on after ON windows in a row that have it, and off after OFF that lack it
@@ -72,18 +62,6 @@ pub struct WindowFlags {
 }
 
 impl WindowFlags {
-    /// Reads the examples. Flags that do not fit each other are bad usage, not bad data.
-    pub fn read(&self, paths: &[PathBuf], read: ReadOptions) -> anyhow::Result<Dataset> {
-        let mut options = DataOptions::default();
-        (options.read, options.window) = (read, self.options());
-        Dataset::read(paths, &options).map_err(|error| match error {
-            DataError::Window(WindowError::Options(message)) => {
-                clap::Error::raw(clap::error::ErrorKind::ValueValidation, message + "\n").into()
-            }
-            other => other.into(),
-        })
-    }
-
     /// `None` without `--window`.
     pub fn options(&self) -> Option<WindowOptions> {
         let mut options = WindowOptions::new(self.window?.into());
@@ -98,24 +76,23 @@ impl WindowFlags {
         options.debounce = self.debounce.unwrap_or(options.debounce);
         Some(options)
     }
-}
 
-fn one_of<T: Copy + Send + Sync>(
-    all: &'static [T],
-    name: fn(T) -> &'static str,
-) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(all.iter().map(|&choice| name(choice))).map(move |given| {
-        let found = all.iter().find(|&&choice| name(choice) == given);
-        *found.expect("clap admits only these names")
-    })
-}
-
-pub fn above_zero(text: &str) -> Result<f32, &'static str> {
-    let number = text
-        .parse()
-        .ok()
-        .filter(|n: &f32| n.is_normal() && *n > 0.0);
-    number.ok_or("expected a number above zero")
+    /// The usage error for a `WindowError::Options`, with the given flags that can cause one.
+    pub fn misuse(&self, message: &str) -> anyhow::Error {
+        let given = [
+            self.stride.map(|_| "--stride"),
+            self.features.is_some().then_some("--features"),
+            self.segments.map(|_| "--segments"),
+            self.bands.map(|_| "--bands"),
+            self.band_edges.is_some().then_some("--band-edges"),
+            self.zero_level.first().map(|_| "--zero-level"),
+            self.max_step.map(|_| "--max-step"),
+        ];
+        super::usage(advice::see(
+            message,
+            given.into_iter().flatten().map(String::from),
+        ))
+    }
 }
 
 fn debounce(text: &str) -> Result<(u8, u8), &'static str> {

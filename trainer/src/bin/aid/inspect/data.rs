@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use aid_trainer::data::Encoding;
-use aid_trainer::read::{ColumnSummary, Omission, Role, Summary};
+use aid_trainer::read::{ColumnSummary, Role, Summary};
 use serde_json::json;
 
 use super::Args;
@@ -11,65 +11,58 @@ use super::grid::{self, Interest, Length};
 use crate::console;
 
 /// What training would learn from: the rows themselves, or the windows cut from them.
-struct Examples {
-    count: usize,
+struct Overview {
+    examples: usize,
     features: usize,
     labels: Vec<String>,
     positives: Vec<usize>,
+    summary: Option<Summary>,
 }
 
 pub fn run(args: &Args, length: Length) -> anyhow::Result<()> {
-    let (examples, summary) = match args.window.options() {
+    let data = match args.data.window.options() {
         None => rows(args)?,
         Some(_) => windows(args)?,
     };
     if args.json {
-        return Ok(console::print_json(&as_json(&examples, summary.as_ref()))?);
+        return console::print_json(&as_json(&data));
     }
-    Ok(write(
-        &mut io::stdout().lock(),
-        &examples,
-        summary.as_ref(),
-        length,
-    )?)
+    Ok(write(&mut io::stdout().lock(), &data, length)?)
 }
 
-fn rows(args: &Args) -> anyhow::Result<(Examples, Option<Summary>)> {
+fn rows(args: &Args) -> anyhow::Result<Overview> {
     let summary = Summary::read(&args.files, &args.data.options())?;
     console::warn(&summary.notices);
-    let examples = Examples {
-        count: summary.rows,
+    Ok(Overview {
+        examples: summary.rows,
         features: summary.schema.inputs().len(),
         labels: summary.schema.labels.clone(),
         positives: summary.positives.clone(),
-    };
-    Ok((examples, Some(summary)))
+        summary: Some(summary),
+    })
 }
 
 /// The columns take a second reading, which a pipe does not allow.
-fn windows(args: &Args) -> anyhow::Result<(Examples, Option<Summary>)> {
-    let dataset = args.window.read(&args.files, args.data.options())?;
+fn windows(args: &Args) -> anyhow::Result<Overview> {
+    let dataset = args.data.read(&args.files)?;
     console::warn(dataset.notices());
-    let examples = Examples {
-        count: dataset.examples(),
+    let mut data = Overview {
+        examples: dataset.examples(),
         features: dataset.feature_names().len(),
         labels: dataset.schema().labels.clone(),
         positives: dataset.positives(),
+        summary: None,
     };
     drop(dataset);
-    let are_files = args
-        .files
-        .iter()
-        .all(|path| path.is_file() || path.is_dir());
-    let mut options = args.data.options();
-    options.is_log = true;
-    let summary = are_files.then(|| Summary::read(&args.files, &options));
-    Ok((examples, summary.transpose()?))
+    if args.files.iter().all(|it| it.is_file() || it.is_dir()) {
+        data.summary = Some(Summary::read_log(&args.files, &args.data.options())?);
+    }
+    Ok(data)
 }
 
-fn as_json(examples: &Examples, summary: Option<&Summary>) -> serde_json::Value {
+fn as_json(data: &Overview) -> serde_json::Value {
     let column = |column: &ColumnSummary| {
-        let mut entry = json!({ "name": column.name, "role": role(&column.role) });
+        let mut entry = json!({ "name": column.name, "role": <&str>::from(&column.role) });
         match &column.role {
             Role::Feature(encoding) => {
                 entry["encoding"] = json!(encoding_name(encoding));
@@ -78,18 +71,18 @@ fn as_json(examples: &Examples, summary: Option<&Summary>) -> serde_json::Value 
                     entry["categories"] = json!(all);
                 }
             }
-            Role::LeftOut(omission) => entry["reason"] = json!(reason(*omission)),
+            Role::LeftOut(omission) => entry["reason"] = json!(<&str>::from(omission)),
             _ => {}
         }
         entry
     };
     let mut object = json!({
-        "examples": examples.count,
-        "features": examples.features,
-        "labels": examples.labels,
-        "positives": examples.positives,
+        "examples": data.examples,
+        "features": data.features,
+        "labels": data.labels,
+        "positives": data.positives,
     });
-    if let Some(summary) = summary {
+    if let Some(summary) = &data.summary {
         object["rows"] = json!(summary.rows);
         object["unlabelled"] = json!(summary.unlabelled);
         object["groups"] = json!(summary.groups);
@@ -98,54 +91,41 @@ fn as_json(examples: &Examples, summary: Option<&Summary>) -> serde_json::Value 
     object
 }
 
-fn write(
-    out: &mut impl Write,
-    examples: &Examples,
-    summary: Option<&Summary>,
-    length: Length,
-) -> io::Result<()> {
-    let count = |get: fn(&Summary) -> Option<usize>| Some(summary.and_then(get)?.to_string());
-    let facts = [
-        ("format", summary.map(|summary| summary.format.clone())),
-        (
-            "rows",
-            count(|s| Some(s.rows)).filter(|rows| *rows != examples.count.to_string()),
-        ),
-        ("groups", count(|s| s.groups)),
-        ("examples", Some(examples.count.to_string())),
-        (
-            "unlabelled rows",
-            count(|s| Some(s.unlabelled).filter(|&rows| rows > 0)),
-        ),
-        ("features", Some(examples.features.to_string())),
-        ("labels", Some(examples.labels.len().to_string())),
+fn write(out: &mut impl Write, data: &Overview, length: Length) -> io::Result<()> {
+    let summary = data.summary.as_ref();
+    let rows = summary.map(|it| it.rows).filter(|&n| n != data.examples);
+    let unlabelled = summary.map(|it| it.unlabelled).filter(|&n| n > 0);
+    let counts = [
+        ("rows", rows),
+        ("groups", summary.and_then(|it| it.groups)),
+        ("examples", Some(data.examples)),
+        ("unlabelled rows", unlabelled),
+        ("features", Some(data.features)),
+        ("labels", Some(data.labels.len())),
     ];
-    let facts = facts
-        .into_iter()
-        .filter_map(|(name, fact)| Some([name.into(), fact?]));
-    grid::write(out, &facts.collect::<Vec<_>>())?;
+    let mut facts = Vec::from_iter(summary.map(|it| ("format", it.format.clone())));
+    for (name, count) in counts {
+        facts.extend(count.map(|count| (name, count.to_string())));
+    }
+    grid::write_facts(out, &facts)?;
 
     let columns = summary.iter().flat_map(|summary| &summary.columns);
-    let columns = columns.filter(|column| column.role != Role::Label);
-    grid::write_list(
-        out,
-        ["column", "read as", "values"],
-        columns.map(describe),
-        length,
-    )?;
+    let columns = columns.filter(|it| it.role != Role::Label).map(describe);
+    grid::write_list(out, ["column", "read as", "values"], columns, length)?;
 
-    let labels = examples.labels.iter().zip(&examples.positives);
-    let labels = labels.map(|(name, &count)| {
-        let share = 100.0 * count as f64 / examples.count.max(1) as f64;
-        (
-            Interest::Routine,
-            [
+    let labels = data
+        .labels
+        .iter()
+        .zip(&data.positives)
+        .map(|(name, &count)| {
+            let share = 100.0 * count as f64 / data.examples.max(1) as f64;
+            let row = [
                 name.clone(),
                 format!("{count:>9}"),
                 format!("{share:>5.1}%"),
-            ],
-        )
-    });
+            ];
+            (Interest::Routine, row)
+        });
     grid::write_list(out, ["label", "positives", " share"], labels, length)
 }
 
@@ -162,20 +142,17 @@ fn describe(column: &ColumnSummary) -> (Interest, [String; 3]) {
         let joint = if values.is_empty() { "" } else { "; " };
         values += &format!("{joint}{} missing", column.missing);
     }
-    let (interest, read_as) = match &column.role {
+    let interest = match column.role {
         Role::Feature(Encoding::Number | Encoding::Flag) if column.missing == 0 => {
-            (Interest::Routine, None)
+            Interest::Routine
         }
-        Role::LeftOut(omission) => (
-            Interest::Notable,
-            Some(format!("left out: {}", reason(*omission))),
-        ),
-        _ => (Interest::Notable, None),
+        _ => Interest::Notable,
     };
-    let read_as = read_as.unwrap_or_else(|| match &column.role {
+    let read_as = match &column.role {
         Role::Feature(encoding) => encoding_name(encoding).into(),
-        other => role(other).into(),
-    });
+        Role::LeftOut(omission) => format!("left out: {}", <&str>::from(omission)),
+        other => <&str>::from(other).into(),
+    };
     (interest, [column.name.clone(), read_as, values])
 }
 
@@ -193,27 +170,5 @@ pub fn encoding_name(encoding: &Encoding) -> &'static str {
         Encoding::Flag => "flag",
         Encoding::Categories(_) => "categories",
         _ => "number",
-    }
-}
-
-fn role(role: &Role) -> &'static str {
-    match role {
-        Role::Feature(_) => "feature",
-        Role::Label => "label",
-        Role::Tags => "tags",
-        Role::Group => "group",
-        Role::Time => "time",
-        _ => "left_out",
-    }
-}
-
-fn reason(omission: Omission) -> &'static str {
-    match omission {
-        Omission::Empty => "empty",
-        Omission::Constant => "constant",
-        Omission::Unnamed => "unnamed",
-        Omission::Identifier => "identifier",
-        Omission::Date => "date",
-        _ => "ignored",
     }
 }

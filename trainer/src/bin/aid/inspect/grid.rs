@@ -2,17 +2,11 @@
 
 use std::io::{self, Write};
 
-use aid_trainer::escape;
-use aid_trainer::table::Table;
+use aid_trainer::output::table;
 
-/// Writes the rows, each cell escaped.
-pub fn write<const N: usize>(out: &mut impl Write, rows: &[[String; N]]) -> io::Result<()> {
-    let mut rows = rows
-        .iter()
-        .map(|row| row.iter().map(|cell| escape::terminal(cell)));
-    let mut table = Table::new(rows.next().into_iter().flatten());
-    rows.for_each(|row| table.row(row));
-    write!(out, "{}", table.left_aligned())
+pub fn write_facts(out: &mut impl Write, facts: &[(&str, String)]) -> io::Result<()> {
+    let rows = facts.iter().map(|(name, fact)| [*name, fact]);
+    write!(out, "{}", table(rows, 2))
 }
 
 /// How much of a long list is shown.
@@ -47,8 +41,7 @@ pub fn write_list<const N: usize>(
     if shown.len() == 1 {
         return Ok(());
     }
-    writeln!(out)?;
-    write(out, &shown)?;
+    write!(out, "\n{}", table(shown, N))?;
     match routine.saturating_sub(ROUTINE_ROWS) {
         more @ 1.. if length == Length::Short => writeln!(out, "and {more} more; --all lists them"),
         _ => Ok(()),

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use aid_trainer::data::Encoding;
 use aid_trainer::model::Model;
-use aid_trainer::window::Outline;
+use aid_trainer::window::WindowInfo;
 use serde_json::json;
 
 use super::data::{encoding_name, some_of};
@@ -27,7 +27,7 @@ pub fn model_json(model: &Model) -> serde_json::Value {
         "prototypes": model.prototypes(),
         "parts": parts(model),
         "schema_hash": model.schema_hash(),
-    "window": Outline::of(model),
+        "window": WindowInfo::of(model),
     })
 }
 
@@ -42,19 +42,18 @@ pub fn write_model(out: &mut impl Write, model: &Model) -> io::Result<()> {
     if model.prototypes() > 0 {
         facts.push(("prototypes", model.prototypes().to_string()));
     }
-    facts.extend(Outline::of(model).iter().flat_map(Outline::lines));
+    facts.extend(WindowInfo::of(model).iter().flat_map(WindowInfo::lines));
     facts.push(("size", format!("{} bytes", model.bytes().len())));
     facts.push(("runtime parts", parts(model).join(", ")));
     facts.push(("schema hash", format!("{:#010x}", model.schema_hash())));
-    let rows = facts.into_iter().map(|(name, fact)| [name.into(), fact]);
-    grid::write(out, &rows.collect::<Vec<_>>())
+    grid::write_facts(out, &facts)
 }
 
 /// The inputs and the labels, by the indices that firmware knows them by.
 pub fn write_schema(out: &mut impl Write, model: &Model, length: Length) -> io::Result<()> {
     let (schema, mut next) = (model.schema(), 0);
     // The fills of a model for a log belong to the features of its windows.
-    let fills = Some(model.fills()).filter(|_| Outline::of(model).is_none());
+    let fills = WindowInfo::of(model).map_or_else(|| model.fills(), |_| Vec::new());
     let columns = schema.columns.iter().map(|column| {
         let first = next;
         let mut read_as = encoding_name(&column.encoding).to_owned();
@@ -62,13 +61,11 @@ pub fn write_schema(out: &mut impl Write, model: &Model, length: Length) -> io::
         next += 1;
         if let Encoding::Categories(all) = &column.encoding {
             next = first + all.len();
-            (interest, indices) = (
-                Interest::Notable,
-                format!("{first}-{}", next.saturating_sub(1)),
-            );
+            interest = Interest::Notable;
+            indices += &format!("-{}", next.saturating_sub(1));
             read_as += &format!(": {}", some_of(all));
         }
-        if fills.as_ref().and_then(|fills| fills.get(first)) == Some(&true) {
+        if fills.get(first) == Some(&true) {
             read_as += "; filled if missing";
         }
         (interest, [indices, column.name.clone(), read_as])

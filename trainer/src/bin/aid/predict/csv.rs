@@ -4,20 +4,20 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 
 use aid_trainer::dataset::Example;
-use aid_trainer::escape;
+use aid_trainer::output::escape;
 
-use super::{Contents, Layout, Reason};
+use super::{Contribution, Listing, Out, Reason, Transition, Writer};
 
 pub struct Csv<'a> {
-    contents: &'a Contents<'a>,
+    listing: &'a Listing<'a>,
     /// The row so far, with a comma after each cell.
     line: Vec<u8>,
 }
 
 impl<'a> Csv<'a> {
-    pub fn new(contents: &'a Contents<'a>) -> Self {
+    pub fn new(listing: &'a Listing<'a>) -> Self {
         let line = Vec::new();
-        Self { contents, line }
+        Self { listing, line }
     }
 
     fn cell(&mut self, text: &str) {
@@ -26,23 +26,15 @@ impl<'a> Csv<'a> {
     }
 
     fn position(&mut self, example: &Example) -> io::Result<()> {
-        example
-            .group()
-            .into_iter()
-            .for_each(|group| self.cell(group));
-        if self.contents.channels.is_some() {
-            write!(
-                self.line,
-                "{},{},",
-                example.rows().start(),
-                example.rows().end()
-            )?;
+        example.group().inspect(|group| self.cell(group));
+        if let Some((first, last)) = self.listing.rows(example) {
+            write!(self.line, "{first},{last},")?;
         }
-        example.time().into_iter().for_each(|time| self.cell(time));
+        example.time().inspect(|time| self.cell(time));
         Ok(())
     }
 
-    fn end_line(&mut self, out: &mut dyn Write) -> io::Result<()> {
+    fn end_line(&mut self, out: &mut Out) -> io::Result<()> {
         self.line.pop();
         self.line.push(b'\n');
         out.write_all(&self.line)?;
@@ -53,30 +45,19 @@ impl<'a> Csv<'a> {
 
 /// `worn (h2): vibration +1.20, label hot +0.85`.
 fn in_words(reason: &Reason) -> String {
-    let features = reason.features.iter().map(|push| ("", push));
-    let pushes = features.chain(reason.labels.iter().map(|push| ("label ", push)));
-    let pushes: Vec<_> = pushes
-        .map(|(kind, push)| format!("{kind}{} {:+.2}", push.name, push.log_odds))
-        .collect();
-    match pushes[..] {
-        [] => format!("{} ({}): its bias alone", reason.label, reason.set_by),
-        _ => format!(
-            "{} ({}): {}",
-            reason.label,
-            reason.set_by,
-            pushes.join(", ")
-        ),
+    let term = |it: &Contribution| format!("{} {:+.2}", it.name, it.log_odds);
+    let labels = reason.labels.iter().map(|it| format!("label {}", term(it)));
+    let mut terms: Vec<_> = reason.features.iter().map(term).chain(labels).collect();
+    if terms.is_empty() {
+        terms.push("its bias alone".into());
     }
+    format!("{} ({}): {}", reason.label, reason.set_by, terms.join(", "))
 }
 
-impl Layout for Csv<'_> {
-    fn begin(&mut self, out: &mut dyn Write) -> io::Result<()> {
-        let contents = self.contents;
-        let labels = if contents.events {
-            &[]
-        } else {
-            contents.labels
-        };
+impl Writer for Csv<'_> {
+    fn begin(&mut self, out: &mut Out) -> io::Result<()> {
+        let listing = self.listing;
+        let labels = if listing.events { &[] } else { listing.labels };
         // A label keeps its name, and a column of ours that would share it gives way.
         let mut taken: HashSet<_> = labels.iter().cloned().collect();
         let mut own = |name: &str| {
@@ -86,64 +67,51 @@ impl Layout for Csv<'_> {
             }
             name
         };
-        let rows = contents
-            .channels
-            .iter()
-            .flat_map(|_| ["first_row", "last_row"]);
-        let position = contents.group.into_iter().chain(rows).chain(contents.time);
-        let mut names: Vec<_> = position.map(&mut own).collect();
+        let rows = listing.channels.as_ref().map(|_| ["first_row", "last_row"]);
+        let position = listing.group.into_iter().chain(rows.into_iter().flatten());
+        let mut names: Vec<_> = position.chain(listing.time).map(&mut own).collect();
         names.extend_from_slice(labels);
-        if contents.scores {
+        if listing.scores {
             names.extend(labels.iter().map(|label| own(&format!("{label}_score"))));
         }
-        if contents.events {
+        if listing.events {
             names.extend(["label", "event"].map(&mut own));
-        } else if contents.channels.is_some() {
+        } else if listing.channels.is_some() {
             names.push(own("sensor_fault"));
         }
-        names.extend(contents.explained_by.as_ref().map(|_| own("explanation")));
+        names.extend(listing.explained_by.as_ref().map(|_| own("explanation")));
         names.iter().for_each(|name| self.cell(name));
         self.end_line(out)
     }
 
-    fn example(&mut self, out: &mut dyn Write, example: &Example) -> io::Result<()> {
-        let contents = self.contents;
+    fn example(&mut self, out: &mut Out, example: &Example) -> io::Result<()> {
+        let listing = self.listing;
         self.position(example)?;
-        for label in 0..contents.labels.len() {
-            self.line
-                .extend([b'0' + u8::from(example.is_tagged(label)), b',']);
+        for label in 0..listing.labels.len() {
+            let digit = b'0' + u8::from(example.is_tagged(label));
+            self.line.extend([digit, b',']);
         }
-        if contents.scores {
-            for label in 0..contents.labels.len() {
+        if listing.scores {
+            for label in 0..listing.labels.len() {
                 // `Debug` has the digits that give the same f32 back, and an exponent if tiny.
                 write!(self.line, "{:?},", example.prediction().probability(label))?;
             }
         }
-        match example.fault() {
-            Some(fault) => self.cell(&format!("{} {}", contents.channel(fault), fault.kind)),
-            None if contents.channels.is_some() => self.cell(""),
+        match listing.fault(example) {
+            Some(fault) => self.cell(&format!("{} {}", fault.channel, fault.kind)),
+            None if listing.channels.is_some() => self.cell(""),
             None => {}
         }
-        if let Some(reasons) = contents.reasons(example) {
+        if let Some(reasons) = listing.reasons(example) {
             self.cell(&reasons.iter().map(in_words).collect::<Vec<_>>().join(" | "));
         }
         self.end_line(out)
     }
 
-    fn event(
-        &mut self,
-        out: &mut dyn Write,
-        example: &Example,
-        label: &str,
-        state: &str,
-    ) -> io::Result<()> {
+    fn event(&mut self, out: &mut Out, example: &Example, event: Transition) -> io::Result<()> {
         self.position(example)?;
-        self.cell(label);
-        self.cell(state);
+        self.cell(event.label);
+        self.cell(event.event);
         self.end_line(out)
-    }
-
-    fn end(&mut self, _: &mut dyn Write) -> io::Result<()> {
-        Ok(())
     }
 }

@@ -5,16 +5,17 @@ use std::io::{self, Write};
 use aid_trainer::dataset::Example;
 use serde::{Serialize, Serializer};
 
-use super::{Contents, Layout, Reason};
+use super::{Listing, Out, Reason, SensorFault, Transition, Writer};
 
 pub struct Json<'a> {
-    contents: &'a Contents<'a>,
+    listing: &'a Listing<'a>,
     /// What goes before the next item.
     separator: &'static str,
 }
 
+/// An example's position, and then the keys of `content`.
 #[derive(Serialize)]
-struct Position<'a> {
+struct Item<'a, T> {
     #[serde(skip_serializing_if = "Option::is_none")]
     group: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -23,39 +24,25 @@ struct Position<'a> {
     last_row: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     time: Option<&'a str>,
+    #[serde(flatten)]
+    content: T,
 }
 
 #[derive(Serialize)]
-struct Tagged<'a> {
-    #[serde(flatten)]
-    position: Position<'a>,
+struct Answer<'a> {
     tags: Vec<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    scores: Option<Scores<'a>>,
+    scores: Option<Probabilities<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     sensor_fault: Option<SensorFault<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     explanation: Option<Vec<Reason<'a>>>,
 }
 
-#[derive(Serialize)]
-struct SensorFault<'a> {
-    channel: &'a str,
-    kind: String,
-}
-
-#[derive(Serialize)]
-struct Change<'a> {
-    #[serde(flatten)]
-    position: Position<'a>,
-    label: &'a str,
-    event: &'a str,
-}
-
 /// An object from each label's name to its probability.
-struct Scores<'a>(&'a [String], &'a Example<'a>);
+struct Probabilities<'a>(&'a [String], &'a Example<'a>);
 
-impl Serialize for Scores<'_> {
+impl Serialize for Probabilities<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let probabilities = (0..).map(|label| self.1.prediction().probability(label));
         serializer.collect_map(self.0.iter().zip(probabilities))
@@ -63,74 +50,47 @@ impl Serialize for Scores<'_> {
 }
 
 impl<'a> Json<'a> {
-    pub fn new(contents: &'a Contents<'a>) -> Self {
+    pub fn new(listing: &'a Listing<'a>) -> Self {
         let separator = "\n";
-        Self {
-            contents,
-            separator,
-        }
+        Self { listing, separator }
     }
 
-    fn position<'e>(&self, example: &'e Example) -> Position<'e> {
-        let rows = self
-            .contents
-            .channels
-            .as_ref()
-            .map(|_| example.rows().into_inner());
-        Position {
-            group: example.group(),
-            first_row: rows.map(|(first, _)| first),
-            last_row: rows.map(|(_, last)| last),
-            time: example.time(),
-        }
-    }
-
-    fn item(&mut self, out: &mut dyn Write, item: &impl Serialize) -> io::Result<()> {
+    fn item(&mut self, out: &mut Out, of: &Example, content: impl Serialize) -> io::Result<()> {
+        let (first_row, last_row) = self.listing.rows(of).unzip();
+        let item = Item {
+            group: of.group(),
+            first_row,
+            last_row,
+            time: of.time(),
+            content,
+        };
         out.write_all(std::mem::replace(&mut self.separator, ",\n").as_bytes())?;
-        Ok(serde_json::to_writer(out, item)?)
+        Ok(serde_json::to_writer(out, &item)?)
     }
 }
 
-impl Layout for Json<'_> {
-    fn begin(&mut self, out: &mut dyn Write) -> io::Result<()> {
+impl Writer for Json<'_> {
+    fn begin(&mut self, out: &mut Out) -> io::Result<()> {
         write!(out, "[")
     }
 
-    fn example(&mut self, out: &mut dyn Write, example: &Example) -> io::Result<()> {
-        let contents = self.contents;
-        let on = (0..contents.labels.len()).filter(|&label| example.is_tagged(label));
-        let tagged = Tagged {
-            position: self.position(example),
-            tags: on.map(|label| contents.labels[label].as_str()).collect(),
-            scores: contents.scores.then_some(Scores(contents.labels, example)),
-            explanation: contents.reasons(example),
-            sensor_fault: example.fault().map(|fault| SensorFault {
-                channel: contents.channel(fault),
-                kind: fault.kind.to_string(),
-            }),
+    fn example(&mut self, out: &mut Out, example: &Example) -> io::Result<()> {
+        let (listing, labels) = (self.listing, self.listing.labels);
+        let on = (0..labels.len()).filter(|&label| example.is_tagged(label));
+        let answer = Answer {
+            tags: on.map(|label| labels[label].as_str()).collect(),
+            scores: listing.scores.then_some(Probabilities(labels, example)),
+            sensor_fault: listing.fault(example),
+            explanation: listing.reasons(example),
         };
-        self.item(out, &tagged)
+        self.item(out, example, answer)
     }
 
-    fn event(
-        &mut self,
-        out: &mut dyn Write,
-        example: &Example,
-        label: &str,
-        event: &str,
-    ) -> io::Result<()> {
-        let position = self.position(example);
-        self.item(
-            out,
-            &Change {
-                position,
-                label,
-                event,
-            },
-        )
+    fn event(&mut self, out: &mut Out, example: &Example, event: Transition) -> io::Result<()> {
+        self.item(out, example, event)
     }
 
-    fn end(&mut self, out: &mut dyn Write) -> io::Result<()> {
+    fn end(&mut self, out: &mut Out) -> io::Result<()> {
         writeln!(out, "\n]")
     }
 }

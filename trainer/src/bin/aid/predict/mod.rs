@@ -3,21 +3,22 @@
 mod csv;
 mod json;
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, StdoutLock, Write};
 use std::path::{Path, PathBuf};
 
-use aid_runtime::stream::{Event, Fault};
+use aid_runtime::stream::Event;
 use aid_trainer::dataset::{Example, Examples};
 use aid_trainer::model::{Model, Source};
-use aid_trainer::window::Outline;
+use aid_trainer::window::WindowInfo;
 use serde::Serialize;
 
 use crate::console;
 use crate::flags::data::FormatFlags;
-use crate::flags::window::above_zero;
+use crate::flags::parse::above_zero;
+use crate::flags::usage;
 
 /// How many features, and how many labels, explain a tag.
-const PUSHES: usize = 3;
+const CONTRIBUTIONS: usize = 3;
 
 /// Tag each row of a table, or each window of a log
 ///
@@ -42,7 +43,7 @@ pub struct Args {
     #[arg(long)]
     scores: bool,
 
-    /// Say for each tag which model set it, and which features and labels pushed it most
+    /// Say for each tag which model set it, and which features and labels contributed most
     #[arg(long)]
     explain: bool,
 
@@ -63,7 +64,7 @@ pub struct Args {
     time: Option<String>,
 
     /// The log's samples a second. A rate other than the model's is refused
-    #[arg(long, value_name = "HZ", value_parser = above_zero)]
+    #[arg(long, value_name = "HZ", value_parser = above_zero())]
     rate: Option<f32>,
 
     #[command(flatten)]
@@ -79,7 +80,7 @@ enum Format {
 }
 
 /// What the output holds, in either format.
-struct Contents<'a> {
+struct Listing<'a> {
     labels: &'a [String],
     /// Those of a model that reads a log.
     channels: Option<Vec<String>>,
@@ -97,39 +98,50 @@ struct Contents<'a> {
 struct Reason<'a> {
     label: &'a str,
     set_by: &'static str,
-    features: Vec<Push<'a>>,
-    labels: Vec<Push<'a>>,
+    features: Vec<Contribution<'a>>,
+    labels: Vec<Contribution<'a>>,
 }
 
 #[derive(Serialize)]
-struct Push<'a> {
+struct Contribution<'a> {
     name: &'a str,
     log_odds: f32,
 }
 
-fn named<'a>(pushes: &[(usize, f32)], names: &'a [String]) -> Vec<Push<'a>> {
-    let push = |&(index, log_odds): &(usize, f32)| Push {
+fn named<'a>(contributions: &[(usize, f32)], names: &'a [String]) -> Vec<Contribution<'a>> {
+    let contribution = |&(index, log_odds): &(usize, f32)| Contribution {
         name: &names[index],
         log_odds,
     };
-    pushes.iter().map(push).collect()
+    contributions.iter().map(contribution).collect()
 }
+
+#[derive(Serialize)]
+struct SensorFault<'a> {
+    channel: &'a str,
+    kind: String,
+}
+
+/// A label that has turned on or off.
+#[derive(Serialize)]
+struct Transition<'a> {
+    label: &'a str,
+    event: &'static str,
+}
+
+type Out = BufWriter<StdoutLock<'static>>;
 
 /// A form of output.
-trait Layout {
-    fn begin(&mut self, out: &mut dyn Write) -> io::Result<()>;
-    fn example(&mut self, out: &mut dyn Write, example: &Example) -> io::Result<()>;
-    fn event(
-        &mut self,
-        out: &mut dyn Write,
-        example: &Example,
-        label: &str,
-        state: &str,
-    ) -> io::Result<()>;
-    fn end(&mut self, out: &mut dyn Write) -> io::Result<()>;
+trait Writer {
+    fn begin(&mut self, out: &mut Out) -> io::Result<()>;
+    fn example(&mut self, out: &mut Out, example: &Example) -> io::Result<()>;
+    fn event(&mut self, out: &mut Out, example: &Example, event: Transition) -> io::Result<()>;
+    fn end(&mut self, _: &mut Out) -> io::Result<()> {
+        Ok(())
+    }
 }
 
-impl Contents<'_> {
+impl Listing<'_> {
     fn reasons(&self, example: &Example) -> Option<Vec<Reason<'_>>> {
         let features = self.explained_by.as_ref()?;
         let reasons = example.explanations().iter().map(|tag| Reason {
@@ -146,34 +158,40 @@ impl Contents<'_> {
         Some(reasons.collect())
     }
 
-    fn channel(&self, fault: Fault) -> &str {
-        self.channels
-            .as_ref()
-            .map_or("", |channels| &channels[fault.channel])
+    /// A window's first and last row.
+    fn rows(&self, example: &Example) -> Option<(usize, usize)> {
+        self.channels.as_ref().map(|_| example.rows().into_inner())
     }
 
-    fn write(
-        &self,
-        layout: &mut dyn Layout,
-        out: &mut dyn Write,
-        example: &Example,
-    ) -> io::Result<()> {
+    fn fault(&self, example: &Example) -> Option<SensorFault<'_>> {
+        let fault = example.fault()?;
+        let (channel, kind) = (
+            &self.channels.as_ref()?[fault.channel],
+            fault.kind.to_string(),
+        );
+        Some(SensorFault { channel, kind })
+    }
+
+    fn write(&self, writer: &mut dyn Writer, out: &mut Out, example: &Example) -> io::Result<()> {
         if !self.events {
-            return layout.example(out, example);
+            return writer.example(out, example);
         }
-        example.events().try_for_each(|event| match event {
-            Event::On(label) => layout.event(out, example, &self.labels[label], "on"),
-            Event::Off(label) => layout.event(out, example, &self.labels[label], "off"),
+        example.events().try_for_each(|event| {
+            let (label, event) = match event {
+                Event::On(label) => (&self.labels[label], "on"),
+                Event::Off(label) => (&self.labels[label], "off"),
+            };
+            writer.event(out, example, Transition { label, event })
         })
     }
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let model = Model::open(&args.model)?;
-    let (schema, reads_log) = (model.schema(), Outline::of(&model).is_some());
+    let (schema, reads_log) = (model.schema(), WindowInfo::of(&model).is_some());
     if !reads_log && (args.events || args.rate.is_some()) {
-        let message = "--events and --rate need a model that was trained with --window\n";
-        return Err(clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).into());
+        let message = "--events and --rate need a model that was trained with --window";
+        return Err(usage(message));
     }
     let mut options = args.file_format.options();
     (options.group, options.time) = (args.group, args.time);
@@ -182,11 +200,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         examples = examples.at_rate(rate)?;
     }
     if args.explain {
-        examples = examples.explained(PUSHES);
+        examples = examples.explained(CONTRIBUTIONS);
     }
     let group = options.group.as_deref().or(schema.group.as_deref());
     let time = options.time.as_deref().or(schema.time.as_deref());
-    let contents = Contents {
+    let listing = Listing {
         labels: &schema.labels,
         channels: reads_log.then(|| schema.inputs()),
         group: examples.has_groups().then(|| group.unwrap_or("file")),
@@ -195,9 +213,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         scores: args.scores,
         events: args.events,
     };
-    let layout: &mut dyn Layout = match args.format {
-        Format::Csv => &mut csv::Csv::new(&contents),
-        Format::Json => &mut json::Json::new(&contents),
+    let writer: &mut dyn Writer = match args.format {
+        Format::Csv => &mut csv::Csv::new(&listing),
+        Format::Json => &mut json::Json::new(&listing),
     };
 
     // A log on standard input may come from a live sensor, whose tags should not wait in a buffer.
@@ -207,18 +225,18 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let mut begun = false;
     let notices = examples.try_for_each(|example| {
         if !std::mem::replace(&mut begun, true) {
-            layout.begin(&mut out)?;
+            writer.begin(&mut out)?;
         }
-        contents.write(layout, &mut out, &example)?;
+        listing.write(writer, &mut out, &example)?;
         if is_live {
             out.flush()?;
         }
         anyhow::Ok(())
     })?;
     if !begun {
-        layout.begin(&mut out)?;
+        writer.begin(&mut out)?;
     }
-    layout.end(&mut out)?;
+    writer.end(&mut out)?;
     out.flush()?;
     console::warn(&notices);
     Ok(())

@@ -1,0 +1,67 @@
+//! What the features need of a kind of number, so that each is written once for f32 and i32.
+
+use bytemuck::Pod;
+
+/// The type of a stream's samples and features: `f32`, or `i32` for an integer plan.
+pub trait Sample: Arithmetic {}
+
+impl Sample for f32 {}
+impl Sample for i32 {}
+
+/// A channel's first, latest, least and greatest value.
+///
+/// Every sum is over the distance from the first value, so a large offset costs no accuracy. All
+/// four are zero until a value is present, which makes the distance zero, just as if the first
+/// value had been there from the start.
+pub type Levels<S> = [S; 4];
+
+pub(super) fn distance<S: Sample>(&[origin, latest, ..]: &Levels<S>) -> S {
+    latest.minus(origin)
+}
+
+/// The statistics of a window that follow from its running sums.
+pub struct Moments<S> {
+    pub mean: S,
+    pub deviation: S,
+    pub rms: S,
+    pub slope: S,
+}
+
+/// No method may panic or overflow, whatever the samples were.
+pub trait Arithmetic: Pod + PartialOrd {
+    /// A sum of many values or squares.
+    type Wide: Pod;
+    /// What [`Self::accumulate`] needs to know of a position, worked out once for all channels.
+    type Step: Copy;
+
+    const INTEGER: bool;
+
+    fn from_bytes(bytes: [u8; 4]) -> Self;
+    fn from_count(count: u32) -> Self;
+
+    /// A raw value as the features take it, or `None` if it is missing.
+    fn admit(self, fraction_bits: u8) -> Option<Self>;
+
+    fn plus(self, other: Self) -> Self;
+    fn minus(self, other: Self) -> Self;
+    fn half(self) -> Self;
+    fn add_to(self, sum: &mut Self::Wide);
+    fn mean(sum: Self::Wide, count: u32) -> Self;
+
+    fn step(position: u32) -> Self::Step;
+    /// Adds a value, measured from the window's origin, to sums that began at zero.
+    fn accumulate(self, sums: &mut [Self::Wide; 3], step: Self::Step);
+    fn moments(sums: &[Self::Wide; 3], origin: Self, count: u32) -> Moments<Self>;
+
+    /// The value with as many guard bits as the Fourier transform has room for.
+    fn guarded(self) -> Self;
+    /// The product with a cosine from the plan.
+    fn times(self, cosine: Self) -> Self;
+    /// Adds the square of a guarded value to `sum`.
+    fn add_square_to(self, sum: &mut Self::Wide);
+    /// Adds one frame's sum of guarded squares to `total`, without the guard bits.
+    fn add_power(power: Self::Wide, total: &mut Self::Wide);
+    /// log₂(4/3 · total / frames), or a floor in place of −∞. The 4/3 undoes the loss of power to
+    /// the Hann window.
+    fn level(total: Self::Wide, frames: u32) -> Self;
+}

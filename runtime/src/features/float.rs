@@ -1,0 +1,101 @@
+//! The features' arithmetic in f32.
+
+use libm::{log2f, sqrtf};
+
+use super::arithmetic::{Arithmetic, Moments};
+use crate::format::window::FLOAT_LIMIT;
+
+const SIGN: u32 = 1 << 31;
+
+/// Added to the power of a band, so that silence has a logarithm.
+const SILENCE: f32 = 1e-30;
+
+impl Arithmetic for f32 {
+    type Wide = f32;
+    /// 1 / (t + 1) and t / 2, at position t.
+    type Step = (f32, f32);
+
+    const INTEGER: bool = false;
+
+    fn from_bytes(bytes: [u8; 4]) -> Self {
+        Self::from_le_bytes(bytes)
+    }
+
+    fn from_count(count: u32) -> Self {
+        count as f32
+    }
+
+    fn admit(self, _: u8) -> Option<Self> {
+        // Compared as bits, which costs a core without an FPU no call.
+        let (sign, size) = (self.to_bits() & SIGN, self.to_bits() & !SIGN);
+        let saturated = Self::from_bits(sign | size.min(FLOAT_LIMIT.to_bits()));
+        (size < Self::INFINITY.to_bits()).then_some(saturated)
+    }
+
+    fn plus(self, other: Self) -> Self {
+        self + other
+    }
+
+    fn minus(self, other: Self) -> Self {
+        self - other
+    }
+
+    fn half(self) -> Self {
+        self * 0.5
+    }
+
+    fn add_to(self, sum: &mut f32) {
+        *sum += self;
+    }
+
+    fn mean(sum: f32, count: u32) -> Self {
+        sum / count as f32
+    }
+
+    fn step(position: u32) -> Self::Step {
+        let t = position as f32;
+        (1.0 / (t + 1.0), t * 0.5)
+    }
+
+    /// Welford's updates. A plain sum of squares would cancel when the origin is an outlier.
+    fn accumulate(self, [mean, scatter, trend]: &mut [f32; 3], (share, lead): Self::Step) {
+        let surprise = self - *mean;
+        *mean += surprise * share;
+        *scatter += surprise * (self - *mean);
+        *trend += surprise * lead;
+    }
+
+    fn moments(&[mean, scatter, trend]: &[f32; 3], origin: Self, count: u32) -> Moments<Self> {
+        let n = count as f32;
+        let (mean, variance) = (origin + mean, scatter / n);
+        Moments {
+            mean,
+            deviation: sqrtf(variance),
+            rms: sqrtf(mean * mean + variance),
+            slope: match count {
+                ..2 => 0.0,
+                _ => 12.0 * trend / (n * n - 1.0),
+            },
+        }
+    }
+
+    fn guarded(self) -> Self {
+        self
+    }
+
+    fn times(self, cosine: Self) -> Self {
+        self * cosine
+    }
+
+    fn add_square_to(self, sum: &mut f32) {
+        *sum += self * self;
+    }
+
+    fn add_power(power: f32, total: &mut f32) {
+        *total += power;
+    }
+
+    fn level(total: f32, frames: u32) -> Self {
+        log2f(4.0 * total / (3 * frames) as f32 + SILENCE)
+    }
+}

@@ -1,0 +1,141 @@
+//! The features' arithmetic in integers, for cores without an FPU.
+//!
+//! An admitted value is below 2²³ in size, so a distance d from the origin is below 2²⁴, and a
+//! window has n < 2¹⁶ of them. The bounds below follow from that. Only a plan with false cosines
+//! can exceed them, and then the arithmetic wraps.
+
+use super::arithmetic::{Arithmetic, Moments};
+use crate::format::MISSING;
+use crate::format::window::{COSINE_BITS, INTEGER_LIMIT, MAX_SHIFT};
+
+/// A reading as an integer stream takes it: the nearest whole number, or [`MISSING`].
+///
+/// ```
+/// use aid_runtime::{MISSING, stream::whole};
+///
+/// assert_eq!([2047.6, f32::NAN].map(whole), [2048, MISSING]);
+/// ```
+pub fn whole(reading: f32) -> i32 {
+    if reading.is_finite() {
+        (libm::roundf(reading) as i32).max(MISSING + 1)
+    } else {
+        MISSING
+    }
+}
+
+/// A guarded value is below 2²⁸, and no step of the transform more than triples one.
+const GUARD_BITS: u32 = 4;
+
+/// The nearest whole number to `sum / count`.
+fn divide(sum: u64, count: u32) -> u64 {
+    let (sum, count) = (sum.wrapping_add(u64::from(count / 2)), u64::from(count));
+    sum.checked_div(count).unwrap_or(0)
+}
+
+impl Arithmetic for i32 {
+    type Wide = i64;
+    type Step = ();
+
+    const INTEGER: bool = true;
+
+    fn from_bytes(bytes: [u8; 4]) -> Self {
+        Self::from_le_bytes(bytes)
+    }
+
+    fn from_count(count: u32) -> Self {
+        count.cast_signed()
+    }
+
+    fn admit(self, fraction_bits: u8) -> Option<Self> {
+        let shift = fraction_bits.min(MAX_SHIFT);
+        let limit = INTEGER_LIMIT >> shift;
+        (self != MISSING).then_some(self.max(-limit).min(limit) << shift)
+    }
+
+    fn plus(self, other: Self) -> Self {
+        self.wrapping_add(other)
+    }
+
+    fn minus(self, other: Self) -> Self {
+        self.wrapping_sub(other)
+    }
+
+    fn half(self) -> Self {
+        self >> 1
+    }
+
+    fn add_to(self, sum: &mut i64) {
+        *sum += i64::from(self);
+    }
+
+    fn mean(sum: i64, count: u32) -> Self {
+        let size = divide(sum.unsigned_abs(), count) as i32;
+        if sum < 0 { -size } else { size }
+    }
+
+    fn step(_: u32) {}
+
+    /// Σd < 2⁴⁰; Σd² < 2⁶⁴, held as its bits; and the sum of the running sums, Σ(n − t)·d < 2⁵⁶.
+    fn accumulate(self, [sum, squares, ramp]: &mut [i64; 3], (): ()) {
+        let d = i64::from(self);
+        *sum += d;
+        *squares = squares.wrapping_add(d * d);
+        *ramp += *sum;
+    }
+
+    fn moments(&[sum, squares, ramp]: &[i64; 3], origin: Self, count: u32) -> Moments<Self> {
+        let (n, centre) = (i64::from(count), Self::mean(sum, count));
+        // Σ(d − c)² = Σd² − c·(2Σd − n·c). It is below 2⁶³, so the wrapped terms give it exactly.
+        let c = i64::from(centre);
+        let scatter = squares.wrapping_sub(c.wrapping_mul(2 * sum - n * c));
+        let variance = divide(scatter.cast_unsigned(), count);
+        let mean = origin + centre;
+        let square = i64::from(mean) * i64::from(mean);
+        // Σ(2t − n + 1)·d. The slope that it gives is at most 2²⁵, at n = 2.
+        let trend = (n + 1) * sum - 2 * ramp;
+        let slope = Self::mean(6 * trend, count * count - 1);
+        Moments {
+            mean,
+            deviation: variance.isqrt() as i32,
+            rms: (square.cast_unsigned() + variance).isqrt() as i32,
+            slope: slope.clamp(-(1 << 24), 1 << 24),
+        }
+    }
+
+    fn guarded(self) -> Self {
+        self << GUARD_BITS
+    }
+
+    fn times(self, cosine: Self) -> Self {
+        ((i64::from(self) * i64::from(cosine)) >> COSINE_BITS) as i32
+    }
+
+    /// By Parseval's theorem a frame's squares add up to less than 2⁵⁶.
+    fn add_square_to(self, sum: &mut i64) {
+        *sum = sum.wrapping_add(i64::from(self) * i64::from(self));
+    }
+
+    /// Fewer than 2¹⁴ frames add less than 2⁴⁷ each.
+    fn add_power(power: i64, total: &mut i64) {
+        *total = total.wrapping_add(power >> (2 * GUARD_BITS));
+    }
+
+    fn level(total: i64, frames: u32) -> Self {
+        log2(divide(total.cast_unsigned() << 2, 3 * frames))
+    }
+}
+
+/// With 8 fraction bits, and 0 for 0. Squaring a number from 1 to 2 doubles its logarithm, which
+/// moves the next bit in front of the point.
+fn log2(value: u64) -> i32 {
+    let Some(mut logarithm) = value.checked_ilog2() else {
+        return 0;
+    };
+    let mut mantissa = (value << (63 - logarithm) >> 48) as u32;
+    for _ in 0..8 {
+        let square = mantissa * mantissa;
+        let bit = square >> 31;
+        (logarithm, mantissa) = (logarithm << 1 | bit, square >> (15 + bit));
+    }
+    logarithm.cast_signed()
+}

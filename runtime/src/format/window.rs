@@ -1,0 +1,251 @@
+//! The window section, as `docs/window-format.md` specifies it.
+
+use core::f64::consts::TAU;
+
+/// The fixed start of a plan. The fields are in the order of their bytes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Header {
+    /// Samples a second; 0 if unknown.
+    pub rate: f32,
+    /// The step between samples in the unit of the log's clock; 0 without a clock.
+    pub step: f32,
+    /// The longest step that is no gap.
+    pub max_step: f32,
+    /// Samples from the start of one window to the start of the next.
+    pub stride: u32,
+    /// Samples in a window.
+    pub window: u16,
+    /// Values in a sample.
+    pub channels: u16,
+    /// Samples in one frame of the spectrum; 0 without bands.
+    pub frame: u16,
+    /// Segment means a channel.
+    pub segments: u8,
+    /// Frequency bands a channel.
+    pub bands: u8,
+    /// The bits of the chosen [`Statistic`]s.
+    pub statistics: u8,
+    /// 0 for f32, 1 for integers.
+    pub arithmetic: u8,
+    /// The number of a [`Trigger`](crate::stream::Trigger).
+    pub trigger: u8,
+    /// How the windows of a log get their true labels. Only the host reads it.
+    pub labelling: u8,
+    /// Windows in a row that turn a label on.
+    pub on_after: u8,
+    /// Windows in a row that turn a label off.
+    pub off_after: u8,
+}
+
+/// A feature that follows from a channel's running sums. Each is a bit of [`Header::statistics`],
+/// and the features come in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the format's page defines them")]
+pub enum Statistic {
+    Mean,
+    Deviation,
+    Minimum,
+    Maximum,
+    Rms,
+    Slope,
+    Crossings,
+}
+
+impl Statistic {
+    /// Every statistic, in order.
+    pub const ALL: [Self; 7] = {
+        use Statistic::*;
+        [Mean, Deviation, Minimum, Maximum, Rms, Slope, Crossings]
+    };
+
+    /// Its bit in [`Header::statistics`].
+    pub const fn bit(self) -> u8 {
+        1 << self as u8
+    }
+}
+
+/// The shortest and the longest frame. Frames are powers of two.
+pub const FRAMES: (u16, u16) = (8, 4096);
+
+/// The most fraction bits that a channel can have.
+pub const MAX_SHIFT: u8 = 8;
+
+/// What an integer sample saturates at, once it has its fraction bits.
+pub const INTEGER_LIMIT: i32 = (1 << 23) - 1;
+
+/// What an f32 sample saturates at, so that no sum of squares overflows.
+pub const FLOAT_LIMIT: f32 = 1e15;
+
+/// The fraction bits of an integer cosine.
+pub const COSINE_BITS: u32 = 30;
+
+/// An f32 or an i32, by the plan's arithmetic, little-endian.
+pub type Number = [u8; 4];
+
+/// A channel's record: `[zero level, low, high, [fraction bits, watched, 0, 0]]`. A value outside
+/// low..=high is out of range, and a watched channel that stays constant is stuck.
+pub type Record = [Number; 4];
+
+/// The first bin of a band and the bin after its last, each a little-endian u16.
+pub type Band = [[u8; 2]; 2];
+
+impl Header {
+    const BYTES: usize = 32;
+
+    const fn parse(b: &[u8; Self::BYTES]) -> Self {
+        Self {
+            rate: f32::from_le_bytes([b[0], b[1], b[2], b[3]]),
+            step: f32::from_le_bytes([b[4], b[5], b[6], b[7]]),
+            max_step: f32::from_le_bytes([b[8], b[9], b[10], b[11]]),
+            stride: u32::from_le_bytes([b[12], b[13], b[14], b[15]]),
+            window: u16::from_le_bytes([b[16], b[17]]),
+            channels: u16::from_le_bytes([b[18], b[19]]),
+            frame: u16::from_le_bytes([b[20], b[21]]),
+            segments: b[22],
+            bands: b[23],
+            statistics: b[24],
+            arithmetic: b[25],
+            trigger: b[26],
+            labelling: b[27],
+            on_after: b[28],
+            off_after: b[29],
+        }
+    }
+
+    fn emit(&self, out: &mut impl Extend<u8>) {
+        for number in [self.rate, self.step, self.max_step] {
+            out.extend(number.to_le_bytes());
+        }
+        out.extend(self.stride.to_le_bytes());
+        for count in [self.window, self.channels, self.frame] {
+            out.extend(count.to_le_bytes());
+        }
+        out.extend([self.segments, self.bands, self.statistics, self.arithmetic]);
+        out.extend([self.trigger, self.labelling, self.on_after, self.off_after]);
+        out.extend([0, 0]);
+    }
+
+    const fn is_sound(&self) -> bool {
+        let frame_is_sound = match self.bands {
+            0 => self.frame == 0,
+            _ => self.frame.is_power_of_two() && FRAMES.0 <= self.frame && self.frame <= FRAMES.1,
+        };
+        frame_is_sound
+            && self.stride > 0
+            && self.window > 0
+            && self.channels > 0
+            && self.frame <= self.window
+            && self.segments as u16 <= self.window
+            && self.statistics < 1 << Statistic::ALL.len()
+            && self.arithmetic <= 1
+            && self.trigger <= 2
+            && self.on_after > 0
+            && self.off_after > 0
+    }
+
+    /// How many statistics are chosen.
+    pub(crate) const fn statistic_count(&self) -> usize {
+        self.statistics.count_ones() as usize
+    }
+}
+
+/// A [`Record`] in the units of the samples, which an `f64` holds exactly.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Channel {
+    /// The level at which crossings are counted.
+    pub zero_level: f64,
+    /// The least and the greatest value that are in range.
+    pub range: [f64; 2],
+    /// How far an integer sample is shifted up.
+    pub fraction_bits: u8,
+    /// Whether a window in which it stays constant is stuck.
+    pub watched: bool,
+}
+
+/// The parts of a section whose sizes agree.
+#[derive(Clone, Copy, Debug)]
+pub struct WindowSection<'a> {
+    /// Its fixed start.
+    pub header: Header,
+    pub(crate) records: &'a [Record],
+    pub(crate) bands: &'a [Band],
+    /// cos(2πk / frame) for each k below the frame's length.
+    pub(crate) cosines: &'a [Number],
+}
+
+impl<'a> WindowSection<'a> {
+    pub(crate) const fn parse(section: &'a [u8]) -> Option<Self> {
+        let (header, body) = some!(section.split_first_chunk());
+        let header = Header::parse(header);
+        let (numbers, []) = body.as_chunks::<4>() else {
+            return None;
+        };
+        let (records, _) = some!(numbers.split_at_checked(4 * header.channels as usize));
+        let (_, rest) = some!(body.split_at_checked(4 * records.len()));
+        let (bands, cosines) = some!(rest.split_at_checked(4 * header.bands as usize));
+        let cosines = cosines.as_chunks().0;
+        if !header.is_sound() || cosines.len() != header.frame as usize {
+            return None;
+        }
+        Some(Self {
+            header,
+            records: records.as_chunks().0,
+            bands: bands.as_chunks().0.as_chunks().0,
+            cosines,
+        })
+    }
+
+    /// Each channel's record.
+    pub fn channels(self) -> impl Iterator<Item = Channel> {
+        self.records
+            .iter()
+            .map(move |&[zero, low, high, [fraction_bits, watched, ..]]| {
+                let value = |number| match self.header.arithmetic {
+                    0 => f32::from_le_bytes(number).into(),
+                    _ => libm::scalbn(i32::from_le_bytes(number).into(), -i32::from(fraction_bits)),
+                };
+                Channel {
+                    zero_level: value(zero),
+                    range: [low, high].map(value),
+                    fraction_bits,
+                    watched: watched != 0,
+                }
+            })
+    }
+
+    /// Each band's first bin, and the bin after its last.
+    pub fn bands(self) -> impl Iterator<Item = [u16; 2]> {
+        self.bands.iter().map(|band| band.map(u16::from_le_bytes))
+    }
+
+    /// Appends a section with as many channels and bands as `header` says.
+    pub fn emit(
+        header: &Header,
+        channels: &[Channel],
+        bands: &[[u16; 2]],
+        out: &mut impl Extend<u8>,
+    ) {
+        let number = |value: f64, fraction_bits: u8| match header.arithmetic {
+            0 => (value as f32).to_le_bytes(),
+            _ => (libm::round(libm::scalbn(value, fraction_bits.into())) as i32).to_le_bytes(),
+        };
+        header.emit(out);
+        for channel in channels {
+            let ([low, high], bits) = (channel.range, channel.fraction_bits);
+            out.extend(
+                [channel.zero_level, low, high]
+                    .into_iter()
+                    .flat_map(|x| number(x, bits)),
+            );
+            out.extend([bits, channel.watched.into(), 0, 0]);
+        }
+        out.extend(
+            bands
+                .as_flattened()
+                .iter()
+                .flat_map(|bin| bin.to_le_bytes()),
+        );
+        let cosine = |k| libm::cos(TAU * f64::from(k) / f64::from(header.frame));
+        out.extend((0..header.frame).flat_map(|k| number(cosine(k), COSINE_BITS as u8)));
+    }
+}

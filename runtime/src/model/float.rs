@@ -1,0 +1,118 @@
+//! The dot products of a model with `f32` weights.
+
+use bytemuck::must_cast_slice;
+
+use super::arithmetic::{Arithmetic, fill, in_order};
+use super::expansion::{self, add_input, start_with_biases};
+use super::pipeline::{ExpandStep, FillStep, Pipeline, Step};
+use super::{PredictError, dependent};
+use crate::format::{Expansion, Sections};
+use crate::kernel::{self, Scratch, keep_rolled, plain};
+
+impl Arithmetic for f32 {
+    type Logit = Self;
+
+    const PROBABILITIES: Option<Step<f32>> = Some(dependent::probabilities);
+    const FILL: Option<FillStep> = Some(fill_missing);
+    const PROTOTYPES: Option<ExpandStep> = Some(expansion::prototypes);
+
+    #[inline]
+    fn dense(
+        model: &Pipeline<'_, f32>,
+        features: &[f32],
+        scratch: Scratch<'_>,
+        logits: &mut [u32],
+    ) -> Result<(), PredictError> {
+        let sections = &model.sections;
+        let scaled = kernel::scale_all(sections.scaler, features, scratch);
+        if let Some(step) = model.fill {
+            step(sections, features, scaled);
+        }
+        match model.expand {
+            Some(step) => step(sections, scaled, logits),
+            None => kernel::product_f32(sections.panels, scaled, logits),
+        }
+        // A feature that is not finite spoils every logit, even through a weight of zero. So one
+        // logit vouches for all the features, and only a failure has to search them.
+        if are_finite(sections, logits) {
+            return Ok(());
+        }
+        Err(blame(features, sections.fills))
+    }
+
+    fn sparse(
+        sections: &Sections<'_>,
+        features: impl Iterator<Item = (usize, f32)>,
+        logits: &mut [u32],
+    ) -> Result<(), PredictError> {
+        if !matches!(sections.expansion, Expansion::None) {
+            return Err(PredictError::NeedsDenseInput);
+        }
+        start_with_biases(sections, logits);
+        let mut add = |index, x| {
+            let z = scaled_value(sections, index, x)?;
+            if z != 0.0 {
+                add_input(sections, index, z, logits);
+            }
+            Ok(())
+        };
+        // The features left out are zero, and count only where the scaler moves zero.
+        let zeros = |gap| if sections.keeps_zeros { 0..0 } else { gap };
+        let mut next = 0;
+        for pair in in_order(sections, features) {
+            let (index, x) = pair?;
+            zeros(next..index).try_for_each(|zero| add(zero, 0.0))?;
+            add(index, x)?;
+            next = index + 1;
+        }
+        zeros(next..sections.features).try_for_each(|zero| add(zero, 0.0))?;
+        let finite = are_finite(sections, logits);
+        finite.then_some(()).ok_or(PredictError::Overflow)
+    }
+}
+
+#[inline]
+fn scaled_value(sections: &Sections<'_>, feature: usize, x: f32) -> Result<f32, PredictError> {
+    match must_cast_slice(sections.scaler).as_chunks().0.get(feature) {
+        Some(&[offset, scale]) if is_finite(x.to_bits()) => Ok(plain::scale(x, offset, scale)),
+        _ => (fill(sections.fills, feature).filter(|_| x.is_nan()))
+            .map(f32::from_bits)
+            .ok_or(PredictError::NotFinite(feature)),
+    }
+}
+
+/// Why a logit is not finite.
+#[cold]
+fn blame(features: &[f32], fills: &[u32]) -> PredictError {
+    let is_at_fault = |(feature, x): (usize, &f32)| {
+        keep_rolled();
+        !is_finite(x.to_bits()) && (!x.is_nan() || fill(fills, feature).is_none())
+    };
+    let culprit = features.iter().enumerate().position(is_at_fault);
+    culprit.map_or(PredictError::Overflow, PredictError::NotFinite)
+}
+
+fn fill_missing(sections: &Sections<'_>, features: &[f32], scaled: &mut [f32]) {
+    for ((x, z), &fill) in features.iter().zip(scaled).zip(sections.fills) {
+        keep_rolled();
+        // The mark for no fill is itself a NaN.
+        if x.is_nan() {
+            *z = f32::from_bits(fill);
+        }
+    }
+}
+
+#[inline]
+fn are_finite(sections: &Sections<'_>, logits: &[u32]) -> bool {
+    let rows = sections.labels << u32::from(sections.feed.is_some());
+    logits.get(..rows).unwrap_or(logits).iter().all(|&logit| {
+        keep_rolled();
+        is_finite(logit)
+    })
+}
+
+/// On the bits, which a core without an FPU tests far faster.
+#[inline]
+fn is_finite(bits: u32) -> bool {
+    bits << 1 < f32::INFINITY.to_bits() << 1
+}

@@ -1,0 +1,88 @@
+//! Data as it was read: the rows of a table, and the recordings of a log.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use ndarray::{Array2, ArrayView2, s};
+
+use super::{Features, Place, Row};
+
+/// Every row of some files, in their order.
+#[derive(Clone, Debug)]
+pub(crate) struct Table {
+    /// NaN marks a missing value. Sparse if under a quarter of the values are set, whatever the
+    /// file's form.
+    pub features: Features,
+    /// Rows × labels, all false in a row that is not `labelled`.
+    pub labels: Array2<bool>,
+    /// False where one of a row's labels is unknown.
+    pub labelled: Vec<bool>,
+    /// The number of each row's group: by the group column, or else by file if there are several.
+    pub groups: Option<Vec<u32>>,
+    /// In seconds, if the clock gives dates.
+    pub times: Option<Vec<f64>>,
+    /// Each row that starts a file, or has another group than the row before.
+    pub starts: Vec<usize>,
+    /// The place of each row that is not on the line after the row before. Most files need one.
+    pub places: Vec<(usize, Place)>,
+}
+
+impl Table {
+    /// The file and line of a row.
+    pub fn place(&self, row: usize) -> Place {
+        let (first, place) = &self.places[self.places.partition_point(|&(at, _)| at <= row) - 1];
+        place.at(place.line.unwrap_or(0) + (row - first) as u64)
+    }
+
+    /// Takes the rows for samples. The recordings share them, so nothing is copied.
+    pub fn into_recordings(self) -> Arc<[Recording]> {
+        let table = Arc::new(self);
+        let ends = table
+            .starts
+            .iter()
+            .copied()
+            .skip(1)
+            .chain([table.labelled.len()]);
+        let recording = |(&start, end)| Recording {
+            group: table.groups.as_ref().map_or(0, |groups| groups[start]),
+            table: Arc::clone(&table),
+            rows: start..end,
+        };
+        table.starts.iter().zip(ends).map(recording).collect()
+    }
+}
+
+/// Samples with their clock and labels, of one group. It is read once and can be cut many ways.
+/// Its rows count from 0.
+#[derive(Clone, Debug)]
+pub(crate) struct Recording {
+    /// The same for all recordings of a log that has no groups.
+    pub group: u32,
+    table: Arc<Table>,
+    rows: Range<usize>,
+}
+
+impl Recording {
+    pub fn rows(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn sample(&self, row: usize) -> Row<'_> {
+        self.table.features.row(self.rows.start + row)
+    }
+
+    pub fn times(&self) -> Option<&[f64]> {
+        Some(&self.table.times.as_ref()?[self.rows.clone()])
+    }
+
+    /// Rows × labels, unless some are unknown.
+    pub fn labels(&self, rows: Range<usize>) -> Option<ArrayView2<'_, bool>> {
+        let rows = self.rows.start + rows.start..self.rows.start + rows.end;
+        let are_known = !self.table.labelled[rows.clone()].contains(&false);
+        are_known.then(|| self.table.labels.slice(s![rows, ..]))
+    }
+
+    pub fn place(&self, row: usize) -> Place {
+        self.table.place(self.rows.start + row)
+    }
+}

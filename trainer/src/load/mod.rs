@@ -1,0 +1,190 @@
+//! Makes a [`Dataset`]: reads files, and cuts their recordings or takes their rows.
+
+mod error;
+mod ungrouped;
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use ndarray::{Array2, Axis};
+
+pub use self::error::DataError;
+use crate::data::{Column, Dataset, Encoding, Features, Grouping, Schema};
+use crate::model::{Model, Weights};
+use crate::output::escape::quoted;
+use crate::read::{Contents, ReadOptions, counts_fractions_of_seconds};
+use crate::window::{Cut, WindowOptions};
+use crate::{Notice, NoticeKind, Setting};
+
+/// How to turn files into examples.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct DataOptions {
+    /// Which columns are what.
+    pub read: ReadOptions,
+    /// With this, rows are samples and an example is a window of them.
+    pub window: Option<WindowOptions>,
+}
+
+impl Dataset {
+    /// Reads files, folders of files, or `-` for standard input. Each of several files is a group,
+    /// unless a column gives the groups.
+    ///
+    /// ```no_run
+    /// use aid_trainer::dataset::{DataOptions, Dataset};
+    /// use aid_trainer::window::WindowOptions;
+    ///
+    /// let mut options = DataOptions::default();
+    /// options.read.labels = Some("leak,overheat".parse()?);
+    /// options.window = Some(WindowOptions::new(60));
+    /// let dataset = Dataset::read(&["log.csv".into()], &options)?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn read(paths: &[PathBuf], options: &DataOptions) -> Result<Self, DataError> {
+        let Some(window) = &options.window else {
+            return Ok(Self::of_rows(Contents::read(paths, &options.read)?));
+        };
+        let mut contents = Contents::read(paths, &options.read.for_log())?;
+        let ungrouped = ungrouped::notice(&contents, &options.read, window.length.max(1));
+        contents.notices.extend(ungrouped);
+        let Contents {
+            schema,
+            table,
+            mut notices,
+        } = contents;
+        let cut = Cut::by_options(&table.into_recordings(), &schema, window)?;
+        if let (Some(time), None, Some(rate)) = (&schema.time, window.rate, cut.rate())
+            && counts_fractions_of_seconds(time)
+        {
+            let message = format!(
+                "{} is read as seconds, which makes the rate {rate} Hz; if it has another unit, \
+                 give the true rate",
+                quoted(time)
+            );
+            notices.push(Notice::new(NoticeKind::Assumed, message).see(&[Setting::Rate]));
+        }
+        Ok(cut.into_dataset(schema, notices)?)
+    }
+
+    /// Reads labelled data as a model sees it, to score that model. The model knows its columns
+    /// and windows; `options` can say how the files are written.
+    pub fn read_for(
+        paths: &[PathBuf],
+        model: &Model,
+        options: &ReadOptions,
+    ) -> Result<Self, DataError> {
+        let fills = model.plan().is_none().then(|| model.fills());
+        let contents = Contents::read_for(paths, model.schema(), options, fills)?;
+        let Some(plan) = model.plan() else {
+            return Ok(Self::of_rows(contents));
+        };
+        let cut = Cut::by_plan(&contents.table.into_recordings(), plan)?;
+        Ok(cut.into_dataset(contents.schema, contents.notices)?)
+    }
+
+    /// Takes examples from memory, each a value for every feature and one for every label. NaN
+    /// marks a missing value.
+    pub fn from_examples<X: AsRef<[f32]>, Y: AsRef<[bool]>>(
+        feature_names: &[impl AsRef<str>],
+        label_names: &[impl AsRef<str>],
+        examples: impl IntoIterator<Item = (X, Y)>,
+    ) -> Result<Self, DataError> {
+        let labels = label_names.iter().map(|name| name.as_ref().to_owned());
+        let columns = feature_names.iter().map(|name| Column {
+            name: name.as_ref().into(),
+            encoding: Encoding::Number,
+        });
+        let schema = Schema {
+            columns: columns.collect(),
+            labels: labels.collect(),
+            ..Schema::default()
+        };
+        let invalid = |message| Err(DataError::Invalid(message));
+        let (names, mut seen) = (
+            [schema.inputs(), schema.labels.clone()].concat(),
+            BTreeSet::new(),
+        );
+        if let Some(twice) = names.iter().find(|&name| !seen.insert(name)) {
+            return invalid(format!("the name {} is given twice", quoted(twice)));
+        }
+        let (d, m) = (feature_names.len(), label_names.len());
+        let (mut features, mut labels) = (Array2::zeros((0, d)), Array2::default((0, m)));
+        for (index, (x, y)) in examples.into_iter().enumerate() {
+            let (x, y) = (x.as_ref(), y.as_ref());
+            if x.iter().any(|value| value.is_infinite()) {
+                return invalid(format!("example {index} has an infinite feature"));
+            }
+            if features.push_row(x.into()).is_err() || labels.push_row(y.into()).is_err() {
+                return invalid(format!(
+                    "example {index} has {} features and {} labels, but the names are of {d} and {m}",
+                    x.len(),
+                    y.len()
+                ));
+            }
+        }
+        if features.is_empty() || labels.is_empty() {
+            let message = "a data set needs an example, a feature and a label";
+            return Err(DataError::Invalid(message.into()));
+        }
+        Ok(Self {
+            schema,
+            features: Features::Dense(features),
+            labels,
+            grouping: Grouping::Independent,
+            windows: None,
+            notices: Vec::new(),
+        })
+    }
+
+    /// Puts each example in the group with that number, so that no fold splits a group.
+    ///
+    /// # Errors
+    /// If there is not one number for each example, or the examples are windows, whose groups
+    /// come from their log.
+    pub fn with_groups(mut self, groups: Vec<u32>) -> Result<Self, DataError> {
+        if self.windows.is_some() || groups.len() != self.examples() {
+            let message = "groups are given one for each example, and not for windows";
+            return Err(DataError::Invalid(message.into()));
+        }
+        self.grouping = Grouping::Groups(groups);
+        Ok(self)
+    }
+
+    fn of_rows(
+        Contents {
+            schema,
+            table,
+            notices,
+        }: Contents,
+    ) -> Self {
+        let mut dataset = Self {
+            schema,
+            features: table.features,
+            labels: table.labels,
+            grouping: table.groups.map_or(Grouping::Independent, Grouping::Groups),
+            windows: None,
+            notices,
+        };
+        let rows = table.labelled.len();
+        let kept: Vec<_> = (0..rows).filter(|&row| table.labelled[row]).collect();
+        if kept.len() < rows {
+            dataset.features = dataset.features.select(&kept);
+            dataset.labels = dataset.labels.select(Axis(0), &kept);
+            dataset.grouping = dataset.grouping.select(&kept);
+            let unknown = rows - kept.len();
+            let message = format!("left out {unknown} of {rows} rows whose labels are unknown");
+            dataset
+                .notices
+                .push(Notice::new(NoticeKind::LeftOut, message));
+        }
+        dataset
+    }
+
+    /// The examples as a model with these weights gets them. Integer weights over a log of whole
+    /// numbers get integer features, so that the device needs no floating point.
+    pub(crate) fn for_weights(&self, weights: Weights) -> Cow<'_, Self> {
+        let integers = (weights != Weights::F32).then(|| self.in_integers());
+        integers.flatten().map_or(Cow::Borrowed(self), Cow::Owned)
+    }
+}

@@ -1,0 +1,269 @@
+//! The rows or windows of some files, each with what a model says of it.
+
+use std::ops::{ControlFlow, RangeInclusive};
+use std::path::PathBuf;
+
+use aid_runtime::stream::{Debouncer, Event, Fault};
+
+use super::Tagger;
+use crate::Notice;
+use crate::data::{FeaturePlan, Place, Row};
+use crate::load::DataError;
+use crate::model::{Explanation, Model, Prediction};
+use crate::read::{ReadOptions, Record, Rows};
+use crate::window::{self, Boundary, Cutter, WindowError};
+
+/// The rows or windows of some files, tagged one by one in constant memory.
+///
+/// ```no_run
+/// use aid_trainer::dataset::{DataError, Examples};
+/// use aid_trainer::model::Model;
+///
+/// let model = Model::open("rig.aid")?;
+/// let examples = Examples::open(&model, &["log.csv".into()], &Default::default())?;
+/// examples.try_for_each(|example| {
+///     println!("rows {:?}: {}", example.rows(), example.is_tagged(0));
+///     Ok::<(), DataError>(())
+/// })?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Examples<'m> {
+    model: &'m Model,
+    rows: Rows,
+    /// How many features and labels explain each tag, if any do.
+    explain: Option<usize>,
+}
+
+/// One row or window, with what the model says of it.
+pub struct Example<'a> {
+    /// The model's inputs.
+    pub(crate) row: Row<'a>,
+    pub(crate) prediction: Prediction<'a>,
+    /// The window's last row.
+    record: &'a Record<'a>,
+    rows: RangeInclusive<usize>,
+    fault: Option<Fault>,
+    debouncer: Option<&'a Debouncer<'a>>,
+    explanations: Vec<Explanation>,
+}
+
+/// What happens as a file is streamed.
+pub(crate) enum Step<'a> {
+    /// A row of a log is about to be pushed, after a restart or a reset if the boundary asks for
+    /// one.
+    Sample(Row<'a>, Boundary),
+    Example(Example<'a>),
+}
+
+impl Example<'_> {
+    /// What the model says of this example alone.
+    pub fn prediction(&self) -> Prediction<'_> {
+        self.prediction
+    }
+
+    /// Whether a label is on, as a device shows it: debounced, and held through a fault.
+    pub fn is_tagged(&self, label: usize) -> bool {
+        match self.debouncer {
+            Some(debouncer) => debouncer.is_on(label),
+            None => self.prediction.has(label),
+        }
+    }
+
+    /// The labels that this window turned on or off. A row of a table has no events.
+    pub fn events(&self) -> impl Iterator<Item = Event> {
+        self.debouncer.into_iter().flat_map(Debouncer::events)
+    }
+
+    /// One for each tag of the [`prediction`](Self::prediction), the likeliest first, if the
+    /// examples are [`explained`](Examples::explained).
+    pub fn explanations(&self) -> &[Explanation] {
+        &self.explanations
+    }
+
+    /// Why this window's tags cannot be trusted, if they cannot.
+    pub fn fault(&self) -> Option<Fault> {
+        self.fault
+    }
+
+    /// The example's first and last row, counting the data rows of its file from 1.
+    pub fn rows(&self) -> RangeInclusive<usize> {
+        self.rows.clone()
+    }
+
+    /// The cell of the group column, or else the file's name if there are several files.
+    pub fn group(&self) -> Option<&str> {
+        self.record.group
+    }
+
+    /// The time of the last row, as the file spells it.
+    pub fn time(&self) -> Option<&str> {
+        self.record.time_text
+    }
+}
+
+impl<'m> Examples<'m> {
+    /// Opens files, folders or `-`, whose columns are matched with the model's by name. They need
+    /// no labels.
+    pub fn open(
+        model: &'m Model,
+        paths: &[PathBuf],
+        options: &ReadOptions,
+    ) -> Result<Self, DataError> {
+        let fills = model.plan().is_none().then(|| model.fills());
+        let rows = Rows::open(paths, model.schema(), options, fills)?;
+        Ok(Self {
+            model,
+            rows,
+            explain: None,
+        })
+    }
+
+    /// Has each tag explained, by at most `top` features and `top` labels.
+    pub fn explained(self, top: usize) -> Self {
+        let explain = Some(top);
+        Self { explain, ..self }
+    }
+
+    /// The name of each feature of an example, after encoding or cutting.
+    pub fn feature_names(&self) -> Vec<String> {
+        match self.model.plan() {
+            Some(plan) => plan.names(self.model.schema()),
+            None => self.model.schema().inputs(),
+        }
+    }
+
+    /// Refuses the files if their rate, which the caller knows, is not the model's.
+    pub fn at_rate(self, rate: f32) -> Result<Self, DataError> {
+        let differs = |expected: f32| !window::agree(rate.into(), expected.into());
+        match self.model.plan() {
+            Some(plan) if plan.rate().is_some_and(differs) => {
+                Err(WindowError::other_rate("the stated rate", rate, plan).into())
+            }
+            _ => Ok(self),
+        }
+    }
+
+    /// Whether the examples have a [`group`](Example::group).
+    pub fn has_groups(&self) -> bool {
+        self.rows.has_groups()
+    }
+
+    /// Whether the examples have a [`time`](Example::time).
+    pub fn has_times(&self) -> bool {
+        self.rows.has_times()
+    }
+
+    /// Shows each example to `visit`, then gives what the user should know of the files.
+    pub fn try_for_each<E: From<DataError>>(
+        self,
+        mut visit: impl FnMut(Example<'_>) -> Result<(), E>,
+    ) -> Result<Vec<Notice>, E> {
+        self.replay(|step| match step {
+            Step::Sample(..) => Ok(ControlFlow::Continue(())),
+            Step::Example(example) => visit(example).map(ControlFlow::Continue),
+        })
+    }
+
+    /// As [`Self::try_for_each`], but also shows a log's samples, and can stop early.
+    pub(crate) fn replay<E: From<DataError>>(
+        mut self,
+        mut visit: impl FnMut(Step<'_>) -> Result<ControlFlow<()>, E>,
+    ) -> Result<Vec<Notice>, E> {
+        let (model, mut memory) = (self.model, Vec::new());
+        let mut log = model
+            .plan()
+            .map(Log::new)
+            .zip(Tagger::new(model, &mut memory));
+        let (mut predictor, mut explainer) = (model.predictor(), model.predictor());
+        while let Some(record) = self.rows.next().map_err(DataError::from)? {
+            let failed = |cause| DataError::Predict {
+                place: record.place.to_string(),
+                cause,
+            };
+            let mut example = if let Some((log, tagger)) = &mut log {
+                let boundary = log.advance(&record)?;
+                if visit(Step::Sample(record.row, boundary))?.is_break() {
+                    return Ok(self.rows.notices());
+                }
+                let Some(window) = tagger.push(record.row, boundary).map_err(failed)? else {
+                    continue;
+                };
+                log.end_window(window.fault)?;
+                Example {
+                    row: Row::Dense(window.features),
+                    prediction: window.prediction,
+                    record: &record,
+                    rows: record.number + 1 - log.plan.window..=record.number,
+                    fault: window.fault,
+                    debouncer: Some(window.debouncer),
+                    explanations: Vec::new(),
+                }
+            } else {
+                Example {
+                    row: record.row,
+                    prediction: predictor.predict_row(record.row).map_err(failed)?,
+                    record: &record,
+                    rows: record.number..=record.number,
+                    fault: None,
+                    debouncer: None,
+                    explanations: Vec::new(),
+                }
+            };
+            if let Some(top) = self.explain {
+                example.explanations = explainer.explain(example.row, top).map_err(failed)?;
+            }
+            if visit(Step::Example(example))?.is_break() {
+                return Ok(self.rows.notices());
+            }
+        }
+        let of_log = log.map(|(log, _)| log.finish()).transpose()?;
+        Ok([self.rows.notices(), of_log.unwrap_or_default()].concat())
+    }
+}
+
+/// A cutter, and the place of its latest row.
+struct Log<'a> {
+    plan: &'a FeaturePlan,
+    cutter: Cutter<'a>,
+    place: Option<Place>,
+}
+
+impl<'a> Log<'a> {
+    fn new(plan: &'a FeaturePlan) -> Self {
+        let (cutter, place) = (Cutter::new(plan), None);
+        Self {
+            plan,
+            cutter,
+            place,
+        }
+    }
+
+    fn advance(&mut self, record: &Record) -> Result<Boundary, DataError> {
+        if record.starts_recording && self.place.is_some() {
+            self.step(Cutter::end_recording)?;
+        }
+        self.place = Some(record.place.clone());
+        self.step(|cutter| cutter.advance(record.time, record.row))
+    }
+
+    /// A log at the wrong rate is refused before any of its tags are shown.
+    fn end_window(&mut self, fault: Option<Fault>) -> Result<(), DataError> {
+        self.cutter.counts.flagged += usize::from(fault.is_some());
+        self.step(|cutter| cutter.check_early())
+    }
+
+    fn finish(mut self) -> Result<Vec<Notice>, DataError> {
+        self.step(Cutter::end_recording)?;
+        Ok(self.cutter.counts.verdict()?)
+    }
+
+    fn step<T>(
+        &mut self,
+        step: impl FnOnce(&mut Cutter<'a>) -> Result<T, f32>,
+    ) -> Result<T, DataError> {
+        step(&mut self.cutter).map_err(|found| {
+            let place = self.place.as_ref().map(Place::to_string);
+            WindowError::other_rate(place.unwrap_or_default(), found, self.plan).into()
+        })
+    }
+}

@@ -1,0 +1,8 @@
+//! Streams files through a model, as a device would see them.
+
+mod examples;
+mod tagger;
+
+pub(crate) use examples::Step;
+pub use examples::{Example, Examples};
+pub(crate) use tagger::Tagger;

@@ -1,0 +1,103 @@
+//! The runtime's tagger behind one `f32` face, whichever type of sample the model takes.
+
+use aid_runtime::stream::internal::{TaggerView, memory_words};
+use aid_runtime::stream::{Debouncer, Fault, Plan, Stream};
+
+use crate::data::Row;
+use crate::model::{Model, ModelError, Prediction, Predictor};
+use crate::window::{Boundary, HostSample};
+
+const FITS: &str = "the memory and the samples are the plan's own";
+
+pub(crate) struct Tagger<'a> {
+    view: View<'a>,
+    predictor: Predictor<'a>,
+    features: Vec<f32>,
+}
+
+/// With room for a sample.
+enum View<'a> {
+    Floats(TaggerView<'a, f32>, Vec<f32>),
+    Integers(TaggerView<'a, i32>, Vec<i32>),
+}
+
+/// A complete window.
+pub(crate) struct Tagged<'t, 'a> {
+    pub features: &'t [f32],
+    pub prediction: Prediction<'t>,
+    pub fault: Option<Fault>,
+    pub debouncer: &'t Debouncer<'a>,
+}
+
+impl<'a> Tagger<'a> {
+    /// `None` for a model that takes features and not samples.
+    pub fn new(model: &'a Model, memory: &'a mut Vec<u64>) -> Option<Self> {
+        let (plan, labels) = (Plan::of(model.file()).ok()?, model.schema().labels.len());
+        memory.resize(memory_words(&plan, labels), 0);
+        let view = if plan.is_integer() {
+            let view = TaggerView::new(plan, labels, memory, Stream::new);
+            View::Integers(view.expect(FITS), vec![0; plan.channels()])
+        } else {
+            let view = TaggerView::new(plan, labels, memory, Stream::new);
+            View::Floats(view.expect(FITS), vec![0.0; plan.channels()])
+        };
+        let (predictor, features) = (model.predictor(), Vec::new());
+        Some(Self {
+            view,
+            predictor,
+            features,
+        })
+    }
+
+    /// Takes a sample, after the restart or the reset that firmware would make at its boundary.
+    pub fn push(
+        &mut self,
+        row: Row<'_>,
+        boundary: Boundary,
+    ) -> Result<Option<Tagged<'_, 'a>>, ModelError> {
+        let Self {
+            predictor,
+            features,
+            ..
+        } = self;
+        match &mut self.view {
+            View::Floats(view, sample) => {
+                f32::fill(sample, row);
+                push(view, sample, boundary, features, |x| predictor.predict(x))
+            }
+            View::Integers(view, sample) => {
+                i32::fill(sample, row);
+                push(view, sample, boundary, features, |x| {
+                    predictor.predict_integers(x)
+                })
+            }
+        }
+    }
+}
+
+fn push<'t, 'a, S: HostSample>(
+    view: &'t mut TaggerView<'a, S>,
+    sample: &[S],
+    boundary: Boundary,
+    features: &'t mut Vec<f32>,
+    predict: impl FnOnce(&[S]) -> Result<Prediction<'t>, ModelError>,
+) -> Result<Option<Tagged<'t, 'a>>, ModelError> {
+    match boundary {
+        Boundary::None => {}
+        Boundary::Gap => view.restart(),
+        Boundary::Recording => view.reset(),
+    }
+    let step = view
+        .push(sample, predict, |it, label| it.has(label))
+        .expect(FITS)?;
+    Ok(step.map(|(window, prediction, debouncer)| {
+        features.clear();
+        features.extend(window.features.iter().map(|x| x.to_host()));
+        Tagged {
+            features,
+            prediction,
+            fault: window.fault,
+            debouncer,
+        }
+    }))
+}

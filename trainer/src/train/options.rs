@@ -1,0 +1,181 @@
+//! What a user can choose about training.
+
+use std::ops::RangeInclusive;
+
+use super::OptionsError;
+use crate::Method;
+use crate::measure::Target;
+use crate::model::Weights;
+
+/// How to train. The default is AID with OR, on standardised features, with thresholds tuned for
+/// F1.
+///
+/// ```
+/// use aid_trainer::TrainOptions;
+/// use aid_trainer::measure::Target;
+///
+/// let mut options = TrainOptions::default();
+/// options.optimize = Some(Target::Hamming);
+/// options.basis = 128;
+/// assert!(options.check().is_ok());
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct TrainOptions {
+    /// Our defaults, or exactly the paper's.
+    pub protocol: Protocol,
+    /// The measure to choose the thresholds, the aggregation and the rule for label sets by.
+    /// Without one, only the thresholds are chosen, by F1.
+    pub optimize: Option<Target>,
+    /// A fixed way to join h¹ and h².
+    pub aggregate: Option<Aggregate>,
+    /// Limits on false alarms. Where several apply to a label, the lowest holds.
+    pub false_alarm_caps: Vec<FalseAlarmCap>,
+    /// A fixed C for every binary model, in place of each one's search.
+    pub c: Option<f64>,
+    /// The number of radial prototypes; 0 for a linear model.
+    pub basis: usize,
+    /// How often h² is applied.
+    pub rounds: Rounds,
+    /// h² of a label sees only the labels whose phi coefficient with it is at least this in size.
+    pub prune: f64,
+    /// Which missing values the model fills.
+    pub fill: Fill,
+    /// The type of the stored weights.
+    pub weights: Weights,
+    /// Decides the folds, the prototypes and all else that is random.
+    pub seed: u64,
+}
+
+/// The rules by which features are scaled, folds are drawn and C is chosen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Protocol {
+    /// Scaled features, with C and the thresholds chosen from five inner folds.
+    #[default]
+    Tuned,
+    /// Features as they are, C by accuracy in five times two inner folds, and thresholds of zero.
+    Paper,
+}
+
+/// A way to join h¹ and h².
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Aggregate {
+    /// Either says yes.
+    Or,
+    /// Both say yes.
+    And,
+    /// h¹ alone.
+    Independent,
+    /// h² alone.
+    Dependent,
+    /// A weighted mean of their logits, with a learned weight.
+    Blend,
+}
+
+/// How often h² is applied.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Rounds {
+    /// Once, to h¹'s answers.
+    #[default]
+    Once,
+    /// Again to the enlarged label set, until it adds nothing.
+    UntilStable,
+}
+
+/// Which missing values a model replaces by the training mean. Any other is an error.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fill {
+    /// Those in a column that had missing values in training.
+    #[default]
+    WhereSeen,
+    /// Those in any column.
+    Everywhere,
+}
+
+/// The largest share of the examples without a label that may be given it, out of fold.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FalseAlarmCap {
+    /// The label's name, or `None` for every label.
+    pub label: Option<String>,
+    /// From 0 to 1.
+    pub rate: f64,
+}
+
+impl FalseAlarmCap {
+    /// A cap on one label, or with `None` on every label.
+    pub fn new(label: Option<&str>, rate: f64) -> Self {
+        let label = label.map(str::to_owned);
+        Self { label, rate }
+    }
+}
+
+/// Whitening N prototypes takes N² memory and N³ time, and the device pays N · d an example.
+const MOST_PROTOTYPES: f64 = 4096.0;
+
+impl TrainOptions {
+    /// Checks the options before any work is done, as training and evaluation do themselves.
+    pub fn check(&self) -> Result<(), OptionsError> {
+        let within = |flag, value: f64, bounds: RangeInclusive<f64>, range| {
+            let error = OptionsError::OutOfRange { flag, value, range };
+            bounds.contains(&value).then_some(()).ok_or(error)
+        };
+        let (c, basis) = (self.c.unwrap_or(1.0), self.basis as f64);
+        within("--c", c, 1e-12..=1e12, "from 1e-12 to 1e12")?;
+        within("--prune", self.prune, 0.0..=1.0, "from 0 to 1")?;
+        within("--basis", basis, 0.0..=MOST_PROTOTYPES, "at most 4096")?;
+        for cap in &self.false_alarm_caps {
+            within("--max-false-alarms", cap.rate, 0.0..=1.0, "from 0 to 1")?;
+        }
+        let departure = first_given([
+            ("--optimize", self.optimize.is_some()),
+            ("--aggregate", self.aggregate.is_some()),
+            ("--max-false-alarms", !self.false_alarm_caps.is_empty()),
+            ("--basis", self.basis > 0),
+            ("--repeat", self.rounds != Rounds::Once),
+            ("--prune", self.prune > 0.0),
+        ]);
+        match departure {
+            Some(flag) if self.protocol == Protocol::Paper => Err(OptionsError::NotInPaper(flag)),
+            _ if self.basis > 0 && self.weights != Weights::F32 => {
+                Err(OptionsError::NeedsFloats("--basis"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Checks the options, and that they suit a method.
+    pub(super) fn check_for(&self, method: Method) -> Result<(), OptionsError> {
+        self.check()?;
+        let flag = match method {
+            Method::AidP => "--method aid-p",
+            Method::StaP => "--method sta-p",
+            _ => return Ok(()),
+        };
+        match (self.weights, self.rounds) {
+            (Weights::F32, Rounds::Once) => Ok(()),
+            (Weights::F32, _) => Err(OptionsError::CannotRepeat(method)),
+            _ => Err(OptionsError::NeedsFloats(flag)),
+        }
+    }
+
+    /// The first option that does nothing without h².
+    pub(super) fn about_dependent(&self) -> Option<&'static str> {
+        let joins = !matches!(self.aggregate, None | Some(Aggregate::Independent));
+        first_given([
+            ("--aggregate", joins),
+            ("--repeat", self.rounds != Rounds::Once),
+            ("--prune", self.prune > 0.0),
+        ])
+    }
+}
+
+fn first_given<const N: usize>(flags: [(&str, bool); N]) -> Option<&str> {
+    flags
+        .iter()
+        .find_map(|&(flag, given)| given.then_some(flag))
+}

@@ -1,0 +1,168 @@
+//! Trains one model on all the examples.
+
+use std::ops::Add;
+
+use aid_runtime::stream::Trigger;
+use ndarray::Array2;
+
+use super::{
+    Learner, Member, OptionsError, Shortfall, TrainError, TrainOptions, Training, warnings,
+};
+use crate::data::{Dataset, Features};
+use crate::folds::{self, Split};
+use crate::measure::Scores;
+use crate::model::{Method, Model, ModelError, Parameters, Weights};
+use crate::window::{TriggerCheck, trained_plan};
+use crate::{Notice, Progress};
+
+/// A model, and what training found out on the way.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Trained {
+    /// The model, ready to save.
+    pub model: Model,
+    /// Its scores in the inner folds. They are optimistic, as C and the thresholds were chosen
+    /// on the same folds, and they are taken before debouncing: [`evaluate`](crate::evaluate())
+    /// gives scores to rely on.
+    pub inner_scores: Option<Scores>,
+    /// For integer weights, how many decisions on the training examples differ from those of the
+    /// f32 model. There is one decision for each example and label.
+    pub changed_decisions: Option<usize>,
+    /// What the user should know.
+    pub notices: Vec<Notice>,
+}
+
+/// Trains `br`, `aid` or `aid-p`. See the [crate's example](crate).
+///
+/// On one kind of processor, the same data and options give the same bytes on any number of
+/// threads.
+pub fn train(
+    dataset: &Dataset,
+    method: Method,
+    options: &TrainOptions,
+    progress: &dyn Progress,
+) -> Result<Trained, TrainError> {
+    let member = Member::of(method).filter(|_| method.runs_on_device());
+    let member = member.ok_or(OptionsError::Baseline(method))?;
+    // In an evaluation such an option is allowed, as it is meant for the methods beside BR.
+    if let (Method::Br, Some(flag)) = (method, options.about_dependent()) {
+        return Err(OptionsError::NeedsDependent(flag).into());
+    }
+    check(dataset, method, options)?;
+    let dataset = dataset.for_weights(options.weights);
+    let mut notices = warnings(&dataset, options.seed);
+
+    let everything: Vec<usize> = (0..dataset.examples()).collect();
+    let learned = learn(&dataset, &everything, member, options, progress)?;
+    notices.extend(learned.shortfall.notices());
+    let mut plan = None;
+    if let Some(windows) = &dataset.windows {
+        let mut trigger = Trigger::NotNeeded;
+        if windows.plan.stride > 1 {
+            let check = check_unseen(&dataset, learned.inner_models, member, options, progress)?;
+            notices.extend(check.as_ref().and_then(TriggerCheck::notice));
+            trigger = check.map_or(Trigger::Unknown, |check| check.verdict());
+        }
+        plan = Some(trained_plan(windows, &everything, trigger));
+    }
+
+    let (schema, features) = (&dataset.schema, &dataset.features);
+    let (parameters, plan) = (&learned.parameters, plan.as_ref());
+    let encode = |weights| Model::encode(schema, parameters, weights, features, plan);
+    let model = encode(options.weights)?;
+    let mut changed_decisions = None;
+    if options.weights != Weights::F32 {
+        let before = encode(Weights::F32)?.predict_all(features)?.tags;
+        let after = model.predict_all(features)?.tags;
+        changed_decisions = Some(before.iter().zip(&after).filter(|(a, b)| a != b).count());
+    }
+    Ok(Trained {
+        model,
+        inner_scores: learned.inner_scores,
+        changed_decisions,
+        notices,
+    })
+}
+
+struct Learned {
+    parameters: Parameters,
+    inner_scores: Option<Scores>,
+    /// Each with the examples that it has not seen.
+    inner_models: Vec<(Parameters, Vec<usize>)>,
+    shortfall: Shortfall,
+}
+
+fn learn(
+    dataset: &Dataset,
+    examples: &[usize],
+    member: Member,
+    options: &TrainOptions,
+    progress: &dyn Progress,
+) -> Result<Learned, ModelError> {
+    let models = dataset.schema.labels.len() * (1 + usize::from(member.lesson.is_some()));
+    progress.begin("training", models as u64);
+    let training = Training::new(dataset, examples, options);
+    let no_test = dataset.features.select(&[]);
+    let fold = training.fold(&no_test, progress);
+    let learner = Learner::fit(&training, &fold, &[member])?;
+    let untuned = learner.member(member)?;
+    let parameters = untuned.tune(options.optimize);
+    Ok(Learned {
+        inner_scores: untuned.inner_scores(&parameters),
+        inner_models: untuned.inner_models(&parameters.decision),
+        shortfall: training.shortfall(&fold),
+        parameters,
+    })
+}
+
+/// Scores shifted windows on models that have not seen them: on its own training windows, any
+/// model would seem to need a trigger.
+fn check_unseen(
+    dataset: &Dataset,
+    mut models: Vec<(Parameters, Vec<usize>)>,
+    member: Member,
+    options: &TrainOptions,
+    progress: &dyn Progress,
+) -> Result<Option<TriggerCheck>, ModelError> {
+    // The paper's protocol keeps no inner models, so one is trained for the purpose.
+    if models.is_empty()
+        && let Ok(mut thirds) =
+            folds::split(&dataset.grouping, dataset.labels.view(), 3, options.seed)
+    {
+        let Split { train, test } = thirds.splits.swap_remove(0);
+        let learned = learn(dataset, &train, member, options, progress)?;
+        models.push((learned.parameters, test));
+    }
+    let (schema, features, mut checks) = (&dataset.schema, &dataset.features, Vec::new());
+    for (parameters, unseen) in models {
+        let model = Model::encode(schema, &parameters, Weights::F32, features, None)?;
+        checks.extend(trigger_check(dataset, &unseen, &model));
+    }
+    Ok(checks.into_iter().reduce(Add::add))
+}
+
+/// Scores shifted copies of examples that `model` was not trained on, if they are windows.
+pub(crate) fn trigger_check(
+    dataset: &Dataset,
+    held_out: &[usize],
+    model: &Model,
+) -> Option<TriggerCheck> {
+    let tags = |features: &Features| match model.predict_all(features) {
+        Ok(predictions) => predictions.tags,
+        // Where the runtime refuses a shifted window, the device would give no tags either.
+        Err(_) => Array2::default((features.rows(), dataset.labels.ncols())),
+    };
+    TriggerCheck::of(dataset.windows.as_ref()?, held_out, &tags)
+}
+
+/// Checks that the options suit the method and the data.
+pub(crate) fn check(
+    dataset: &Dataset,
+    method: Method,
+    options: &TrainOptions,
+) -> Result<(), TrainError> {
+    options.check_for(method)?;
+    let mut capped = options.false_alarm_caps.iter().flat_map(|cap| &cap.label);
+    let unknown = capped.find(|label| !dataset.schema.labels.contains(label));
+    unknown.map_or(Ok(()), |label| Err(TrainError::UnknownLabel(label.clone())))
+}

@@ -1,0 +1,155 @@
+//! Counts the rows and windows that are left out, and says why.
+
+use super::WindowError;
+use super::clock::Boundary;
+use crate::NoticeKind::{LeftOut, SensorFault, Values};
+use crate::output::escape::counted;
+use crate::{Notice, Setting};
+
+/// Follows the contiguous runs of a log as they are cut.
+#[derive(Debug, Default)]
+pub(crate) struct Counts {
+    window: usize,
+    stride: usize,
+    rows: usize,
+    windows: usize,
+    longest: usize,
+    recordings: usize,
+    gaps: usize,
+    /// Rows of runs that are shorter than a window.
+    short: usize,
+    /// Rows after the last window of their run.
+    trailing: usize,
+    /// Rows between two windows.
+    between: usize,
+    /// Windows with a row whose labels are unknown.
+    pub unknown: usize,
+    /// Windows whose labels change, under the rule that leaves those out.
+    pub changing: usize,
+    /// Windows in which a channel has no value.
+    pub dead: usize,
+    /// The other windows that have a sensor fault.
+    pub flagged: usize,
+    /// Values that were missing.
+    pub missing: usize,
+    /// Whether an integer plan was given a value with a fraction.
+    pub rounded: bool,
+}
+
+/// The total of the counts, and a list of those that are not zero.
+fn itemise(reasons: &[(usize, &str)]) -> Option<(usize, String)> {
+    let reasons = reasons.iter().filter(|(n, _)| *n > 0);
+    let list: Vec<_> = reasons
+        .clone()
+        .map(|(n, why)| format!("{n} {why}"))
+        .collect();
+    (!list.is_empty()).then(|| (reasons.map(|(n, _)| n).sum(), list.join(", ")))
+}
+
+impl Counts {
+    pub fn new(window: usize, stride: usize) -> Self {
+        Self {
+            window,
+            stride,
+            ..Self::default()
+        }
+    }
+
+    /// Counts a contiguous run of rows, which began at `boundary`.
+    pub fn add_run(&mut self, rows: usize, boundary: Boundary) {
+        self.rows += rows;
+        self.longest = self.longest.max(rows);
+        self.gaps += usize::from(boundary == Boundary::Gap);
+        self.recordings += usize::from(boundary == Boundary::Recording);
+        let Some(spare) = rows.checked_sub(self.window) else {
+            self.short += rows;
+            return;
+        };
+        self.windows += spare / self.stride + 1;
+        self.trailing += spare % self.stride;
+        self.between += spare / self.stride * self.stride.saturating_sub(self.window);
+    }
+
+    /// What the user should know of the cut, or why it gave nothing.
+    pub fn verdict(&self) -> Result<Vec<Notice>, WindowError> {
+        if self.windows == 0 {
+            return Err(self.too_short());
+        }
+        let (mut notices, mut used) = (Vec::new(), self.windows);
+        let mut tell = |kind, message: String| notices.push(Notice::new(kind, message));
+        if self.gaps > 0 {
+            let places = counted(self.gaps, "place");
+            tell(
+                Values,
+                format!(
+                    "the time column has a gap or a step backward in {places}; no window spans one"
+                ),
+            );
+        }
+        if let Some((total, why)) = itemise(&[
+            (self.short, "in contiguous runs shorter than a window"),
+            (self.trailing, "after the last window of a contiguous run"),
+            (self.between, "between windows"),
+        ]) {
+            let rows = counted(self.rows, "row");
+            tell(LeftOut, format!("left out {total} of {rows}: {why}"));
+        }
+        if let Some((total, why)) = itemise(&[
+            (self.unknown, "with rows whose labels are unknown"),
+            (self.changing, "whose labels change"),
+            (self.dead, "in which a channel has no value"),
+        ]) {
+            if total == self.windows {
+                return Err(WindowError::AllLeftOut(format!("the log has {why}")));
+            }
+            let windows = counted(self.windows, "window");
+            tell(LeftOut, format!("left out {total} of {windows}: {why}"));
+            used -= total;
+        }
+        if self.missing > 0 {
+            let message = format!(
+                "the log has {}; each repeats the value before it in its window, \
+                 as it will on the device",
+                counted(self.missing, "missing value")
+            );
+            tell(Values, message);
+        }
+        if self.rounded {
+            let message = "the model takes whole numbers, so the log's values lose their fractions";
+            tell(Values, message.into());
+        }
+        if self.flagged > 0 {
+            let message = format!(
+                "in {} of {} a channel is stuck, missing or far outside its training range; \
+                 do not trust their tags",
+                self.flagged,
+                counted(used, "window")
+            );
+            tell(SensorFault, message);
+        }
+        Ok(notices)
+    }
+
+    fn too_short(&self) -> WindowError {
+        let (advice, settings): (_, &[_]) = if self.gaps > 0 {
+            let advice = "The time column has gaps or steps backward, or ticks more coarsely than in \
+                training: sort the log by time, or train with longer steps allowed or a smaller window";
+            (advice, &[Setting::MaxStep, Setting::Window])
+        } else if self.recordings > 1 {
+            let advice = "A window never spans two groups or files: keep the rows of each group \
+                together, or train with a smaller window";
+            (advice, &[Setting::Window])
+        } else {
+            (
+                "Record more, or train with a smaller window",
+                &[Setting::Window],
+            )
+        };
+        WindowError::TooShort {
+            window: self.window,
+            longest: self.longest,
+            advice,
+            settings,
+        }
+    }
+}

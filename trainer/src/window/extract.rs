@@ -1,0 +1,91 @@
+//! The features of windows, from the runtime's stream.
+
+use aid_runtime::stream::{Fault, Plan, Sample, Stream, whole};
+use ndarray::Array2;
+
+use crate::data::{FeaturePlan, Features, Numbers, Recording, Row, Window};
+use crate::parallel;
+
+/// A type of sample that stands for the host's `f32` values.
+pub(crate) trait HostSample: Sample {
+    fn from_host(value: f32) -> Self;
+    fn to_host(self) -> f32;
+
+    /// Overwrites `sample` with a row.
+    fn fill(sample: &mut [Self], row: Row<'_>) {
+        sample.fill(Self::from_host(0.0));
+        row.for_each(|channel, value| sample[channel] = Self::from_host(value));
+    }
+}
+
+impl HostSample for f32 {
+    fn from_host(value: f32) -> Self {
+        value
+    }
+
+    fn to_host(self) -> f32 {
+        self
+    }
+}
+
+impl HostSample for i32 {
+    fn from_host(value: f32) -> Self {
+        whole(value)
+    }
+
+    fn to_host(self) -> f32 {
+        self as f32
+    }
+}
+
+/// The features and the fault of each window. They depend on the window's own samples alone, so
+/// each window can have a stream to itself and still get a device's bits.
+pub(crate) fn extract(
+    recordings: &[Recording],
+    plan: &FeaturePlan,
+    windows: &[Window],
+) -> (Features, Vec<Option<Fault>>) {
+    const BATCH: usize = 64;
+    let (section, width) = (plan.encode(), plan.features.len());
+    let extract_batch = match plan.numbers {
+        Numbers::Floats => extract_batch::<f32>,
+        Numbers::Integers => extract_batch::<i32>,
+    };
+    let plan = Plan::from_bytes(&section).expect("the plan was checked when it was made");
+    let mut features = vec![0.0; windows.len() * width];
+    let batches = windows
+        .chunks(BATCH)
+        .zip(features.chunks_mut(BATCH * width));
+    let faults = parallel::map(batches, |(windows, out)| {
+        extract_batch(recordings, plan, windows, out)
+    })
+    .concat();
+    let features = Array2::from_shape_vec((windows.len(), width), features);
+    (
+        Features::Dense(features.expect("the shape is the length")),
+        faults,
+    )
+}
+
+fn extract_batch<S: HostSample>(
+    recordings: &[Recording],
+    plan: Plan<'_>,
+    windows: &[Window],
+    out: &mut [f32],
+) -> Vec<Option<Fault>> {
+    const FITS: &str = "the memory and the samples are the plan's own";
+    let (mut memory, mut faults) = (vec![0; plan.memory_words()], Vec::new());
+    let mut stream = Stream::new(plan, &mut memory).expect(FITS);
+    let mut sample = vec![S::from_host(0.0); plan.channels()];
+    for (window, out) in windows.iter().zip(out.chunks_mut(plan.features())) {
+        stream.restart();
+        for row in window.start..window.start + plan.window() {
+            S::fill(&mut sample, recordings[window.recording].sample(row));
+            if let Some(complete) = stream.push(&sample).expect(FITS) {
+                (out.iter_mut().zip(complete.features)).for_each(|(out, x)| *out = x.to_host());
+                faults.push(complete.fault);
+            }
+        }
+    }
+    faults
+}

@@ -1,0 +1,111 @@
+//! The places and programs that every task works with.
+
+pub mod packages;
+
+use std::ffi::OsString;
+use std::panic::resume_unwind;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::{env, thread};
+
+use anyhow::{Result, ensure};
+use xshell::{Shell, cmd};
+
+/// The top of the checkout.
+pub fn root() -> &'static Path {
+    let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
+    xtask.parent().expect("xtask is inside the checkout")
+}
+
+/// Where everything that is built or fetched goes.
+pub fn target() -> PathBuf {
+    env::var_os("CARGO_TARGET_DIR").map_or(root().join("target"), |folder| root().join(folder))
+}
+
+/// The folder for sysroots and firmware builds, which `aid` must be given as `AID_CACHE`.
+pub fn cache() -> PathBuf {
+    env::var_os("AID_CACHE").map_or(target().join("aid"), PathBuf::from)
+}
+
+/// A shell at the top of the checkout.
+pub fn shell() -> Result<Shell> {
+    let shell = Shell::new()?;
+    shell.change_dir(root());
+    shell.set_var("AID_CACHE", cache());
+    Ok(shell)
+}
+
+/// Says why a task has failed, and gives the exit status.
+pub fn exit(outcome: Result<()>) -> ExitCode {
+    let Err(error) = outcome else {
+        return ExitCode::SUCCESS;
+    };
+    eprintln!("error: {error:#}");
+    ExitCode::FAILURE
+}
+
+/// Gives the result of `work`, once `other` has succeeded on a thread of its own.
+pub fn beside<T, U: Send>(
+    other: impl FnOnce() -> Result<U> + Send,
+    work: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    thread::scope(|scope| {
+        let other = scope.spawn(other);
+        let result = work()?;
+        other.join().unwrap_or_else(|panic| resume_unwind(panic))?;
+        Ok(result)
+    })
+}
+
+/// Builds one of the workspace's programs, and gives its path.
+pub fn build(shell: &Shell, program: &str) -> Result<PathBuf> {
+    // With `--workspace` the features are those of the tests, which then reuse this build.
+    cmd!(shell, "cargo build --workspace --locked --bin {program}").run()?;
+    Ok(target().join(format!("debug/{program}{}", env::consts::EXE_SUFFIX)))
+}
+
+/// `folder`, and then the `PATH`.
+pub fn path_with(folder: &Path) -> Result<OsString> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    Ok(env::join_paths(
+        [folder.into()].into_iter().chain(env::split_paths(&path)),
+    )?)
+}
+
+/// Builds `aid` as `cargo install` would, and gives its path.
+pub fn release_aid(shell: &Shell) -> Result<PathBuf> {
+    cmd!(shell, "cargo build --release --workspace --bin aid").run()?;
+    Ok(target().join(format!("release/aid{}", env::consts::EXE_SUFFIX)))
+}
+
+/// The path of a public data set, such as `paper/emotions.arff`.
+pub fn data(name: &str) -> Result<PathBuf> {
+    let folder = env::var_os("AID_DATA").map_or(root().join("../shared/data"), PathBuf::from);
+    let path = folder.join(name);
+    ensure!(
+        path.exists(),
+        "{name} is not in {}; set AID_DATA (docs/scores.md says where the data comes from)",
+        folder.display()
+    );
+    Ok(path)
+}
+
+/// A Python under `target/` that has these packages from PyPI.
+pub fn python(shell: &Shell, packages: &[&str]) -> Result<PathBuf> {
+    let environment = target().join("python");
+    let python = environment.join("bin/python");
+    // Where Debian's python3-venv is missing, `venv` names it and leaves a Python without pip.
+    if !environment.join("bin/pip").exists() {
+        packages::install(&[("python3-venv", "python3")])?;
+        cmd!(shell, "python3 -m venv --clear {environment}").run()?;
+    }
+    if !packages.is_empty() {
+        // Compiling every module takes longer than all the runs that it would speed up.
+        cmd!(
+            shell,
+            "{python} -m pip install --quiet --no-compile {packages...}"
+        )
+        .run()?;
+    }
+    Ok(python)
+}
