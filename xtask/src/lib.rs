@@ -32,6 +32,10 @@ pub fn shell() -> Result<Shell> {
     let shell = Shell::new()?;
     shell.change_dir(root());
     shell.set_var("AID_CACHE", cache());
+    if cfg!(target_os = "linux") {
+        // The compiler's allocator is faster with huge pages.
+        shell.set_var("MALLOC_CONF", "thp:always,metadata_thp:always");
+    }
     Ok(shell)
 }
 

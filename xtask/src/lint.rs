@@ -55,8 +55,9 @@ pub fn as_compiler(rustc: &str, args: &[&str]) -> Result<()> {
     };
     let mut clippy = Command::new("clippy-driver");
     clippy.args([rustc, "-Dwarnings", "-Dclippy::undocumented_unsafe_blocks"]);
-    // Cargo's questions about the compiler, and build scripts, need the real thing.
-    if !args.iter().any(|arg| arg.starts_with("--emit")) {
+    let is_ours = env::var_os("CARGO_PRIMARY_PACKAGE").is_some() || args.contains(&"aid_runtime");
+    // Dependencies, Cargo's questions about the compiler, and build scripts need the real thing.
+    if !is_ours || !args.iter().any(|arg| arg.starts_with("--emit")) {
         return succeed(Command::new(rustc).args(args));
     } else if args.contains(&"build_script_build") {
         return succeed(clippy.args(args));

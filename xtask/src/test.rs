@@ -22,20 +22,17 @@ const PACKAGES: &[Package] = &[
 
 pub fn run(filter: &[&str]) -> Result<()> {
     let shell = xtask::shell()?;
-    let test = || cmd!(shell, "cargo test --workspace --locked");
+    let build = cmd!(shell, "cargo build --workspace --locked --tests --bin aid");
     // Downloads mostly wait, and each compiler has spells on one core.
     xtask::beside(tools, || {
         let device = xtask::build(&shell, "xtask-device")?;
         let targets = || Ok(xtask::shell()?.cmd(device).arg("targets").quiet().run()?);
-        xtask::beside(targets, || Ok(test().arg("--no-run").run()?))
+        xtask::beside(targets, || Ok(build.run()?))
     })?;
     let python = xtask::python(&shell, &[])?;
     let path = xtask::path_with(python.parent().context("Python is in a folder")?)?;
-    Ok(test()
-        .arg("--no-fail-fast")
-        .args(filter)
-        .env("PATH", path)
-        .run()?)
+    let test = cmd!(shell, "cargo test --workspace --locked --no-fail-fast");
+    Ok(test.args(filter).env("PATH", path).run()?)
 }
 
 fn tools() -> Result<PathBuf> {

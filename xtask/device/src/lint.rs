@@ -10,6 +10,8 @@ use xshell::{Shell, cmd};
 /// Between them they take every branch of the device code's `cfg`s.
 pub const BOARDS: [Board; 3] = [Board::Microbit, Board::Mps2An386, Board::Virt];
 
+const OWN_CRATES: &str = "RUSTC_WORKSPACE_WRAPPER";
+
 /// Where device code lies, beside the tests' own.
 const FOLDERS: [&str; 7] = [
     "firmware-example",
@@ -77,33 +79,29 @@ pub fn run(toolchain: &Toolchain, linter: &str) -> Result<()> {
 
     for board in BOARDS {
         eprintln!("Clippy for {}", board.target());
-        let lint = |cargo: &mut Command, features: &str| {
+        let lint = |cargo: &mut Command, wrapper: &str, features: &str| {
             cargo.args(["build", "--release", "--features", features]);
-            let status = cargo.env("RUSTC_WORKSPACE_WRAPPER", linter).status()?;
+            let status = cargo.env(wrapper, linter).status()?;
             ensure!(status.success(), "the code for {board} has warnings");
             Ok(())
         };
-        let cargo = |folder| toolchain.cargo_for(&xtask::root().join(folder), board.target());
-        lint(&mut cargo("firmware-example"), "")?;
+        // The runtime is outside the example's workspace, so this takes the wider wrapper. No other
+        // build has these features, so none finds the linter's output in place of its own.
+        let example =
+            || toolchain.cargo_for(&xtask::root().join("firmware-example"), board.target());
+        lint(
+            &mut example(),
+            "RUSTC_WRAPPER",
+            "aid-runtime/c,aid-runtime/update",
+        )?;
         if board == Board::Microbit {
-            lint(&mut cargo("firmware-example"), "probe")?;
+            lint(&mut example(), OWN_CRATES, "probe")?;
         }
-        let mut runtime = cargo("runtime");
-        runtime.args([
-            "clippy",
-            "--release",
-            "--locked",
-            "--features",
-            "c,defmt,update",
-        ]);
-        ensure!(
-            runtime.args(["--", "-Dwarnings"]).status()?.success(),
-            "the runtime has warnings"
-        );
         for harness in &harnesses {
             let (project, features) = (harness.project(board), harness.features(board));
-            toolchain
-                .with_project(&project, board.target(), |cargo| Ok(lint(cargo, &features)))??;
+            toolchain.with_project(&project, board.target(), |cargo| {
+                Ok(lint(cargo, OWN_CRATES, &features))
+            })??;
         }
     }
     Ok(())
