@@ -154,16 +154,19 @@ impl State {
             tagger: S::ERASE(TaggerView::new(plan, labels, memory, Stream::new)?),
             push: |tagger, predictor, sample| {
                 let tagger = S::recover(tagger).ok_or(Error::SampleType)?;
-                let step = tagger.push(
-                    must_cast_slice(sample),
+                let Some(untagged) = tagger.push(must_cast_slice(sample))? else {
+                    return Ok(Window::default());
+                };
+                let fault = untagged.window.fault;
+                untagged.tag(
                     |features| predictor.predict(Input(S::NUMBER, must_cast_slice(features))),
                     |prediction, label| prediction.has(label),
-                )??;
-                Ok(step.map_or(Window::default(), |(window, ..)| Window {
+                )?;
+                Ok(Window {
                     complete: true,
-                    fault: fault_code(window.fault.map(|fault| fault.kind)),
-                    channel: window.fault.map_or(0, |fault| fault.channel),
-                }))
+                    fault: fault_code(fault.map(|fault| fault.kind)),
+                    channel: fault.map_or(0, |fault| fault.channel),
+                })
             },
         });
         Ok(())

@@ -119,6 +119,9 @@ impl<'a, S: Sample> Accumulator<'a, S> {
     }
 
     /// Completes the features of a whole window, and makes ready for the next.
+    ///
+    /// Inlined, it would make every push save the registers that it needs.
+    #[inline(never)]
     pub fn finish(&mut self) -> Option<Fault> {
         let (header, channels) = (&self.plan.section.header, self.levels.len());
         let mut fault = None;

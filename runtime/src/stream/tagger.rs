@@ -95,18 +95,20 @@ impl<'a, S: Feeds<W>, const C: usize, const D: usize, const M: usize, W: Weight>
     /// window is then lost, and the stream goes on.
     pub fn push(&mut self, sample: &[S; C]) -> Result<Option<Tagged<'_, M>>, PredictError> {
         // `new` has checked the number of channels and of features.
+        let Ok(Some(untagged)) = self.view.push(sample) else {
+            return Ok(None);
+        };
         let predict = |features: &[S]| {
             let features = features.first_chunk().ok_or(PredictError::InputLength)?;
             S::predict(self.model, features)
         };
-        let step = self.view.push(sample, predict, Prediction::has);
-        Ok(step
-            .unwrap_or(Ok(None))?
-            .map(|(window, prediction, debouncer)| Tagged {
-                prediction,
-                fault: window.fault,
-                debouncer,
-            }))
+        let fault = untagged.window.fault;
+        let (prediction, debouncer) = untagged.tag(predict, Prediction::has)?;
+        Ok(Some(Tagged {
+            prediction,
+            fault,
+            debouncer,
+        }))
     }
 
     /// Makes the next sample start a window. Call it on a trigger, and after samples were lost.

@@ -4,15 +4,36 @@ use super::debounce::Debouncer;
 use super::windows::{Stream, Window};
 use crate::features::{Plan, Sample, StreamError};
 
-/// A tagger without sizes in its type, and without a model: each push is lent a way to predict, so
-/// a program links only its own.
+/// A tagger without sizes in its type, and without a model: each window is lent a way to predict,
+/// so a program links only its own.
 pub struct TaggerView<'a, S: Sample> {
     stream: Stream<'a, S>,
     debouncer: Debouncer<'a>,
 }
 
-/// A complete window, its prediction, and the labels' states after it.
-type Step<'t, 'a, S, P> = (Window<'t, S>, P, &'t Debouncer<'a>);
+/// A complete window that waits for its prediction.
+pub struct Untagged<'t, 'a, S> {
+    /// Its features and fault.
+    pub window: Window<'t, S>,
+    debouncer: &'t mut Debouncer<'a>,
+}
+
+impl<'t, 'a, S> Untagged<'t, 'a, S> {
+    /// Gives the window's prediction, and the labels' states after it. `has` reads a label from
+    /// the prediction. A window whose prediction fails is lost.
+    ///
+    /// Out of line, so that its buffers and those of the features are never on the stack together.
+    #[inline(never)]
+    pub fn tag<P, E>(
+        self,
+        predict: impl FnOnce(&[S]) -> Result<P, E>,
+        has: impl Fn(&P, usize) -> bool,
+    ) -> Result<(P, &'t Debouncer<'a>), E> {
+        let prediction = predict(self.window.features)?;
+        (self.debouncer).update(self.window.fault, |label| has(&prediction, label));
+        Ok((prediction, self.debouncer))
+    }
+}
 
 impl<'a, S: Sample> TaggerView<'a, S> {
     /// Starts with every label off. `stream` is [`Stream::new`] or [`Stream::without_bands`].
@@ -31,22 +52,11 @@ impl<'a, S: Sample> TaggerView<'a, S> {
         })
     }
 
-    /// Takes one sample. If it completes a window, `predict` is given the features, and `has` reads
-    /// each label from the prediction. A window whose prediction fails is lost.
+    /// Takes one sample, and gives the window that it completes.
     #[inline]
-    pub fn push<P, E>(
-        &mut self,
-        sample: &[S],
-        predict: impl FnOnce(&[S]) -> Result<P, E>,
-        has: impl Fn(&P, usize) -> bool,
-    ) -> Result<Result<Option<Step<'_, 'a, S, P>>, E>, StreamError> {
-        let Some(window) = self.stream.push(sample)? else {
-            return Ok(Ok(None));
-        };
-        Ok(predict(window.features).map(|prediction| {
-            (self.debouncer).update(window.fault, |label| has(&prediction, label));
-            Some((window, prediction, &self.debouncer))
-        }))
+    pub fn push(&mut self, sample: &[S]) -> Result<Option<Untagged<'_, 'a, S>>, StreamError> {
+        let (window, debouncer) = (self.stream.push(sample)?, &mut self.debouncer);
+        Ok(window.map(|window| Untagged { window, debouncer }))
     }
 
     /// The labels' states.

@@ -87,17 +87,17 @@ fn push<'t, 'a, S: HostSample>(
         Boundary::Gap => view.restart(),
         Boundary::Recording => view.reset(),
     }
-    let step = view
-        .push(sample, predict, |it, label| it.has(label))
-        .expect(FITS)?;
-    Ok(step.map(|(window, prediction, debouncer)| {
-        features.clear();
-        features.extend(window.features.iter().map(|x| x.to_host()));
-        Tagged {
-            features,
-            prediction,
-            fault: window.fault,
-            debouncer,
-        }
+    let Some(untagged) = view.push(sample).expect(FITS) else {
+        return Ok(None);
+    };
+    let fault = untagged.window.fault;
+    features.clear();
+    features.extend(untagged.window.features.iter().map(|x| x.to_host()));
+    let (prediction, debouncer) = untagged.tag(predict, |it, label| it.has(label))?;
+    Ok(Some(Tagged {
+        features,
+        prediction,
+        fault,
+        debouncer,
     }))
 }
