@@ -22,7 +22,7 @@ pub(super) struct Lanes<S> {
 /// Compiles a block for the instruction set of `simd`.
 macro_rules! vectorised {
     ($simd:expr, $body:expr) => {
-        pulp::Simd::vectorize(
+        $crate::solve::lanes::vectorise(
             $simd,
             #[inline(always)]
             || $body,
@@ -30,6 +30,13 @@ macro_rules! vectorised {
     };
 }
 pub(super) use vectorised;
+
+/// The bound makes `body` a closure that is called directly. Any other kind is called through a
+/// shim, and where that is not inlined each SIMD instruction becomes a call.
+#[inline(always)]
+pub(super) fn vectorise<R>(simd: impl Simd, body: impl FnOnce() -> R) -> R {
+    simd.vectorize(body)
+}
 
 /// Applies an expression to each of the registers that make up its operands.
 macro_rules! by_register {
