@@ -58,6 +58,7 @@ pub mod internal {
         KERNELS, PANEL, Panels, Scratch, levels, product_f32, product_i8, product_i16, scale_all,
     };
     pub use crate::model::decision::{first_largest, set_score};
+    pub use crate::model::exclusion::apply_exclusions;
     pub use crate::model::expansion::radial;
     pub use crate::model::include::*;
     pub use crate::model::integer::{IntoLevel, Packed, fixed_point};

@@ -32,7 +32,7 @@ fn number(value: &Value) -> u64 {
 }
 
 /// The routines in `m.elf` that do in software what an FPU would.
-fn soft_float(desk: &Desk) -> Vec<String> {
+pub fn soft_float(desk: &Desk) -> Vec<String> {
     let elf = Elf::parse(desk.read("m.elf")).unwrap();
     let signs = ["__aeabi_f", "__aeabi_d", "2f", "2d", "sf", "df"];
     let is_float = |name: &&str| match name.starts_with("_ZN") || name.starts_with("_R") {

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod architecture;
+mod auto;
 mod boards;
 mod c_firmware;
 mod compare;

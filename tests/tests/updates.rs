@@ -145,7 +145,7 @@ fn a_model_that_its_header_rules_out_is_refused_before_anything_is_erased() {
             bytes("table-i16"),
             LoadError::Weights(WeightType::I16).into(),
         ),
-        (changed(4, 2), LoadError::Version(2).into()),
+        (changed(4, 3), LoadError::Version(3).into()),
         (changed(10, 1), UpdateError::TooLarge),
         (changed(12, 6), sizes.into()),
         (vec![b'x'; 100], LoadError::NotAModel.into()),

@@ -1,12 +1,14 @@
 //! The features that a trained model's stream computes, against NumPy's.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::process::Command;
 
 use aid_runtime::ModelFile;
 use aid_runtime::stream::{Plan, Sample, Stream};
-use aid_tests::{Desk, checkout, skip};
+use aid_tests::{Desk, checkout, skip, succeed};
 use aid_trainer::model::Model;
+use aid_trainer::window::Feature;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
@@ -37,29 +39,47 @@ fn samples(offset: f32) -> Vec<[f32; 3]> {
     (0..1500).map(sample).collect()
 }
 
-/// Trains on the samples, and gives the model with NumPy's features of each window.
-fn train(samples: &[[f32; 3]], weights: &str) -> Option<(Model, Vec<Vec<f64>>)> {
+/// A desk with the samples as `log.csv`, and `m.aid` trained on it.
+fn trained(samples: &[[f32; 3]], flags: &str) -> (Desk, Model) {
     let (desk, mut log) = (Desk::default(), String::from("a,b,c,late\n"));
     for (t, [a, b, c]) in samples.iter().enumerate() {
         writeln!(log, "{a},{b},{c},{}", u8::from(t > 700)).unwrap();
     }
     desk.write("log.csv", log);
-    let numpy = Command::new("python3")
-        .arg(checkout().join("tests/oracles/window_features.py"))
-        .arg(desk.path("log.csv"))
-        .args("3 150 37 7 100 64 8".split(' '))
-        .output();
-    let Some(numpy) = numpy.ok().filter(|numpy| numpy.status.success()) else {
-        skip("python3 with NumPy and SciPy did not run");
-        return None;
-    };
-    let command = format!(
-        "train log.csv -o m.aid --labels late --window 150 --stride 37 --segments 7 --bands 8 \
-         --features mean,deviation,min,max,rms,slope,crossings --zero-level 100 --weights {weights}"
-    );
-    desk.aid(&command.split(' ').collect::<Vec<_>>());
+    desk.run(&format!(
+        "train log.csv -o m.aid --labels late --c 1 --zero-level 100 {flags}"
+    ));
     let model = Model::open(desk.path("m.aid")).unwrap();
-    Some((model, serde_json::from_slice(&numpy.stdout).unwrap()))
+    (desk, model)
+}
+
+/// What an oracle prints, unless Python lacks its libraries.
+fn oracle(desk: &Desk, name: &str, args: &str) -> Option<Vec<u8>> {
+    let has_libraries = Command::new("python3")
+        .args(["-c", "import numpy, scipy"])
+        .output();
+    if !has_libraries.is_ok_and(|output| output.status.success()) {
+        skip("python3 lacks NumPy or SciPy");
+        return None;
+    }
+    let mut python = Command::new("python3");
+    python.arg(checkout().join("tests/oracles").join(name));
+    Some(
+        succeed(python.args(args.split(' ')).current_dir(desk.path("")))
+            .out
+            .into(),
+    )
+}
+
+/// Trains on the samples, and gives the model with NumPy's features of each window.
+fn train(samples: &[[f32; 3]], weights: &str) -> Option<(Model, Vec<Vec<f64>>)> {
+    let flags = format!(
+        "--window 150 --stride 37 --segments 7 --bands 8 --weights {weights} \
+         --features mean,deviation,min,max,rms,slope,crossings"
+    );
+    let (desk, model) = trained(samples, &flags);
+    let numpy = oracle(&desk, "window_features.py", "log.csv 3 150 37 7 100 64 8")?;
+    Some((model, serde_json::from_slice(&numpy).unwrap()))
 }
 
 fn features<S: Sample>(model: &Model, samples: impl Iterator<Item = [S; 3]>) -> Vec<Vec<S>> {
@@ -120,5 +140,99 @@ fn integer_features_agree_with_numpy_to_a_hundredth_of_a_count() {
                 "feature {index}: {found} for {expected}"
             );
         }
+    }
+}
+
+/// The flags for every kind of feature of every source.
+fn every_kind(weights: &str) -> String {
+    let kinds = Feature::ALL.iter().chain(Feature::BUFFERED);
+    let kinds = Vec::from_iter(kinds.map(|kind| kind.name())).join(",");
+    format!(
+        "--rate 2000 --window 270 --stride 170 --segments 2 --bands 2 --features {kinds} --weights {weights}"
+    )
+}
+
+fn whole_samples() -> Vec<[f32; 3]> {
+    samples(4000.0)
+        .iter()
+        .map(|sample| sample.map(f32::round))
+        .collect()
+}
+
+#[test]
+fn every_listed_feature_agrees_with_numpy_in_f32_and_in_integers() {
+    let samples = whole_samples();
+    for weights in ["f32", "i16"] {
+        let (desk, model) = trained(&samples, &every_kind(weights));
+        let Some(numpy) = oracle(&desk, "listed_features.py", "m.aid log.csv") else {
+            return;
+        };
+        let numpy: Vec<Vec<(String, f64, f64)>> = serde_json::from_slice(&numpy).unwrap();
+        let ours = match weights {
+            "f32" => Vec::from_iter(
+                features(&model, samples.iter().copied())
+                    .concat()
+                    .into_iter()
+                    .map(f64::from),
+            ),
+            _ => {
+                let counts = samples.iter().map(|sample| sample.map(|x| x as i32));
+                features(&model, counts)
+                    .concat()
+                    .into_iter()
+                    .map(f64::from)
+                    .collect()
+            }
+        };
+        assert_eq!((numpy.len(), ours.len()), (8, 8 * numpy[0].len()));
+        let mut formulas = BTreeSet::new();
+        for (index, (found, (formula, expected, one))) in
+            ours.iter().zip(numpy.concat()).enumerate()
+        {
+            let tolerance = match (weights, formula.as_str()) {
+                (_, "crossings" | "above" | "mean crossings") => 0.0,
+                ("f32", _) => 1e-3,
+                // Sixteen logarithms with 8 fraction bits, and each product, are rounded down.
+                (_, "cepstrum") => 32.0 / 256.0,
+                (_, "skewness" | "autocorrelation" | "correlation") => 0.004,
+                _ => 0.02,
+            };
+            let error = (found - expected).abs() / one;
+            assert!(
+                error <= tolerance,
+                "{weights}, {formula} at {index}: {found} for {expected}"
+            );
+            formulas.insert(formula);
+        }
+        assert_eq!(formulas.len(), 17);
+        let names = aid_trainer::window::WindowInfo::of(&model)
+            .unwrap()
+            .features;
+        for source in ["|a, b, c| ", "(a + b) ", "(a - b) ", "c envelope "] {
+            assert!(
+                names.iter().any(|name| name.starts_with(source)),
+                "{source}"
+            );
+        }
+    }
+}
+
+#[test]
+fn every_listed_feature_has_the_hosts_bits_on_every_board() {
+    let mut samples = whole_samples();
+    for weights in ["f32", "i16"] {
+        let (desk, _) = trained(&samples, &every_kind(weights));
+        for board in aid_trainer::device::Board::ALL {
+            let run = desk
+                .run(&format!(
+                    "emulate m.aid log.csv --board {board} --count 1 --json"
+                ))
+                .json();
+            assert_eq!([&run["examples"], &run["mismatches"]], [8, 0], "{board}");
+        }
+        // The second turn has a gap across the start of a window.
+        samples[165..175]
+            .iter_mut()
+            .for_each(|sample| sample[1] = f32::NAN);
     }
 }

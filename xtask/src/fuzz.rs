@@ -28,9 +28,14 @@ pub fn run(args: &[&str]) -> Result<()> {
         let corpus = shell.create_dir(build.join("corpus").join(target))?;
         let seeds = match *target {
             // Between them they have each section of the format.
-            "model" => (shell.read_dir("tests/golden/v1")?.into_iter())
-                .filter(|path| path.extension().is_some_and(|end| end == "aid"))
-                .collect(),
+            "model" => [
+                shell.read_dir("tests/golden/v1")?,
+                shell.read_dir("tests/golden/v2")?,
+            ]
+            .concat()
+            .into_iter()
+            .filter(|path| path.extension().is_some_and(|end| end == "aid"))
+            .collect(),
             _ => shell.read_dir(format!("fuzz/seeds/{target}"))?,
         };
         for seed in seeds {

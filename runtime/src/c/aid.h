@@ -123,7 +123,8 @@ enum {
 /* What a sample has brought. */
 typedef struct aid_window {
     bool complete;  /* It ended a window, so there is a new prediction. */
-    uint8_t fault;  /* AID_FAULT_; a window with a fault turns no label on or off. */
+    uint8_t fault;  /* AID_FAULT_; a missing channel turns no label on or off, nor do the
+                       others unless the model has chosen its features. */
     size_t channel; /* The first channel at fault. */
 } aid_window;
 

@@ -88,7 +88,7 @@ impl From<StreamError> for Error {
         use StreamError::*;
         match error {
             NoWindow => Self::NoWindow,
-            BadPlan | Bands => Self::Damaged,
+            BadPlan | Bands | Features => Self::Damaged,
             Memory => Self::ShortBuffer,
             SampleType => Self::SampleType,
             Channels => Self::InputLength,

@@ -35,6 +35,8 @@ pub trait Arithmetic: Pod + PartialOrd {
     type Step: Copy;
 
     const INTEGER: bool;
+    /// The noise floor of an envelope: the ratio 1/256.
+    const ENVELOPE_FLOOR: Self;
 
     fn from_bytes(bytes: [u8; 4]) -> Self;
     fn from_count(count: u32) -> Self;
@@ -61,7 +63,24 @@ pub trait Arithmetic: Pod + PartialOrd {
     fn add_square_to(self, sum: &mut Self::Wide);
     /// Adds one frame's sum of guarded squares to `total`, without the guard bits.
     fn add_power(power: Self::Wide, total: &mut Self::Wide);
-    /// log₂(4/3 · total / frames), or a floor in place of −∞. The 4/3 undoes the loss of power to
-    /// the Hann window.
-    fn level(total: Self::Wide, frames: u32) -> Self;
+    /// 4/3 · total / frames. The 4/3 undoes the loss of power to the Hann window.
+    fn untapered(total: Self::Wide, frames: u32) -> Self::Wide;
+
+    fn add_product(self, other: Self, sum: &mut Self::Wide);
+    fn add_wide(value: Self::Wide, sum: &mut Self::Wide);
+    /// The mean of a sum of squares.
+    fn mean_square(sum: Self::Wide, count: u32) -> Self::Wide;
+    fn root(square: Self::Wide) -> Self;
+    /// log₂, or a floor in place of −∞.
+    fn log(square: Self::Wide) -> Self;
+    /// The value, held within ± `2^doublings` times the limit of a sample.
+    fn saturated(self, doublings: u32) -> Self;
+
+    /// What [`Self::ratio`] divides by this value with. A value of zero makes every ratio zero.
+    fn reciprocal(self) -> Self::Wide;
+    /// A quotient, with fraction bits in integers.
+    fn ratio(self, reciprocal: Self::Wide) -> Self;
+    fn squared_ratio(self) -> Self;
+    /// The mean of so many products of two ratios, as a ratio.
+    fn mean_ratio(sum: Self::Wide, count: u32) -> Self;
 }

@@ -19,6 +19,8 @@ pub enum StreamError {
     Channels,
     /// The plan has frequency bands, and the stream was built without them.
     Bands,
+    /// The plan has a kind of feature that the stream was built without.
+    Features,
 }
 
 impl StreamError {
@@ -30,6 +32,7 @@ impl StreamError {
             Self::SampleType => "the model takes the other type of sample, f32 or i32",
             Self::Channels => "the model takes another number of channels",
             Self::Bands => "the model needs frequency bands, which this stream lacks",
+            Self::Features => "the model needs a kind of feature that this stream lacks",
         }
     }
 }

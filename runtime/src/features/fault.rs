@@ -10,7 +10,8 @@ use crate::format::window::Record;
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Fault {
-    /// The index of the first channel at fault.
+    /// The index of the first channel at fault. Where the features are listed, a missing one comes
+    /// before any other.
     pub channel: usize,
     /// What is wrong with it.
     pub kind: FaultKind,
@@ -27,6 +28,14 @@ pub enum FaultKind {
     Stuck,
     /// It left its training range by more than half of that range.
     OutOfRange,
+}
+
+impl FaultKind {
+    /// Its bit among those that a plan tolerates.
+    #[doc(hidden)]
+    pub const fn bit(self) -> u8 {
+        1 << self as u8
+    }
 }
 
 impl fmt::Display for FaultKind {

@@ -10,12 +10,16 @@ const SIGN: u32 = 1 << 31;
 /// Added to the power of a band, so that silence has a logarithm.
 const SILENCE: f32 = 1e-30;
 
+/// A smaller deviation counts as zero: the squares behind it have lost their digits.
+const LEAST_DIVISOR: f32 = 1e-15;
+
 impl Arithmetic for f32 {
     type Wide = f32;
     /// 1 / (t + 1) and t / 2, at position t.
     type Step = (f32, f32);
 
     const INTEGER: bool = false;
+    const ENVELOPE_FLOOR: Self = 1.0 / 256.0;
 
     fn from_bytes(bytes: [u8; 4]) -> Self {
         Self::from_le_bytes(bytes)
@@ -95,7 +99,52 @@ impl Arithmetic for f32 {
         *total += power;
     }
 
-    fn level(total: f32, frames: u32) -> Self {
-        log2f(4.0 * total / (3 * frames) as f32 + SILENCE)
+    fn untapered(total: f32, frames: u32) -> f32 {
+        4.0 * total / (3 * frames) as f32
+    }
+
+    fn add_product(self, other: Self, sum: &mut f32) {
+        *sum += self * other;
+    }
+
+    fn add_wide(value: f32, sum: &mut f32) {
+        *sum += value;
+    }
+
+    fn mean_square(sum: f32, count: u32) -> f32 {
+        Self::mean(sum, count)
+    }
+
+    fn root(square: f32) -> Self {
+        sqrtf(square)
+    }
+
+    fn log(square: f32) -> Self {
+        log2f(square + SILENCE)
+    }
+
+    /// What needs it in integers stays far from the end of a float's range.
+    fn saturated(self, _: u32) -> Self {
+        self
+    }
+
+    fn reciprocal(self) -> f32 {
+        if self > LEAST_DIVISOR {
+            1.0 / self
+        } else {
+            0.0
+        }
+    }
+
+    fn ratio(self, reciprocal: f32) -> Self {
+        self * reciprocal
+    }
+
+    fn squared_ratio(self) -> Self {
+        self * self
+    }
+
+    fn mean_ratio(sum: f32, count: u32) -> Self {
+        Self::mean(sum, count)
     }
 }

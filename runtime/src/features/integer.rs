@@ -6,6 +6,7 @@
 
 use super::arithmetic::{Arithmetic, Moments};
 use crate::format::MISSING;
+use crate::format::series::RATIO_BITS;
 use crate::format::window::{COSINE_BITS, INTEGER_LIMIT, MAX_SHIFT};
 
 /// A reading as an integer stream takes it: the nearest whole number, or [`MISSING`].
@@ -26,6 +27,9 @@ pub fn whole(reading: f32) -> i32 {
 /// A guarded value is below 2²⁸, and no step of the transform more than triples one.
 const GUARD_BITS: u32 = 4;
 
+/// The bits that a reciprocal has beyond those of a ratio: as many as a deviation can have.
+const RECIPROCAL_BITS: u32 = 24;
+
 /// The nearest whole number to `sum / count`.
 fn divide(sum: u64, count: u32) -> u64 {
     let (sum, count) = (sum.wrapping_add(u64::from(count / 2)), u64::from(count));
@@ -37,6 +41,7 @@ impl Arithmetic for i32 {
     type Step = ();
 
     const INTEGER: bool = true;
+    const ENVELOPE_FLOOR: Self = 1 << (RATIO_BITS - 8);
 
     fn from_bytes(bytes: [u8; 4]) -> Self {
         Self::from_le_bytes(bytes)
@@ -70,7 +75,7 @@ impl Arithmetic for i32 {
 
     fn mean(sum: i64, count: u32) -> Self {
         let size = divide(sum.unsigned_abs(), count) as i32;
-        if sum < 0 { -size } else { size }
+        if sum < 0 { size.wrapping_neg() } else { size }
     }
 
     fn step(_: u32) {}
@@ -120,8 +125,51 @@ impl Arithmetic for i32 {
         *total = total.wrapping_add(power >> (2 * GUARD_BITS));
     }
 
-    fn level(total: i64, frames: u32) -> Self {
-        log2(divide(total.cast_unsigned() << 2, 3 * frames))
+    fn untapered(total: i64, frames: u32) -> i64 {
+        Self::mean_square(total << 2, 3 * frames)
+    }
+
+    fn add_product(self, other: Self, sum: &mut i64) {
+        *sum = sum.wrapping_add(i64::from(self) * i64::from(other));
+    }
+
+    fn add_wide(value: i64, sum: &mut i64) {
+        *sum = sum.wrapping_add(value);
+    }
+
+    fn mean_square(sum: i64, count: u32) -> i64 {
+        divide(sum.cast_unsigned(), count).cast_signed()
+    }
+
+    fn root(square: i64) -> Self {
+        square.cast_unsigned().isqrt() as i32
+    }
+
+    fn log(square: i64) -> Self {
+        log2(square.cast_unsigned())
+    }
+
+    fn saturated(self, doublings: u32) -> Self {
+        let limit = INTEGER_LIMIT << doublings;
+        self.max(-limit).min(limit)
+    }
+
+    fn reciprocal(self) -> i64 {
+        let one = 1_u64 << (RATIO_BITS + RECIPROCAL_BITS);
+        one.checked_div(self as u64).unwrap_or(0).cast_signed()
+    }
+
+    /// A distance below 2²⁴ times a reciprocal of at most 2³⁶.
+    fn ratio(self, reciprocal: i64) -> Self {
+        (i64::from(self).wrapping_mul(reciprocal) >> RECIPROCAL_BITS) as i32
+    }
+
+    fn squared_ratio(self) -> Self {
+        ((i64::from(self) * i64::from(self)) >> RATIO_BITS) as i32
+    }
+
+    fn mean_ratio(sum: i64, count: u32) -> Self {
+        Self::mean(sum >> RATIO_BITS, count)
     }
 }
 

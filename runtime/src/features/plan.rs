@@ -2,7 +2,7 @@
 
 use super::StreamError;
 use crate::format::window::WindowSection;
-use crate::format::{ModelFile, WeightType};
+use crate::format::{MAX_FEATURES, ModelFile, WeightType};
 
 /// How a model turns samples into features: the window, the stride, the features and their limits.
 ///
@@ -25,7 +25,16 @@ pub enum Trigger {
     Unknown = 2,
 }
 
-/// The 8-byte words of each part of a stream's memory.
+/// The 8-byte words of each part of the memory for a list of features.
+pub(crate) struct ListSizes {
+    pub samples: usize,
+    pub gaps: usize,
+    pub features: usize,
+    pub powers: usize,
+    pub scratch: usize,
+}
+
+/// The same for a grid.
 pub(crate) struct Sizes {
     pub sums: usize,
     pub levels: usize,
@@ -73,7 +82,15 @@ impl<'a> Plan<'a> {
         };
         let plan = Self { section };
         // This keeps every size in bytes within 32 bits.
-        let fits = (plan.backlog_rows() + section.cosines.len()) / 2 * plan.channels() < 1 << 27;
+        let fits = match section.list() {
+            Some(list) => {
+                list.features <= MAX_FEATURES
+                    && list.rows <= plan.channels() + 1
+                    && list.rows * plan.window() < 1 << 28
+            }
+            None if section.header.listed => false,
+            None => (plan.backlog_rows() + section.cosines.len()) / 2 * plan.channels() < 1 << 27,
+        };
         if fits { Some(plan) } else { None }
     }
 
@@ -102,15 +119,21 @@ impl<'a> Plan<'a> {
 
     /// The number of features of one window, over all channels.
     pub const fn features(&self) -> usize {
+        if let Some(list) = self.section.list() {
+            return list.features;
+        }
         let each = self.section.header.statistic_count()
             + self.section.header.segments as usize
             + self.bands();
         each * self.channels()
     }
 
-    /// The number of frequency bands of each channel.
+    /// The number of frequency bands of each channel; 0 where the features are listed one by one.
     pub const fn bands(&self) -> usize {
-        self.section.header.bands as usize
+        match self.section.header.listed {
+            true => 0,
+            false => self.section.header.bands as usize,
+        }
     }
 
     /// Whether samples and features are `i32`. If not, they are `f32`.
@@ -134,6 +157,10 @@ impl<'a> Plan<'a> {
 
     /// The number of `u64` words that a [`Stream`](crate::stream::Stream) of this plan needs.
     pub const fn memory_words(&self) -> usize {
+        if let Some(list) = self.section.list() {
+            let sizes = self.list_sizes(list.rows);
+            return sizes.samples + sizes.gaps + sizes.features + sizes.powers + sizes.scratch;
+        }
         let sizes = self.sizes();
         let accumulator = sizes.sums + sizes.levels + sizes.counts + sizes.features;
         accumulator + sizes.backlog + sizes.powers + sizes.history + sizes.scratch
@@ -154,6 +181,17 @@ impl<'a> Plan<'a> {
         match self.overlap() {
             0 => 0,
             shared => shared + 1,
+        }
+    }
+
+    pub(crate) const fn list_sizes(&self, rows: usize) -> ListSizes {
+        let bins = self.section.cosines.len() / 2;
+        ListSizes {
+            samples: (rows * self.window()).div_ceil(2),
+            gaps: (rows * self.window()).div_ceil(64),
+            features: self.features().div_ceil(2),
+            powers: if self.is_integer() { bins } else { bins / 2 },
+            scratch: bins,
         }
     }
 

@@ -53,6 +53,8 @@ pub enum Rule {
     AtLeastOne = 1,
     /// The first known set with the largest sum of its prior and its labels' margins.
     BestKnown = 2,
+    /// As `Each`, but no two labels that exclude each other, and one of each required group.
+    Exclusive = 3,
 }
 
 /// The contents of the section. A word that stands for a logit is of the weights' kind of number.
@@ -104,6 +106,7 @@ impl<'a> Decision<'a> {
                 0 => Rule::Each,
                 1 => Rule::AtLeastOne,
                 2 if !known_sets.is_empty() => Rule::BestKnown,
+                3 if !known_sets.is_empty() => Rule::Exclusive,
                 _ => return None,
             },
             keeps_zeros: keeps_zeros != 0,

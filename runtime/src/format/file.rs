@@ -67,7 +67,7 @@ impl<'a> ModelFile<'a> {
         let header: &[u8; HEADER_BYTES] = require!(start.first_chunk(), LoadError::Truncated);
         let (words, _) = header.as_chunks();
         let version = u32::from_le_bytes(words[field::VERSION_AND_WEIGHTS]) as u16;
-        if version != VERSION {
+        if !matches!(version, 1..=VERSION) {
             return Err(LoadError::Version(version));
         }
         let length = u32::from_le_bytes(words[field::LENGTH]) as usize;
@@ -172,6 +172,7 @@ impl<'a> ModelFile<'a> {
     const fn find(&self, wanted: u8) -> Result<(&'a [u32], usize), Miss> {
         const BAD: Miss = Miss::Malformed;
         let bytes = covered(self.words);
+        let last = Section::last(self.field(field::VERSION_AND_WEIGHTS) as u16);
         let mut at = HEADER_BYTES;
         let mut sections = require!(varint(bytes, &mut at), BAD);
         while sections > 0 {
@@ -179,7 +180,7 @@ impl<'a> ModelFile<'a> {
                 return Err(BAD);
             }
             let id = bytes[at];
-            if id == 0 || (id > Section::LAST && id < Section::FIRST_OPTIONAL) {
+            if id == 0 || (id > last && id < Section::FIRST_OPTIONAL) {
                 return Err(Miss::Unknown(id));
             }
             at += 1;
@@ -232,6 +233,8 @@ impl defmt::Format for ModelFile<'_> {
 
 /// What a file is written from.
 pub struct Envelope<'a, Body> {
+    /// The lowest format version that has all of the sections and their codes.
+    pub version: u16,
     /// The type of the weights.
     pub weights: WeightType,
     /// The number of features.
@@ -264,7 +267,7 @@ impl<Body: AsRef<[u8]>> Envelope<'_, Body> {
         file = postcard::to_extend(padding(&mut file, 1)?, file).ok()?;
 
         let mut header = [u32::from_le_bytes(MAGIC); HEADER_BYTES / 4];
-        header[field::VERSION_AND_WEIGHTS] = u32::from(VERSION) | (self.weights as u32) << 16;
+        header[field::VERSION_AND_WEIGHTS] = u32::from(self.version) | (self.weights as u32) << 16;
         header[field::LENGTH] = (file.as_mut().len() + size_of::<u32>()).try_into().ok()?;
         header[field::FEATURES] = self.features.try_into().ok()?;
         header[field::LABELS] = self.labels.try_into().ok()?;

@@ -37,27 +37,30 @@ pub(crate) use {attempt, require};
 
 mod decision;
 mod error;
+mod expansion;
 mod file;
 mod lists;
 mod names;
 mod part;
 mod sections;
+pub mod series;
 mod weights;
 pub mod window;
 
 pub use decision::{Aggregation, Decision, Feed, Rule};
 pub use error::LoadError;
+pub use expansion::{Hidden, Prototypes, Split, Tree, Trees};
 pub use file::{Envelope, ModelFile, checksum, reopen, section};
 pub use lists::Lists;
 pub use names::Names;
 pub use part::Part;
-pub use sections::{Expansion, Sections};
+pub use sections::Sections;
 pub use weights::{Row, WeightType};
 
 /// The first bytes of every model. The high bit shows up a channel that is not 8-bit clean.
 pub const MAGIC: [u8; 4] = *b"\xA1AID";
-/// The format version that this release writes, and the newest that it reads.
-pub const VERSION: u16 = 1;
+/// The newest format version. A file has the lowest that can hold its model.
+pub const VERSION: u16 = 2;
 /// The bytes before the first section.
 pub const HEADER_BYTES: usize = 24;
 /// The most features that a model can have.
@@ -84,7 +87,7 @@ pub enum Section {
     LabelWeights = 4,
     /// h²'s weights for the labels, without the zeros.
     PrunedLabelWeights = 5,
-    /// The label sets seen in training.
+    /// The label sets seen in training, or the labels that exclude each other.
     KnownSets = 6,
     /// What stands in for a missing feature.
     Fills = 7,
@@ -100,6 +103,10 @@ pub enum Section {
     LabelNames = 12,
     /// The names of the inputs.
     InputNames = 13,
+    /// A hidden layer, and the weights of its units.
+    Hidden = 14,
+    /// Trees, and the weights of their leaves.
+    Trees = 15,
     /// The method, and how the host reads a data file.
     Training = 128,
     /// Each feature's centre and spread in levels, by which the host explains an integer model.
@@ -107,7 +114,13 @@ pub enum Section {
 }
 
 impl Section {
-    /// The ids above this one and below 128 are for sections that a reader must not ignore.
-    const LAST: u8 = Self::InputNames as u8;
     const FIRST_OPTIONAL: u8 = 128;
+
+    /// The ids above this one and below 128 are for sections that a reader must not ignore.
+    const fn last(version: u16) -> u8 {
+        match version {
+            1 => Self::InputNames as u8,
+            _ => Self::Trees as u8,
+        }
+    }
 }

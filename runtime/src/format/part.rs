@@ -35,10 +35,16 @@ pub enum Part {
     Fractions,
     /// The features pass through a radial basis. For `f32` weights only.
     Basis,
+    /// The features also pass through a hidden layer.
+    Hidden,
+    /// The features also pass through trees.
+    Trees,
+    /// Some labels are never given together, or one of some labels is always given.
+    Exclusive,
 }
 
 impl Part {
-    pub(crate) const ALL: [Self; 14] = {
+    pub(crate) const ALL: [Self; 17] = {
         use Part::*;
         [
             Or,
@@ -55,6 +61,9 @@ impl Part {
             Fills,
             Fractions,
             Basis,
+            Hidden,
+            Trees,
+            Exclusive,
         ]
     };
 
@@ -81,6 +90,7 @@ impl Part {
             Rule::Each => None,
             Rule::AtLeastOne => Some(Self::AtLeastOne),
             Rule::BestKnown => Some(Self::BestKnown),
+            Rule::Exclusive => Some(Self::Exclusive),
         }
     }
 }

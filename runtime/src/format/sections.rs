@@ -2,41 +2,9 @@
 
 use bytemuck::must_cast_slice;
 
-use super::{Aggregation, Decision, Feed, MAX_FEATURES, ModelFile, Rule, Section, WeightType};
+use super::weights::{INFINITY, all_below};
+use super::{Aggregation, Decision, Feed, ModelFile, Prototypes, Rule, Section, WeightType};
 use crate::kernel::{PANEL, Panels};
-
-/// The stage that turns scaled features into the inputs of h¹ and h².
-#[derive(Clone, Copy, Debug)]
-pub enum Expansion<'a> {
-    /// The inputs are the scaled features.
-    None,
-    /// A radial basis: gamma, then the prototypes. There is one input for each prototype.
-    Prototypes(&'a [u32]),
-}
-
-impl<'a> Expansion<'a> {
-    /// The expansion of `file`, and the number of inputs that it gives.
-    #[inline(always)]
-    const fn parse(file: ModelFile<'a>, weights: WeightType) -> Option<(Self, usize)> {
-        let [count, numbers @ ..] = file.words_of(Section::Prototypes) else {
-            return Some((Self::None, file.features()));
-        };
-        let count = *count as usize;
-        if matches!(weights, WeightType::F32)
-            && count <= MAX_FEATURES
-            && is_product(numbers.len().wrapping_sub(1), count, file.features())
-            && all_below(INFINITY, numbers)
-        {
-            return Some((Self::Prototypes(numbers), count));
-        }
-        None
-    }
-
-    /// Appends the words of the section of `count` prototypes.
-    pub fn emit_prototypes(count: usize, gamma: u32, values: &[u32], out: &mut impl Extend<u32>) {
-        out.extend([count as u32, gamma].iter().chain(values).copied());
-    }
-}
 
 /// A model's numbers, borrowed from its file. A section that the model lacks is empty.
 ///
@@ -55,12 +23,16 @@ pub struct Sections<'a> {
     pub label_weights: &'a [u32],
     /// For each label, what the logits of h¹ and h² must exceed.
     pub thresholds: &'a [[u32; 2]],
-    /// [`Lists`](super::Lists) of labels, with their priors.
+    /// [`Lists`](super::Lists) of labels: known sets with their priors, or exclusions.
     pub known_sets: &'a [u32],
     /// For each feature, the scaled value or level of a missing one.
     pub fills: &'a [u32],
-    /// What h¹ and h² are given.
-    pub expansion: Expansion<'a>,
+    /// [`Prototypes`], which take the place of the scaled features in the panels.
+    pub prototypes: &'a [u32],
+    /// A [`Hidden`](super::Hidden) layer. The part that runs it checks it.
+    pub hidden: &'a [u32],
+    /// [`Trees`](super::Trees), likewise.
+    pub trees: &'a [u32],
     /// For each feature, the power of two that makes it a fixed-point number.
     pub exponents: &'a [i8],
     /// For each row, the integer dot product of an input of zeros.
@@ -96,7 +68,12 @@ impl<'a> Sections<'a> {
             feed, rule, unit, ..
         } = decision;
 
-        let (expansion, inputs) = some!(Expansion::parse(file, weights));
+        let prototypes = file.words_of(Section::Prototypes);
+        let inputs = match prototypes {
+            [] => features,
+            _ if float => some!(Prototypes::checked(prototypes, features)).count,
+            _ => return None,
+        };
         let mut label_weights = file.words_of(Section::PrunedLabelWeights);
         let pruned = !label_weights.is_empty();
         if feed.is_some() && !pruned {
@@ -141,7 +118,9 @@ impl<'a> Sections<'a> {
             thresholds: decision.thresholds,
             known_sets,
             fills,
-            expansion,
+            prototypes,
+            hidden: file.words_of(Section::Hidden),
+            trees: file.words_of(Section::Trees),
             exponents: must_cast_slice(exponents),
             origin,
             unit: f32::from_bits(if float { 0 } else { unit }),
@@ -152,6 +131,18 @@ impl<'a> Sections<'a> {
             keeps_zeros: decision.keeps_zeros,
         })
     }
+
+    /// The number of logits: h¹'s, and h²'s if there is an h².
+    #[inline]
+    pub const fn rows(&self) -> usize {
+        self.labels << self.feed.is_some() as u32
+    }
+
+    /// Whether the model has any expansion, and so takes dense inputs only.
+    #[inline]
+    pub const fn is_expanded(&self) -> bool {
+        !(self.prototypes.is_empty() && self.hidden.is_empty() && self.trees.is_empty())
+    }
 }
 
 const fn sized(file: ModelFile<'_>, section: Section, words: usize) -> Option<&[u32]> {
@@ -161,21 +152,4 @@ const fn sized(file: ModelFile<'_>, section: Section, words: usize) -> Option<&[
     } else {
         None
     }
-}
-
-const fn is_product(product: usize, a: usize, b: usize) -> bool {
-    (a as u64).wrapping_mul(b as u64) == product as u64
-}
-
-const INFINITY: u32 = f32::INFINITY.to_bits() << 1;
-
-/// Compares the bits of floats without their signs, by which NaN is above infinity.
-#[inline(never)]
-const fn all_below(limit: u32, mut floats: &[u32]) -> bool {
-    while let [bits, rest @ ..] = floats
-        && *bits << 1 < limit
-    {
-        floats = rest;
-    }
-    floats.is_empty()
 }

@@ -84,20 +84,39 @@ impl<Words: AsRef<[u32]>> Row<Words> {
     }
 }
 
-impl Row<()> {
-    /// The bits of the weight that a panel's row has for an input, and the row's multiplier.
-    pub fn parse(
-        panel: &[u32],
-        weights: WeightType,
-        lane: usize,
-        input: usize,
-    ) -> Option<[u32; 2]> {
+impl Row<u32> {
+    /// One row of a panel, with its weight for one input alone.
+    pub fn parse(panel: &[u32], weights: WeightType, lane: usize, input: usize) -> Option<Self> {
         let column = match weights {
-            WeightType::F32 => return Some([*panel.get(PANEL * (input + 1) + lane)?, 0]),
+            WeightType::F32 => {
+                return Some(Self {
+                    weights: *panel.get(PANEL * (input + 1) + lane)?,
+                    multiplier: 0,
+                    bias: *panel.get(lane)?,
+                });
+            }
             WeightType::I16 => plain::unpack_i16(panel.as_chunks().0.get(input / 2)?, input),
             WeightType::I8 => plain::unpack_i8(panel.as_chunks().0.get(input / 2)?, input),
         };
         let tails: &[u32; 2 * PANEL] = panel.last_chunk()?;
-        Some([column.get(lane)?.cast_unsigned(), *tails.get(2 * lane)?])
+        let &[multiplier, bias] = tails.as_chunks().0.get(lane)?;
+        Some(Self {
+            weights: column.get(lane)?.cast_unsigned(),
+            multiplier,
+            bias,
+        })
     }
+}
+
+pub(super) const INFINITY: u32 = f32::INFINITY.to_bits() << 1;
+
+/// Compares the bits of floats without their signs, by which NaN is above infinity.
+#[inline(never)]
+pub(super) const fn all_below(limit: u32, mut floats: &[u32]) -> bool {
+    while let [bits, rest @ ..] = floats
+        && *bits << 1 < limit
+    {
+        floats = rest;
+    }
+    floats.is_empty()
 }

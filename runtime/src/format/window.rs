@@ -2,6 +2,8 @@
 
 use core::f64::consts::TAU;
 
+use super::series::List;
+
 /// The fixed start of a plan. The fields are in the order of their bytes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Header {
@@ -17,11 +19,11 @@ pub struct Header {
     pub window: u16,
     /// Values in a sample.
     pub channels: u16,
-    /// Samples in one frame of the spectrum; 0 without bands.
+    /// Samples in the longest frame of any spectrum; 0 without one.
     pub frame: u16,
     /// Segment means a channel.
     pub segments: u8,
-    /// Frequency bands a channel.
+    /// Frequency bands a channel; with a list, the mel bands of its cepstra.
     pub bands: u8,
     /// The bits of the chosen [`Statistic`]s.
     pub statistics: u8,
@@ -35,6 +37,10 @@ pub struct Header {
     pub on_after: u8,
     /// Windows in a row that turn a label off.
     pub off_after: u8,
+    /// Whether a [`List`] of features follows the cosines. If not, they are a grid.
+    pub listed: bool,
+    /// A bit for each [`FaultKind`](crate::stream::FaultKind) that lets the tags follow the model.
+    pub tolerated: u8,
 }
 
 /// A feature that follows from a channel's running sums. Each is a bit of [`Header::statistics`],
@@ -82,8 +88,7 @@ pub const COSINE_BITS: u32 = 30;
 /// An f32 or an i32, by the plan's arithmetic, little-endian.
 pub type Number = [u8; 4];
 
-/// A channel's record: `[zero level, low, high, [fraction bits, watched, 0, 0]]`. A value outside
-/// low..=high is out of range, and a watched channel that stays constant is stuck.
+/// A channel's record: `[level, low, high, [fraction bits, watched, row, row]]`. See [`Channel`].
 pub type Record = [Number; 4];
 
 /// The first bin of a band and the bin after its last, each a little-endian u16.
@@ -109,6 +114,8 @@ impl Header {
             labelling: b[27],
             on_after: b[28],
             off_after: b[29],
+            listed: b[30] != 0,
+            tolerated: b[31],
         }
     }
 
@@ -122,13 +129,18 @@ impl Header {
         }
         out.extend([self.segments, self.bands, self.statistics, self.arithmetic]);
         out.extend([self.trigger, self.labelling, self.on_after, self.off_after]);
-        out.extend([0, 0]);
+        out.extend([self.listed.into(), self.tolerated]);
     }
 
     const fn is_sound(&self) -> bool {
-        let frame_is_sound = match self.bands {
-            0 => self.frame == 0,
-            _ => self.frame.is_power_of_two() && FRAMES.0 <= self.frame && self.frame <= FRAMES.1,
+        let frame_is_sound = match self.frame {
+            0 => self.bands == 0,
+            frame => {
+                (self.bands > 0 || self.listed)
+                    && frame.is_power_of_two()
+                    && FRAMES.0 <= frame
+                    && frame <= FRAMES.1
+            }
         };
         frame_is_sound
             && self.stride > 0
@@ -147,19 +159,44 @@ impl Header {
     pub(crate) const fn statistic_count(&self) -> usize {
         self.statistics.count_ones() as usize
     }
+
+    /// How the plan stores a value that has so many fraction bits in integers.
+    pub fn number(&self, value: f64, fraction_bits: u8) -> Number {
+        match self.arithmetic {
+            0 => (value as f32).to_le_bytes(),
+            _ => (libm::round(libm::scalbn(value, fraction_bits.into())) as i32).to_le_bytes(),
+        }
+    }
+
+    /// The value that [`Self::number`] has stored.
+    pub fn value(&self, number: Number, fraction_bits: u8) -> f64 {
+        match self.arithmetic {
+            0 => f32::from_le_bytes(number).into(),
+            _ => libm::scalbn(i32::from_le_bytes(number).into(), -i32::from(fraction_bits)),
+        }
+    }
 }
 
 /// A [`Record`] in the units of the samples, which an `f64` holds exactly.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Channel {
-    /// The level at which crossings are counted.
-    pub zero_level: f64,
+    /// In a grid, the level at which crossings are counted. With a list, the noise floor: an
+    /// amplitude whose square is added to a power before its logarithm is taken.
+    pub level: f64,
     /// The least and the greatest value that are in range.
     pub range: [f64; 2],
     /// How far an integer sample is shifted up.
     pub fraction_bits: u8,
     /// Whether a window in which it stays constant is stuck.
     pub watched: bool,
+    /// With a list, the row of the stream's buffer that keeps it, from 1; 0 if no feature reads it.
+    pub row: u16,
+}
+
+/// The place of a channel in a stream's buffer, if it has one.
+#[inline]
+pub(crate) fn row(&[.., [.., low, high]]: &Record) -> Option<usize> {
+    usize::from(u16::from_le_bytes([low, high])).checked_sub(1)
 }
 
 /// The parts of a section whose sizes agree.
@@ -171,6 +208,8 @@ pub struct WindowSection<'a> {
     pub(crate) bands: &'a [Band],
     /// cos(2πk / frame) for each k below the frame's length.
     pub(crate) cosines: &'a [Number],
+    /// Empty for a grid.
+    list: &'a [Number],
 }
 
 impl<'a> WindowSection<'a> {
@@ -182,9 +221,9 @@ impl<'a> WindowSection<'a> {
         };
         let (records, _) = some!(numbers.split_at_checked(4 * header.channels as usize));
         let (_, rest) = some!(body.split_at_checked(4 * records.len()));
-        let (bands, cosines) = some!(rest.split_at_checked(4 * header.bands as usize));
-        let cosines = cosines.as_chunks().0;
-        if !header.is_sound() || cosines.len() != header.frame as usize {
+        let (bands, rest) = some!(rest.split_at_checked(4 * header.bands as usize));
+        let (cosines, list) = some!(rest.as_chunks().0.split_at_checked(header.frame as usize));
+        if !header.is_sound() || header.listed == list.is_empty() {
             return None;
         }
         Some(Self {
@@ -192,25 +231,30 @@ impl<'a> WindowSection<'a> {
             records: records.as_chunks().0,
             bands: bands.as_chunks().0.as_chunks().0,
             cosines,
+            list,
         })
+    }
+
+    /// The list of features, unless they are a grid.
+    #[inline]
+    pub const fn list(&self) -> Option<List<'a>> {
+        List::parse(self.list)
     }
 
     /// Each channel's record.
     pub fn channels(self) -> impl Iterator<Item = Channel> {
-        self.records
-            .iter()
-            .map(move |&[zero, low, high, [fraction_bits, watched, ..]]| {
-                let value = |number| match self.header.arithmetic {
-                    0 => f32::from_le_bytes(number).into(),
-                    _ => libm::scalbn(i32::from_le_bytes(number).into(), -i32::from(fraction_bits)),
-                };
+        self.records.iter().map(
+            move |&[level, low, high, [fraction_bits, watched, row @ ..]]| {
+                let value = |number| self.header.value(number, fraction_bits);
                 Channel {
-                    zero_level: value(zero),
+                    level: value(level),
+                    row: u16::from_le_bytes(row),
                     range: [low, high].map(value),
                     fraction_bits,
                     watched: watched != 0,
                 }
-            })
+            },
+        )
     }
 
     /// Each band's first bin, and the bin after its last.
@@ -218,26 +262,23 @@ impl<'a> WindowSection<'a> {
         self.bands.iter().map(|band| band.map(u16::from_le_bytes))
     }
 
-    /// Appends a section with as many channels and bands as `header` says.
+    /// Appends a section with as many channels and bands as `header` says, up to its list.
     pub fn emit(
         header: &Header,
         channels: &[Channel],
         bands: &[[u16; 2]],
         out: &mut impl Extend<u8>,
     ) {
-        let number = |value: f64, fraction_bits: u8| match header.arithmetic {
-            0 => (value as f32).to_le_bytes(),
-            _ => (libm::round(libm::scalbn(value, fraction_bits.into())) as i32).to_le_bytes(),
-        };
         header.emit(out);
         for channel in channels {
             let ([low, high], bits) = (channel.range, channel.fraction_bits);
             out.extend(
-                [channel.zero_level, low, high]
+                [channel.level, low, high]
                     .into_iter()
-                    .flat_map(|x| number(x, bits)),
+                    .flat_map(|x| header.number(x, bits)),
             );
-            out.extend([bits, channel.watched.into(), 0, 0]);
+            out.extend([bits, channel.watched.into()]);
+            out.extend(channel.row.to_le_bytes());
         }
         out.extend(
             bands
@@ -246,6 +287,6 @@ impl<'a> WindowSection<'a> {
                 .flat_map(|bin| bin.to_le_bytes()),
         );
         let cosine = |k| libm::cos(TAU * f64::from(k) / f64::from(header.frame));
-        out.extend((0..header.frame).flat_map(|k| number(cosine(k), COSINE_BITS as u8)));
+        out.extend((0..header.frame).flat_map(|k| header.number(cosine(k), COSINE_BITS as u8)));
     }
 }

@@ -48,6 +48,13 @@ impl<'a> Panels<'a> {
         )
     }
 
+    /// Each panel by itself.
+    #[inline]
+    pub(crate) fn singly(self) -> impl Iterator<Item = Self> {
+        self.iter()
+            .filter_map(|words| Self::new(words, 1, words.len()))
+    }
+
     /// The words of each panel.
     #[inline]
     pub fn iter(self) -> impl Iterator<Item = &'a [u32]> {

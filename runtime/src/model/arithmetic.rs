@@ -3,14 +3,15 @@
 use super::PredictError;
 use super::logit::Logit;
 use super::pipeline::{ExpandStep, FillStep, LevelStep, Pipeline, Step};
-use crate::format::{NO_FILL, Sections};
-use crate::kernel::Scratch;
+use crate::format::{NO_FILL, Sections, WeightType};
+use crate::kernel::{Panels, Scratch};
 
 /// What differs between the types of weights. It cannot be named outside the crate, which seals
 /// [`Weight`](crate::Weight).
 pub trait Arithmetic: Copy + 'static {
     type Logit: Logit;
 
+    const STORED: WeightType;
     const PROBABILITIES: Option<Step<Self::Logit>> = None;
     const FILL: Option<FillStep> = None;
     const PROTOTYPES: Option<ExpandStep> = None;
@@ -30,6 +31,16 @@ pub trait Arithmetic: Copy + 'static {
         features: impl Iterator<Item = (usize, f32)>,
         logits: &mut [u32],
     ) -> Result<(), PredictError>;
+
+    /// Writes each row's logit. Here and below, `inputs` holds the bits of scaled features, or
+    /// levels two to a word.
+    fn layer(panels: Panels<'_>, inputs: &[u32], logits: &mut [u32]);
+
+    /// The inputs that hidden units with these logits give.
+    fn rectified(logits: impl Iterator<Item = u32>, scratch: Scratch<'_>) -> &[u32];
+
+    /// Whether one input is above a threshold of the same kind.
+    fn is_above(inputs: &[u32], input: usize, threshold: u32) -> bool;
 }
 
 /// Passes on the pairs of a sparse input, for as long as their indices are sorted and in range.

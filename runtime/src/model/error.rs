@@ -15,7 +15,7 @@ pub enum PredictError {
     InputLength,
     /// This index of a sparse input is past the last feature, or not above the index before it.
     SparseIndex(usize),
-    /// The model has a radial basis, which takes dense inputs only.
+    /// The model has an expansion, which takes dense inputs only.
     NeedsDenseInput,
     /// The work buffer is shorter than [`ModelView::work_words`](crate::ModelView::work_words).
     ShortBuffer,
@@ -33,7 +33,7 @@ impl fmt::Display for PredictError {
                     "the sparse index {index} is out of range or out of order"
                 )
             }
-            Self::NeedsDenseInput => f.write_str("a radial basis takes dense inputs only"),
+            Self::NeedsDenseInput => f.write_str("an expansion takes dense inputs only"),
             Self::ShortBuffer => f.write_str("the work buffer is too short for the model"),
         }
     }

@@ -1,23 +1,74 @@
-//! The expansions: each turns scaled features into the inputs of the dot products. An input is
-//! added to the logits as it comes, so none is stored.
+//! The expansions: each turns scaled features into inputs of h¹ and h², and adds their terms to
+//! the logits.
 
-use bytemuck::{must_cast_slice, must_cast_slice_mut};
+use core::mem::MaybeUninit;
 
-use crate::format::{Expansion, Sections};
-use crate::kernel::{PANEL, plain};
+use bytemuck::{must_cast, must_cast_slice, must_cast_slice_mut};
+
+use super::arithmetic::Arithmetic;
+use super::logit::Logit;
+use crate::format::{Hidden, Prototypes, Sections, Split, Trees};
+use crate::kernel::{PANEL, Panels, Scratch, keep_rolled, plain};
 
 /// The radial basis: one input for each prototype.
 pub(super) fn prototypes(sections: &Sections<'_>, scaled: &[f32], logits: &mut [u32]) {
-    let Expansion::Prototypes(numbers) = sections.expansion else {
+    let Some(mut basis) = Prototypes::parse(sections.prototypes) else {
         return;
     };
-    let mut rest: &[f32] = must_cast_slice(numbers);
-    let gamma = rest.split_off_first().copied().unwrap_or_default();
     start_with_biases(sections, logits);
-    for input in 0..(sections.panels.words_each() / PANEL).saturating_sub(1) {
-        let prototype = rest.split_off(..scaled.len()).unwrap_or_default();
-        add_input(sections, input, radial(scaled, prototype, gamma), logits);
+    for input in 0..basis.count {
+        let centre = basis.centres.split_off(..scaled.len()).unwrap_or_default();
+        add_input(sections, input, radial(scaled, centre, basis.gamma), logits);
     }
+}
+
+/// The hidden layer: one input for each unit.
+pub(super) fn hidden<W: Arithmetic>(sections: &Sections<'_>, inputs: &[u32], logits: &mut [u32]) {
+    let Some(layer) = Hidden::parse(sections, W::STORED) else {
+        return;
+    };
+    let mut room = [MaybeUninit::uninit(); Hidden::MAX_UNITS];
+    let sums = products::<W>(layer.first, inputs).take(layer.units);
+    let units = W::rectified(sums, Scratch::new(&mut room));
+    for (logit, term) in logits.iter_mut().zip(products::<W>(layer.second, units)) {
+        add::<W::Logit>(logit, Logit::from_word(term));
+    }
+}
+
+/// The logit of each row, worked out a panel at a time so that none is stored.
+fn products<W: Arithmetic>(panels: Panels<'_>, inputs: &[u32]) -> impl Iterator<Item = u32> {
+    panels.singly().flat_map(|panel| {
+        let mut logits = [0; PANEL];
+        W::layer(panel, inputs, &mut logits);
+        logits
+    })
+}
+
+/// The trees: one input of 1 for each leaf that the example reaches.
+pub(super) fn trees<W: Arithmetic>(sections: &Sections<'_>, inputs: &[u32], logits: &mut [u32]) {
+    let Some(mut trees) = Trees::parse(sections) else {
+        return;
+    };
+    let (step, rows) = (W::Logit::from_word(trees.step), sections.rows());
+    while let Some(tree) = trees.pop() {
+        // The loader has seen that each child comes after its parent, so the walk ends.
+        let mut node = 0;
+        while let Some(split) = tree.splits.get(usize::from(node)).map(Split::parse) {
+            let is_above = W::is_above(inputs, split.feature.into(), split.threshold);
+            node = split.children[usize::from(is_above)];
+        }
+        let leaf = usize::from(node.wrapping_sub(Split::LEAF));
+        let weights = tree.weights.get(leaf * rows..).unwrap_or_default();
+        for (logit, &weight) in logits.iter_mut().zip(weights).take(rows) {
+            keep_rolled();
+            add(logit, step.multiple(weight));
+        }
+    }
+}
+
+#[inline]
+fn add<S: Logit>(logit: &mut u32, term: S) {
+    *logit = must_cast(S::from_word(*logit).plus(term));
 }
 
 /// exp(−gamma · ‖z − prototype‖²), or NaN if the distance is not finite.

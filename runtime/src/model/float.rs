@@ -6,12 +6,13 @@ use super::arithmetic::{Arithmetic, fill, in_order};
 use super::expansion::{self, add_input, start_with_biases};
 use super::pipeline::{ExpandStep, FillStep, Pipeline, Step};
 use super::{PredictError, dependent};
-use crate::format::{Expansion, Sections};
-use crate::kernel::{self, Scratch, keep_rolled, plain};
+use crate::format::{Sections, WeightType};
+use crate::kernel::{self, Panels, Scratch, keep_rolled, plain};
 
 impl Arithmetic for f32 {
     type Logit = Self;
 
+    const STORED: WeightType = WeightType::F32;
     const PROBABILITIES: Option<Step<f32>> = Some(dependent::probabilities);
     const FILL: Option<FillStep> = Some(fill_missing);
     const PROTOTYPES: Option<ExpandStep> = Some(expansion::prototypes);
@@ -32,6 +33,7 @@ impl Arithmetic for f32 {
             Some(step) => step(sections, scaled, logits),
             None => kernel::product_f32(sections.panels, scaled, logits),
         }
+        model.add_terms(must_cast_slice(scaled), logits);
         // A feature that is not finite spoils every logit, even through a weight of zero. So one
         // logit vouches for all the features, and only a failure has to search them.
         if are_finite(sections, logits) {
@@ -45,7 +47,7 @@ impl Arithmetic for f32 {
         features: impl Iterator<Item = (usize, f32)>,
         logits: &mut [u32],
     ) -> Result<(), PredictError> {
-        if !matches!(sections.expansion, Expansion::None) {
+        if sections.is_expanded() {
             return Err(PredictError::NeedsDenseInput);
         }
         start_with_biases(sections, logits);
@@ -68,6 +70,23 @@ impl Arithmetic for f32 {
         zeros(next..sections.features).try_for_each(|zero| add(zero, 0.0))?;
         let finite = are_finite(sections, logits);
         finite.then_some(()).ok_or(PredictError::Overflow)
+    }
+
+    #[inline]
+    fn layer(panels: Panels<'_>, inputs: &[u32], logits: &mut [u32]) {
+        kernel::product_f32(panels, must_cast_slice(inputs), logits);
+    }
+
+    /// On the bits: as an `i32`, a float with a sign is below zero.
+    #[inline]
+    fn rectified(logits: impl Iterator<Item = u32>, scratch: Scratch<'_>) -> &[u32] {
+        scratch.collect(logits.map(|bits| bits.cast_signed().max(0).cast_unsigned()))
+    }
+
+    #[inline]
+    fn is_above(inputs: &[u32], input: usize, threshold: u32) -> bool {
+        let is_above = |&z: &u32| f32::from_bits(z) > f32::from_bits(threshold);
+        inputs.get(input).is_some_and(is_above)
     }
 }
 
@@ -104,8 +123,8 @@ fn fill_missing(sections: &Sections<'_>, features: &[f32], scaled: &mut [f32]) {
 
 #[inline]
 fn are_finite(sections: &Sections<'_>, logits: &[u32]) -> bool {
-    let rows = sections.labels << u32::from(sections.feed.is_some());
-    logits.get(..rows).unwrap_or(logits).iter().all(|&logit| {
+    let logits = logits.get(..sections.rows()).unwrap_or(logits);
+    logits.iter().all(|&logit| {
         keep_rolled();
         is_finite(logit)
     })

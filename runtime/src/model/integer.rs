@@ -5,11 +5,14 @@
 use super::PredictError;
 use super::arithmetic::{Arithmetic, fill, in_order};
 use super::pipeline::{LevelStep, Pipeline};
-use crate::format::{MISSING, Sections};
+use crate::format::{MISSING, Sections, WeightType};
 use crate::kernel::{self, PANEL, Panels, Scratch, plain};
 
 /// How integer weights are packed into a panel.
 pub trait Packed: Copy + 'static {
+    /// The type, as a value.
+    const PACKED: WeightType;
+
     /// The weights of one input, for each row of the panel.
     fn weights(panel: &[u32], input: usize) -> [i32; PANEL];
 
@@ -18,6 +21,8 @@ pub trait Packed: Copy + 'static {
 }
 
 impl Packed for i16 {
+    const PACKED: WeightType = WeightType::I16;
+
     #[inline]
     fn weights(panel: &[u32], input: usize) -> [i32; PANEL] {
         let pair = panel.as_chunks().0.get(input / 2);
@@ -31,6 +36,8 @@ impl Packed for i16 {
 }
 
 impl Packed for i8 {
+    const PACKED: WeightType = WeightType::I8;
+
     #[inline]
     fn weights(panel: &[u32], input: usize) -> [i32; PANEL] {
         let pair = panel.as_chunks().0.get(input / 2);
@@ -46,6 +53,7 @@ impl Packed for i8 {
 impl<W: Packed> Arithmetic for W {
     type Logit = i32;
 
+    const STORED: WeightType = W::PACKED;
     const LEVELS: Option<LevelStep> = Some(levels_one_by_one);
 
     fn dense(
@@ -60,7 +68,9 @@ impl<W: Packed> Arithmetic for W {
             outcome = outcome.and(level.map(drop));
             level.unwrap_or_default()
         });
-        W::product(sections.panels, scratch.pack(levels), logits);
+        let levels = scratch.pack(levels);
+        W::product(sections.panels, levels, logits);
+        model.add_terms(levels, logits);
         outcome
     }
 
@@ -71,6 +81,22 @@ impl<W: Packed> Arithmetic for W {
     ) -> Result<(), PredictError> {
         sparse::<W, f32>(sections, features, logits)
     }
+
+    #[inline]
+    fn layer(panels: Panels<'_>, levels: &[u32], logits: &mut [u32]) {
+        W::product(panels, levels, logits);
+    }
+
+    #[inline]
+    fn rectified(logits: impl Iterator<Item = u32>, scratch: Scratch<'_>) -> &[u32] {
+        scratch.pack(logits.map(|logit| logit.cast_signed().clamp(0, i16::MAX.into()) as u16))
+    }
+
+    #[inline]
+    fn is_above(levels: &[u32], input: usize, threshold: u32) -> bool {
+        let level = bytemuck::must_cast_slice::<_, u16>(levels).get(input);
+        level.is_some_and(|&level| u32::from(level) > threshold)
+    }
 }
 
 /// Starts from the dot products of an input of zeros, and adds how far each feature is from it.
@@ -79,6 +105,9 @@ pub(crate) fn sparse<W: Packed, X: IntoLevel>(
     features: impl Iterator<Item = (usize, X)>,
     logits: &mut [u32],
 ) -> Result<(), PredictError> {
+    if sections.is_expanded() {
+        return Err(PredictError::NeedsDenseInput);
+    }
     let (logits, _) = bytemuck::must_cast_slice_mut::<_, i32>(logits).as_chunks_mut::<PANEL>();
     let (origin, _) = bytemuck::must_cast_slice(sections.origin).as_chunks();
     logits

@@ -13,6 +13,8 @@ pub trait Logit: bytemuck::Pod + PartialOrd {
     fn minus(self, other: Self) -> Self;
     /// A label weight, times what h² is given for its label, which is not zero.
     fn times(self, given: Self) -> Self;
+    /// So many times this.
+    fn multiple(self, count: i8) -> Self;
     /// (1 − share) · a + share · b. An integer share counts in 2⁻¹⁴.
     fn blend(share: Self, a: Self, b: Self) -> Self;
     fn total(self) -> Self::Total;
@@ -42,6 +44,11 @@ impl Logit for f32 {
     #[inline]
     fn times(self, given: Self) -> Self {
         self * given
+    }
+
+    #[inline]
+    fn multiple(self, count: i8) -> Self {
+        self * Self::from(count)
     }
 
     #[inline]
@@ -79,6 +86,11 @@ impl Logit for i32 {
     #[inline]
     fn times(self, _on: Self) -> Self {
         self
+    }
+
+    #[inline]
+    fn multiple(self, count: i8) -> Self {
+        self.wrapping_mul(count.into())
     }
 
     #[inline]

@@ -4,6 +4,7 @@ mod arithmetic;
 pub(crate) mod decision;
 mod dependent;
 mod error;
+pub(crate) mod exclusion;
 pub(crate) mod expansion;
 mod float;
 pub(crate) mod include;

@@ -3,9 +3,10 @@
 //! Each is reached through a function pointer and in no other way. A built-in model gets its
 //! pointers while compiling, so the linker drops the code of every other part.
 
-use super::pipeline::{ExpandStep, FillStep, LevelStep, Pipeline, Step};
-use super::{Weight, decision, dependent};
-use crate::format::{Expansion, Part, Sections, attempt, require};
+use super::pipeline::{ExpandStep, FillStep, LevelStep, Pipeline, Step, TermStep};
+use super::{Weight, decision, dependent, exclusion, expansion};
+use crate::format::LoadError::{self, Malformed, MissingPart};
+use crate::format::{Hidden, Part, Rule, Sections, Trees, attempt, require};
 
 /// The parts that firmware links, for models that it receives at run time.
 ///
@@ -24,11 +25,14 @@ use crate::format::{Expansion, Part, Sections, attempt, require};
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Parts<W: Weight = f32> {
-    /// One for each part up to `BestKnown`; the later ones work on features, not on logits.
+    /// One for each part up to `BestKnown`.
     steps: [Option<Step<W::Logit>>; Part::BestKnown as usize + 1],
     fill: Option<FillStep>,
     prototypes: Option<ExpandStep>,
     levels: Option<LevelStep>,
+    hidden: Option<TermStep>,
+    trees: Option<TermStep>,
+    exclusive: Option<Step<W::Logit>>,
 }
 
 impl<W: Weight> Parts<W> {
@@ -38,6 +42,9 @@ impl<W: Weight> Parts<W> {
         fill: None,
         prototypes: None,
         levels: None,
+        hidden: None,
+        trees: None,
+        exclusive: None,
     };
 
     /// Every part, so that any model with these weights runs.
@@ -77,6 +84,18 @@ impl<W: Weight> Parts<W> {
                 self.prototypes = W::PROTOTYPES;
                 None
             }
+            Part::Hidden => {
+                self.hidden = Some(expansion::hidden::<W>);
+                None
+            }
+            Part::Trees => {
+                self.trees = Some(expansion::trees::<W>);
+                None
+            }
+            Part::Exclusive => {
+                self.exclusive = Some(exclusion::exclusive);
+                None
+            }
         };
         if (part as usize) < self.steps.len() {
             self.steps[part as usize] = step;
@@ -85,15 +104,19 @@ impl<W: Weight> Parts<W> {
     }
 
     /// The steps that a model takes, or the first part that it needs and these lack.
+    ///
+    /// An expansion is checked here, so that firmware without it has no code for the check either.
     pub(super) const fn select<'a>(
         &self,
         sections: Sections<'a>,
-    ) -> Result<Pipeline<'a, W::Logit>, Part> {
+    ) -> Result<Pipeline<'a, W::Logit>, LoadError> {
         let mut steps = Pipeline {
             sections,
             fill: None,
             expand: None,
             levels: None,
+            hidden: None,
+            trees: None,
             feed: dependent::absent,
             add_listed: None,
             aggregate: dependent::absent,
@@ -102,16 +125,27 @@ impl<W: Weight> Parts<W> {
         if !sections.fills.is_empty() {
             (steps.fill, steps.levels) = (self.fill, self.levels);
             if self.fill.is_none() && self.levels.is_none() {
-                return Err(Part::Fills);
+                return Err(MissingPart(Part::Fills));
             }
         }
         if !sections.exponents.is_empty() {
-            steps.levels = Some(require!(self.levels, Part::Fractions));
+            steps.levels = Some(require!(self.levels, MissingPart(Part::Fractions)));
         }
-        steps.expand = match sections.expansion {
-            Expansion::None => None,
-            Expansion::Prototypes(_) => Some(require!(self.prototypes, Part::Basis)),
-        };
+        if !sections.prototypes.is_empty() {
+            steps.expand = Some(require!(self.prototypes, MissingPart(Part::Basis)));
+        }
+        if !sections.hidden.is_empty() {
+            steps.hidden = Some(require!(self.hidden, MissingPart(Part::Hidden)));
+            if !Hidden::is_sound(&sections, W::TYPE) {
+                return Err(Malformed);
+            }
+        }
+        if !sections.trees.is_empty() {
+            steps.trees = Some(require!(self.trees, MissingPart(Part::Trees)));
+            if !Trees::are_sound(&sections, W::TYPE) {
+                return Err(Malformed);
+            }
+        }
         if let Some(feed) = sections.feed {
             steps.feed = attempt!(self.step(Part::feed(feed)));
         }
@@ -119,19 +153,21 @@ impl<W: Weight> Parts<W> {
             steps.add_listed = Some(attempt!(self.step(Part::Pruned)));
         }
         steps.aggregate = attempt!(self.step(Part::aggregation(sections.aggregation)));
-        if let Some(rule) = Part::rule(sections.rule) {
+        if let Rule::Exclusive = sections.rule {
+            steps.rule = Some(require!(self.exclusive, MissingPart(Part::Exclusive)));
+        } else if let Some(rule) = Part::rule(sections.rule) {
             steps.rule = Some(attempt!(self.step(rule)));
         }
         Ok(steps)
     }
 
-    const fn step(&self, part: Part) -> Result<Step<W::Logit>, Part> {
+    const fn step(&self, part: Part) -> Result<Step<W::Logit>, LoadError> {
         if (part as usize) < self.steps.len()
             && let Some(step) = self.steps[part as usize]
         {
             return Ok(step);
         }
-        Err(part)
+        Err(MissingPart(part))
     }
 }
 
@@ -140,7 +176,9 @@ pub(super) fn needed_parts(sections: &Sections<'_>) -> impl Iterator<Item = Part
     let needs = [
         (!sections.fills.is_empty()).then_some(Part::Fills),
         (!sections.exponents.is_empty()).then_some(Part::Fractions),
-        matches!(sections.expansion, Expansion::Prototypes(_)).then_some(Part::Basis),
+        (!sections.prototypes.is_empty()).then_some(Part::Basis),
+        (!sections.hidden.is_empty()).then_some(Part::Hidden),
+        (!sections.trees.is_empty()).then_some(Part::Trees),
         sections.feed.map(Part::feed),
         sections.pruned.then_some(Part::Pruned),
         Some(Part::aggregation(sections.aggregation)),

@@ -8,8 +8,10 @@ use crate::kernel::Scratch;
 pub(super) type Step<S> = fn(&Pipeline<'_, S>, &mut Scores<'_, S>);
 /// Replaces the scaled value of each missing feature.
 pub(super) type FillStep = fn(&Sections<'_>, &[f32], &mut [f32]);
-/// Gives the logits of scaled features through an expansion.
+/// Gives the logits of scaled features through prototypes.
 pub(super) type ExpandStep = fn(&Sections<'_>, &[f32], &mut [u32]);
+/// Adds the terms of an expansion to the logits, from the bits of scaled features or from levels.
+pub(super) type TermStep = fn(&Sections<'_>, &[u32], &mut [u32]);
 /// Gives the levels of integer features, some of which have an exponent or a fill.
 pub(super) type LevelStep = for<'s> fn(&Sections<'_>, &[i32], Scratch<'s>) -> &'s [u32];
 
@@ -20,10 +22,25 @@ pub struct Pipeline<'a, S> {
     pub fill: Option<FillStep>,
     pub levels: Option<LevelStep>,
     pub expand: Option<ExpandStep>,
+    pub hidden: Option<TermStep>,
+    pub trees: Option<TermStep>,
     pub feed: Step<S>,
     pub add_listed: Option<Step<S>>,
     pub aggregate: Step<S>,
     pub rule: Option<Step<S>>,
+}
+
+impl<S> Pipeline<'_, S> {
+    /// Adds what the hidden layer and the trees have to say.
+    #[inline]
+    pub(super) fn add_terms(&self, inputs: &[u32], logits: &mut [u32]) {
+        if let Some(step) = self.hidden {
+            step(&self.sections, inputs, logits);
+        }
+        if let Some(step) = self.trees {
+            step(&self.sections, inputs, logits);
+        }
+    }
 }
 
 /// What a prediction works out for each label, in four rows of words. The tags are bytes, at the

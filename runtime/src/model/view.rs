@@ -7,7 +7,7 @@ use super::parts::needed_parts;
 use super::pipeline::{Pipeline, SCORE_WORDS, Scores};
 use super::prediction::Reading;
 use super::{IntegerWeight, Parts, PredictError, PredictionView, Weight, integer};
-use crate::format::{Feed, LoadError, ModelFile, Part, Sections, require};
+use crate::format::{Feed, LoadError, ModelFile, Part, Sections, attempt, require};
 use crate::kernel::{self, Scratch};
 
 /// A model of any size, with weights of type `W`. The caller lends it the memory to work in.
@@ -42,10 +42,8 @@ impl<'a, W: Weight> ModelView<'a, W> {
             return Err(LoadError::Weights(file.weights()));
         }
         let sections = require!(Sections::parse(file, W::TYPE), LoadError::Malformed);
-        match parts.select(sections) {
-            Ok(pipeline) => Ok(Self { file, pipeline }),
-            Err(part) => Err(LoadError::MissingPart(part)),
-        }
+        let pipeline = attempt!(parts.select(sections));
+        Ok(Self { file, pipeline })
     }
 
     /// The model's sizes, names and bytes.
@@ -172,6 +170,7 @@ impl<W: IntegerWeight> ModelView<'_, W> {
             None => kernel::levels(self.pipeline.sections.scaler, features, scratch),
         };
         W::product(self.pipeline.sections.panels, levels, scores);
+        self.pipeline.add_terms(levels, scores);
         self.decide(scores);
     }
 }

@@ -7,23 +7,17 @@ use crate::format::WeightType;
 /// `f32`, `i16` or `i8`: the type of a model's weights. Firmware links the code of that type alone.
 pub trait Weight: Arithmetic {
     /// The same, as a value.
-    const TYPE: WeightType;
+    const TYPE: WeightType = Self::STORED;
 }
 
 /// `i16` or `i8`: weights that predict from integers, with no floating point at all.
 pub trait IntegerWeight: Weight + Arithmetic<Logit = i32> + Packed {}
 
-impl Weight for f32 {
-    const TYPE: WeightType = WeightType::F32;
-}
+impl Weight for f32 {}
 
-impl Weight for i16 {
-    const TYPE: WeightType = WeightType::I16;
-}
+impl Weight for i16 {}
 
-impl Weight for i8 {
-    const TYPE: WeightType = WeightType::I8;
-}
+impl Weight for i8 {}
 
 impl IntegerWeight for i16 {}
 

@@ -19,6 +19,8 @@ pub enum Event {
 pub struct Debouncer<'a> {
     on_after: u8,
     off_after: u8,
+    /// The bits of the faults that hold no label.
+    tolerated: u8,
     /// For each label its flags, and how many windows in a row have disagreed with them.
     labels: &'a mut [[u8; 2]],
 }
@@ -43,6 +45,7 @@ impl<'a> Debouncer<'a> {
         let mut debouncer = Self {
             on_after,
             off_after,
+            tolerated: plan.section.header.tolerated,
             labels: states.ok_or(StreamError::Memory)?,
         };
         debouncer.reset();
@@ -50,11 +53,12 @@ impl<'a> Debouncer<'a> {
     }
 
     /// Counts one window; `tagged` says whether it has a label. A window with a fault counts
-    /// neither way.
+    /// neither way, unless the plan lets the tags follow the model through that kind of fault.
     pub fn update(&mut self, fault: Option<Fault>, tagged: impl Fn(usize) -> bool) {
+        let is_held = fault.is_some_and(|fault| self.tolerated & fault.kind.bit() == 0);
         for (label, [flags, streak]) in self.labels.iter_mut().enumerate() {
             *flags &= ON;
-            if fault.is_some() {
+            if is_held {
                 continue;
             }
             let on = *flags == ON;

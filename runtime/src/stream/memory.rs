@@ -2,39 +2,53 @@
 
 use core::marker::PhantomData;
 
-use super::view::memory_words;
-use crate::features::{Plan, Sample};
+use super::Stream;
+use super::view::{TaggerView, memory_words};
+use crate::features::{GRID, Linked, Linking, Plan, Sample, StreamError};
 use crate::format::ModelFile;
 
 /// The buffers of a [`Tagger`](super::Tagger): `WORDS` words of 8 bytes, for samples of `C` values
-/// of type `S`. If `BANDS` is 0, no code for frequency bands is linked.
+/// of type `S`. If `BANDS` is 0, no code for a grid's frequency bands is linked. `L` says which
+/// kinds of listed feature are: by default none, and with [`AnyPlan`](super::AnyPlan) all.
 ///
-/// [`memory_for!`](crate::memory_for) fills in all four from a built-in model. Name them yourself
-/// to leave room for models that arrive in the field:
+/// [`memory_for!`](crate::memory_for) fills these in from a built-in model, so that only its own
+/// features are linked. Name them yourself to leave room for models that arrive in the field:
 ///
 /// ```
-/// use aid_runtime::stream::Memory;
+/// use aid_runtime::stream::{AnyPlan, Memory};
 ///
 /// let mut memory = Memory::<f32, 3, 512, 16>::new();
 /// assert_eq!(size_of_val(&memory), 4096);
+/// let mut for_any_features = Memory::<f32, 3, 512, 16, AnyPlan>::new();
 /// ```
-pub struct Memory<S, const C: usize, const WORDS: usize, const BANDS: usize> {
-    pub(super) words: [u64; WORDS],
-    sample: PhantomData<S>,
+pub struct Memory<S, const C: usize, const WORDS: usize, const BANDS: usize, L = Linked<GRID>> {
+    words: [u64; WORDS],
+    choices: PhantomData<(S, L)>,
 }
 
-impl<S: Sample, const C: usize, const WORDS: usize, const BANDS: usize> Memory<S, C, WORDS, BANDS> {
+impl<S: Sample, const C: usize, const WORDS: usize, const BANDS: usize, L: Linking>
+    Memory<S, C, WORDS, BANDS, L>
+{
     /// Zeroed memory, which can be a `static`.
     pub const fn new() -> Self {
         Self {
             words: [0; WORDS],
-            sample: PhantomData,
+            choices: PhantomData,
         }
+    }
+
+    #[inline]
+    pub(super) fn tagger<'a>(
+        &'a mut self,
+        plan: Plan<'a>,
+        labels: usize,
+    ) -> Result<TaggerView<'a, S>, StreamError> {
+        TaggerView::new(plan, labels, &mut self.words, Stream::linking::<L, BANDS>)
     }
 }
 
-impl<S: Sample, const C: usize, const WORDS: usize, const BANDS: usize> Default
-    for Memory<S, C, WORDS, BANDS>
+impl<S: Sample, const C: usize, const WORDS: usize, const BANDS: usize, L: Linking> Default
+    for Memory<S, C, WORDS, BANDS, L>
 {
     fn default() -> Self {
         Self::new()
@@ -60,6 +74,7 @@ macro_rules! memory_for {
             { __NEEDS.channels },
             { __NEEDS.words },
             { __NEEDS.bands },
+            $crate::stream::internal::Linked<{ __NEEDS.code }>,
         >::new()
     }};
 }
@@ -74,6 +89,8 @@ pub struct Needs {
     pub words: usize,
     /// `BANDS`.
     pub bands: usize,
+    /// The bits of `L`.
+    pub code: u32,
 }
 
 impl Needs {
@@ -85,6 +102,12 @@ impl Needs {
                 channels: plan.channels(),
                 words: memory_words(&plan, file.labels()),
                 bands: plan.bands(),
+                code: match plan.section.list() {
+                    Some(list) => list
+                        .needs()
+                        .expect("the model's list of features is damaged"),
+                    None => GRID,
+                },
             },
             Err(error) => panic!("{}", error.message()),
         }

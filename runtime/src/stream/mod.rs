@@ -34,6 +34,7 @@
 //!
 //! [`Plan`], [`Stream`] and [`Debouncer`] are the same without sizes in their types.
 
+mod backlog;
 mod debounce;
 mod memory;
 mod tagger;
@@ -45,11 +46,12 @@ pub use memory::Memory;
 pub use tagger::{Feeds, Tagged, Tagger};
 pub use windows::{Stream, Window};
 
-pub use crate::features::{Fault, FaultKind, Plan, Sample, StreamError, Trigger, whole};
+pub use crate::features::{AnyPlan, Fault, FaultKind, Plan, Sample, StreamError, Trigger, whole};
 
 /// What `memory_for!` expands to, and the tagger that the host shares. Unstable.
 #[doc(hidden)]
 pub mod internal {
     pub use super::memory::{Named, Needs};
     pub use super::view::{TaggerView, memory_words};
+    pub use crate::features::{Linked, Linking};
 }

@@ -1,8 +1,8 @@
 //! Joins a stream to a model: samples in, tags and events out.
 
 use super::view::TaggerView;
-use super::{Debouncer, Event, Memory, Stream};
-use crate::features::{Fault, Plan, Sample, StreamError};
+use super::{Debouncer, Event, Memory};
+use crate::features::{Fault, Linking, Plan, Sample, StreamError};
 use crate::model::{IntegerWeight, Model, PredictError, Prediction, Weight};
 
 /// Tags a stream of samples with `C` channels of type `S`.
@@ -19,7 +19,8 @@ pub struct Tagger<'a, S: Sample, const C: usize, const D: usize, const M: usize,
 pub struct Tagged<'a, const M: usize> {
     /// What the model says of this window alone.
     pub prediction: Prediction<M>,
-    /// Why the prediction cannot be trusted, if it cannot. Such a window turns no label on or off.
+    /// Why the prediction cannot be trusted, if it cannot. A missing channel turns no label on or
+    /// off. Nor does any other fault, if the model's features are a grid.
     pub fault: Option<Fault>,
     debouncer: &'a Debouncer<'a>,
 }
@@ -74,16 +75,13 @@ impl<'a, S: Feeds<W>, const C: usize, const D: usize, const M: usize, W: Weight>
     #[inline]
     pub fn new<const WORDS: usize, const BANDS: usize>(
         model: &'a Model<'a, D, M, W>,
-        memory: &'a mut Memory<S, C, WORDS, BANDS>,
+        memory: &'a mut Memory<S, C, WORDS, BANDS, impl Linking>,
     ) -> Result<Self, StreamError> {
         let plan = Plan::of(model.file())?;
         if plan.channels() != C {
             return Err(StreamError::Channels);
         }
-        let view = match BANDS {
-            0 => TaggerView::new(plan, M, &mut memory.words, Stream::without_bands),
-            _ => TaggerView::new(plan, M, &mut memory.words, Stream::new),
-        }?;
+        let view = memory.tagger(plan, M)?;
         Ok(Self { model, view })
     }
 

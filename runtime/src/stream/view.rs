@@ -36,7 +36,7 @@ impl<'t, 'a, S> Untagged<'t, 'a, S> {
 }
 
 impl<'a, S: Sample> TaggerView<'a, S> {
-    /// Starts with every label off. `stream` is [`Stream::new`] or [`Stream::without_bands`].
+    /// Starts with every label off. `stream` is [`Stream::new`], or one that links less.
     #[inline]
     pub fn new(
         plan: Plan<'a>,

@@ -1,6 +1,10 @@
 //! Cuts a stream of samples into windows.
 
-use crate::features::{Accumulator, Arena, Fault, Plan, Sample, Spectrum, StreamError};
+use super::backlog::Backlog;
+use crate::features::{
+    Accumulator, AnyPlan, Arena, Buffer, Fault, GRID, Linked, Linking, Plan, Sample, Spectrum,
+    StreamError,
+};
 
 /// Turns samples into the features of windows, in memory that the caller owns.
 ///
@@ -23,10 +27,21 @@ use crate::features::{Accumulator, Arena, Fault, Plan, Sample, Spectrum, StreamE
 /// # Ok::<(), aid_runtime::stream::StreamError>(())
 /// ```
 pub struct Stream<'a, S: Sample> {
-    accumulator: Accumulator<'a, S>,
-    backlog: Backlog<'a, S>,
-    /// The samples still to pass before the next window, when the stride is longer than a window.
+    state: State<'a, S>,
+    /// Only a constructor names the function, so firmware links the code of its own plan alone.
+    absorb: Absorb<'a, S>,
+    channels: usize,
+    /// The samples between two windows, when the stride is longer than a window.
+    between: usize,
+    /// How many of those are still to pass.
     skip: usize,
+}
+
+type Absorb<'a, S> = for<'s> fn(&'s mut State<'a, S>, &[S]) -> Option<Window<'s, S>>;
+
+enum State<'a, S: Sample> {
+    Grid(Accumulator<'a, S>, Backlog<'a, S>),
+    List(Buffer<'a, S>),
 }
 
 /// A complete window.
@@ -39,62 +54,56 @@ pub struct Window<'a, S> {
     pub fault: Option<Fault>,
 }
 
-/// The samples that overlapping windows share; empty if they share none.
-///
-/// When a window ends, the next has already begun. Rather than go over its old samples at once,
-/// each push takes `pace` of them, which is just enough to catch up by the window's end.
-struct Backlog<'a, S> {
-    ring: &'a mut [S],
-    /// Where in the ring the next sample goes.
-    next: usize,
-    /// How many of the newest samples the current window has yet to absorb.
-    waiting: usize,
-    pace: usize,
-}
-
 impl<'a, S: Sample> Stream<'a, S> {
     /// Starts a stream. The memory has at least [`Plan::memory_words`] words, of any content.
     ///
     /// # Errors
     /// If the memory is too small, or `S` is not the plan's type of sample.
     pub fn new(plan: Plan<'a>, memory: &'a mut [u64]) -> Result<Self, StreamError> {
-        let mut arena = Arena(memory);
-        let spectrum = match plan.bands() {
-            0 => None,
-            _ => Some(Spectrum::new(&plan, &mut arena).ok_or(StreamError::Memory)?),
-        };
-        Self::assemble(plan, spectrum, arena)
+        Self::linking::<AnyPlan, 1>(plan, memory)
     }
 
-    /// As [`Self::new`], but links no code for frequency bands.
+    /// As [`Self::new`], but links no code for frequency bands, nor for listed features.
     ///
     /// # Errors
-    /// Also if the plan has bands.
+    /// Also if the plan has either.
     pub fn without_bands(plan: Plan<'a>, memory: &'a mut [u64]) -> Result<Self, StreamError> {
-        match plan.bands() {
-            0 => Self::assemble(plan, None, Arena(memory)),
-            _ => Err(StreamError::Bands),
-        }
+        Self::linking::<Linked<GRID>, 0>(plan, memory)
     }
 
-    fn assemble(
+    /// Links what `L` has, and a grid's bands unless `BANDS` is 0.
+    pub(super) fn linking<L: Linking, const BANDS: usize>(
         plan: Plan<'a>,
-        spectrum: Option<Spectrum<'a, S>>,
-        mut arena: Arena<'a>,
+        memory: &'a mut [u64],
     ) -> Result<Self, StreamError> {
+        use StreamError::{BadPlan, Bands, Features, Memory, SampleType};
+        let arena = &mut Arena(memory);
+        let spectrum = match plan.bands() {
+            0 => None,
+            _ if !L::has(GRID) => return Err(Features),
+            _ if BANDS == 0 => return Err(Bands),
+            _ => Some(Spectrum::new(&plan, arena).ok_or(Memory)?),
+        };
         if plan.is_integer() != S::INTEGER {
-            return Err(StreamError::SampleType);
+            return Err(SampleType);
         }
-        let ring = arena.take(plan.sizes().backlog);
-        let ring = ring.and_then(|ring| ring.get_mut(..plan.backlog_rows() * plan.channels()));
+        let (state, absorb): (_, Absorb<S>) = match plan.section.list() {
+            None if L::has(GRID) => {
+                let backlog = Backlog::new(&plan, arena).ok_or(Memory)?;
+                let accumulator = Accumulator::new(plan, spectrum, arena).ok_or(Memory)?;
+                (State::Grid(accumulator, backlog), absorb_into_grid)
+            }
+            Some(list) if L::CODE != GRID && L::has(list.needs().ok_or(BadPlan)?) => {
+                let buffer = Buffer::new(plan, arena).ok_or(Memory)?;
+                (State::List(buffer), absorb_into_list::<S, L>)
+            }
+            _ => return Err(Features),
+        };
         Ok(Self {
-            backlog: Backlog {
-                ring: ring.ok_or(StreamError::Memory)?,
-                next: 0,
-                waiting: 0,
-                pace: (plan.window() - 1).checked_div(plan.stride()).unwrap_or(0) + 1,
-            },
-            accumulator: Accumulator::new(plan, spectrum, &mut arena).ok_or(StreamError::Memory)?,
+            state,
+            absorb,
+            channels: plan.channels(),
+            between: plan.stride().saturating_sub(plan.window()),
             skip: 0,
         })
     }
@@ -107,59 +116,55 @@ impl<'a, S: Sample> Stream<'a, S> {
     /// # Errors
     /// [`StreamError::Channels`] if the sample has the wrong length.
     pub fn push(&mut self, sample: &[S]) -> Result<Option<Window<'_, S>>, StreamError> {
-        if sample.len() != self.accumulator.plan.channels() {
+        if sample.len() != self.channels {
             return Err(StreamError::Channels);
         }
         if self.skip > 0 {
             self.skip -= 1;
-        } else if self.backlog.ring.is_empty() {
-            self.accumulator.absorb(sample);
-        } else {
-            self.backlog.store(sample);
-            self.backlog.feed(&mut self.accumulator);
-        }
-        let plan = &self.accumulator.plan;
-        if self.accumulator.position < plan.section.header.window.into() {
             return Ok(None);
         }
-        self.backlog.waiting = plan.overlap();
-        self.skip = plan.stride().saturating_sub(plan.window());
-        let fault = self.accumulator.finish();
-        let features = &*self.accumulator.features;
-        Ok(Some(Window { features, fault }))
+        let window = (self.absorb)(&mut self.state, sample);
+        if window.is_some() {
+            self.skip = self.between;
+        }
+        Ok(window)
     }
 
     /// Drops the windows that have begun, so that the next sample starts one. Call it on a
     /// trigger, and after samples were lost.
     pub fn restart(&mut self) {
-        self.accumulator.position = 0;
-        self.backlog.waiting = 0;
+        match &mut self.state {
+            State::Grid(accumulator, backlog) => (accumulator.position, backlog.waiting) = (0, 0),
+            State::List(buffer) => buffer.position = 0,
+        }
         self.skip = 0;
     }
 }
 
-impl<S: Sample> Backlog<'_, S> {
-    fn store(&mut self, sample: &[S]) {
-        for (slot, &value) in self.ring.iter_mut().skip(self.next).zip(sample) {
-            *slot = value;
-        }
-        self.next += sample.len();
-        if self.next == self.ring.len() {
-            self.next = 0;
-        }
-        self.waiting += 1;
+fn absorb_into_grid<'s, S: Sample>(state: &'s mut State<S>, sample: &[S]) -> Option<Window<'s, S>> {
+    let State::Grid(accumulator, backlog) = state else {
+        return None;
+    };
+    backlog.pass(sample, accumulator);
+    if accumulator.position < accumulator.plan.section.header.window.into() {
+        return None;
     }
+    backlog.waiting = accumulator.plan.overlap();
+    let (fault, features) = (accumulator.finish(), &*accumulator.features);
+    Some(Window { features, fault })
+}
 
-    fn feed(&mut self, accumulator: &mut Accumulator<S>) {
-        let channels = accumulator.plan.channels();
-        for _ in 0..self.pace.min(self.waiting) {
-            let behind = self.waiting * channels;
-            let start = match self.next.checked_sub(behind) {
-                Some(start) => start,
-                None => self.next + self.ring.len() - behind,
-            };
-            accumulator.absorb(self.ring.get(start..start + channels).unwrap_or_default());
-            self.waiting -= 1;
-        }
+fn absorb_into_list<'s, S: Sample, L: Linking>(
+    state: &'s mut State<S>,
+    sample: &[S],
+) -> Option<Window<'s, S>> {
+    let State::List(buffer) = state else {
+        return None;
+    };
+    buffer.absorb(sample);
+    if buffer.position < buffer.plan.window() {
+        return None;
     }
+    let (fault, features) = (buffer.finish::<L>(), &*buffer.features);
+    Some(Window { features, fault })
 }

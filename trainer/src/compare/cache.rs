@@ -107,7 +107,12 @@ fn hash_data(dataset: &Dataset) -> u64 {
     };
     (0..dataset.examples()).for_each(|example| add(dataset.features.row(example), hasher));
     if let Some(windows) = &dataset.windows {
-        (&windows.all, windows.plan.encode()).hash(hasher);
+        (
+            &windows.all,
+            windows.plan.encode(),
+            format!("{:?}", windows.menu),
+        )
+            .hash(hasher);
         for recording in windows.recordings.iter() {
             for row in 0..recording.rows() {
                 add(recording.sample(row), hasher);

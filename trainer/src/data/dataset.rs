@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use ndarray::Array2;
+use ndarray::{Array2, Axis};
 
-use super::{FeaturePlan, Features, Recording, Schema};
+use super::{Definition, Feature, FeaturePlan, Features, Recording, Schema};
 use crate::Notice;
 
 /// Examples with known labels: the rows of a table, or the windows of a log.
@@ -64,6 +64,22 @@ impl Dataset {
     pub fn notices(&self) -> &[Notice] {
         &self.notices
     }
+
+    /// The examples with these sorted indices.
+    pub(crate) fn select(&self, examples: &[usize]) -> Self {
+        let windows = self.windows.as_ref().map(|windows| Windows {
+            examples: examples.iter().map(|&i| windows.examples[i]).collect(),
+            ..windows.clone()
+        });
+        Self {
+            schema: self.schema.clone(),
+            features: self.features.select(examples),
+            labels: self.labels.select(Axis(0), examples),
+            grouping: self.grouping.select(examples),
+            windows,
+            notices: self.notices.clone(),
+        }
+    }
 }
 
 /// One way to cut some recordings.
@@ -71,6 +87,8 @@ impl Dataset {
 pub(crate) struct Windows {
     pub recordings: Arc<[Recording]>,
     pub plan: FeaturePlan,
+    /// What a search may choose from.
+    pub menu: Menu,
     /// All that a device would see, in order.
     pub all: Vec<Window>,
     /// The sorted indices of those that are examples. The others lack labels or a channel.
@@ -79,6 +97,17 @@ pub(crate) struct Windows {
     pub sizes: Vec<f32>,
     /// Whether all samples are whole numbers.
     pub whole: bool,
+}
+
+/// The kinds that a list of features is made from.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Menu {
+    /// Those that a grid can hold, for its first channel.
+    pub grid: Vec<Definition>,
+    /// For each channel, the level at which crossings are counted.
+    pub zero_levels: Vec<f64>,
+    /// The others.
+    pub listed: Vec<Feature>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -90,6 +119,14 @@ pub(crate) struct Window {
 }
 
 impl Windows {
+    /// The same windows, for other features.
+    pub fn with_plan(&self, plan: FeaturePlan) -> Self {
+        Self {
+            plan,
+            ..self.clone()
+        }
+    }
+
     /// The windows of some examples.
     pub fn of(&self, examples: impl IntoIterator<Item = usize>) -> Vec<Window> {
         let window = |example: usize| self.all[self.examples[example]];

@@ -94,6 +94,15 @@ impl Features {
         }
     }
 
+    /// A dense copy of the given examples' given features.
+    pub(crate) fn select_both(&self, examples: &[usize], features: &[usize]) -> Self {
+        let value = |(i, k): (usize, usize)| self.get(examples[i], features[k]);
+        Self::Dense(Array2::from_shape_fn(
+            (examples.len(), features.len()),
+            value,
+        ))
+    }
+
     /// A dense copy of the given examples.
     pub(crate) fn to_dense(&self, examples: impl ExactSizeIterator<Item = usize>) -> Array2<f32> {
         let mut dense = Array2::zeros((examples.len(), self.columns()));

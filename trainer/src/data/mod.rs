@@ -3,16 +3,17 @@
 mod dataset;
 mod features;
 mod kinds;
+mod list;
 mod place;
 mod plan;
 mod recording;
 mod schema;
 
-pub(crate) use dataset::{Grouping, Span, Window, Windows};
+pub(crate) use dataset::{Grouping, Menu, Span, Window, Windows};
 pub(crate) use features::{Features, Row, SparseRows};
-pub(crate) use kinds::Kind;
+pub(crate) use kinds::{Definition, Kind};
 pub(crate) use place::Place;
-pub(crate) use plan::{FeaturePlan, Timing};
+pub(crate) use plan::{FeaturePlan, Form, Timing};
 pub(crate) use recording::{Recording, Table};
 pub use schema::{Column, Encoding, Schema};
 

@@ -1,10 +1,11 @@
 //! How samples become features.
 
+use aid_runtime::internal::series::{Segment, Signal};
 use aid_runtime::internal::window::{Channel, Header, Statistic, WindowSection};
 use aid_runtime::stream::{Plan, Trigger};
 use strum::{Display, IntoStaticStr, VariantArray};
 
-use super::{Kind, Schema};
+use super::{Definition, Kind, Schema, list};
 
 /// The windows of a log, and the features of each.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,10 +17,24 @@ pub(crate) struct FeaturePlan {
     pub debounce: (u8, u8),
     pub numbers: Numbers,
     pub channels: Vec<Channel>,
-    /// The channel and the kind of each of a model's inputs.
-    pub features: Vec<(usize, Kind)>,
+    pub features: Vec<Definition>,
+    pub form: Form,
+    /// The bits of the faults through which the tags follow the model.
+    pub tolerated: u8,
     /// `None` until training has learned this, and the channels' limits.
     pub trigger: Option<Trigger>,
+}
+
+/// How a plan is stored and computed.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Form {
+    /// The same kinds for every channel, built up sample by sample. Format version 1 has no other.
+    Grid,
+    /// Any features, from a buffer of the window.
+    List {
+        /// The bins of the bands that any cepstra are taken over.
+        mel_bands: Vec<[u16; 2]>,
+    },
 }
 
 /// The part of a plan that is about time. Zero stands for unknown.
@@ -40,33 +55,86 @@ pub enum Numbers {
 }
 
 impl FeaturePlan {
-    /// Each kind for every channel: the only list that format version 1 can hold.
+    /// Each kind for every channel.
     pub fn grid(
         channels: usize,
         statistics: &[Statistic],
         segments: u8,
         bands: &[[u16; 2]],
         frame: u16,
-    ) -> Vec<(usize, Kind)> {
-        let statistics = statistics.iter().copied().map(Kind::Statistic);
-        let segments = (0..segments).map(|index| Kind::Segment {
-            index,
-            of: segments,
+    ) -> Vec<Definition> {
+        let statistics = statistics
+            .iter()
+            .map(|&statistic| (Segment::WHOLE, Kind::Statistic(statistic)));
+        let segments = (0..segments).map(|index| {
+            (
+                Segment {
+                    index,
+                    of: segments,
+                },
+                Kind::SegmentMean,
+            )
         });
-        let bands = bands.iter().zip(0..=u8::MAX);
-        let bands = bands.map(|(&bins, index)| Kind::Band { index, bins, frame });
-        let kinds = statistics.chain(segments).chain(bands);
-        kinds
-            .flat_map(|kind| (0..channels).map(move |channel| (channel, kind)))
+        let band = |(&bins, index)| {
+            (
+                Segment::WHOLE,
+                Kind::Band {
+                    index: Some(index),
+                    bins,
+                    frame,
+                },
+            )
+        };
+        let bands = bands.iter().zip(0..=u8::MAX).map(band);
+        let for_each_channel = |(segment, kind)| {
+            let signals = (0..channels as u16).map(Signal::Channel);
+            signals.map(move |signal| Definition {
+                signal,
+                segment,
+                kind,
+            })
+        };
+        statistics
+            .chain(segments)
+            .chain(bands)
+            .flat_map(for_each_channel)
             .collect()
     }
 
-    /// The kinds that each channel has.
-    pub fn kinds(&self) -> impl Iterator<Item = Kind> {
-        self.features
+    /// In a grid, the features that each channel has, as those of the first.
+    pub fn of_each_channel(&self) -> impl Iterator<Item = Definition> {
+        let is_grid = self.form == Form::Grid;
+        let features = self.features.iter().step_by(self.channels.len());
+        features.copied().filter(move |_| is_grid)
+    }
+
+    /// The list of the features with these indices alone.
+    pub fn select(&self, features: &[usize]) -> Self {
+        let mut plan = self.clone();
+        plan.features = features.iter().map(|&k| self.features[k]).collect();
+        plan
+    }
+
+    /// For each channel, whether any feature reads it.
+    pub fn reads(&self) -> Vec<bool> {
+        let mut reads = vec![false; self.channels.len()];
+        let read = self.features.iter().flat_map(Definition::channels);
+        read.for_each(|channel| reads[channel] = true);
+        reads
+    }
+
+    /// Gives the channels that are added or subtracted the same fraction bits.
+    pub fn align_fraction_bits(&mut self) {
+        let signals = self
+            .features
             .iter()
-            .step_by(self.channels.len())
-            .map(|&(_, kind)| kind)
+            .map(|feature| feature.signal.channels());
+        let joined = signals.filter(|channels| channels.len() > 1).flatten();
+        let joined: Vec<_> = joined.map(|&channel| usize::from(channel)).collect();
+        let fewest = joined.iter().map(|&k| self.channels[k].fraction_bits).min();
+        for channel in joined {
+            self.channels[channel].fraction_bits = fewest.unwrap_or_default();
+        }
     }
 
     pub fn rate(&self) -> Option<f32> {
@@ -76,14 +144,12 @@ impl FeaturePlan {
     /// The name of each feature, such as `PS1 mean`.
     pub fn names(&self, schema: &Schema) -> Vec<String> {
         let channels = schema.inputs();
-        let name = |&(channel, kind): &(usize, Kind)| {
-            format!("{} {}", channels[channel], kind.name(self.rate()))
-        };
+        let name = |feature: &Definition| feature.name(&channels, self.rate());
         self.features.iter().map(name).collect()
     }
 
-    /// The plan that a model file holds.
-    pub fn decode(plan: Plan<'_>) -> Self {
+    /// The plan that a model file holds, unless its list breaks the format.
+    pub fn decode(plan: Plan<'_>) -> Option<Self> {
         let (section, header) = (plan.section(), plan.section().header);
         let Header {
             rate,
@@ -97,7 +163,18 @@ impl FeaturePlan {
         statistics.retain(|statistic| header.statistics & statistic.bit() != 0);
         let bands: Vec<_> = section.bands().collect();
         let labelling = Labelling::ALL.get(usize::from(header.labelling));
-        Self {
+        let channels: Vec<_> = section.channels().collect();
+        let (features, form) = match section.list() {
+            Some(list) => (
+                list::parse(list, &header, &channels)?,
+                Form::List { mel_bands: bands },
+            ),
+            None => (
+                Self::grid(channels.len(), &statistics, segments, &bands, frame),
+                Form::Grid,
+            ),
+        };
+        Some(Self {
             window: plan.window(),
             stride: plan.stride(),
             timing: Timing {
@@ -112,29 +189,42 @@ impl FeaturePlan {
             } else {
                 Numbers::Floats
             },
-            channels: section.channels().collect(),
-            features: Self::grid(plan.channels(), &statistics, segments, &bands, frame),
+            channels,
+            features,
+            form,
+            tolerated: header.tolerated,
             trigger: Some(plan.trigger()),
-        }
+        })
     }
 
     /// The window section, which is what the runtime computes features by.
     pub fn encode(&self) -> Vec<u8> {
-        let (mut statistics, mut segments, mut bands, mut frame) = (vec![], 0, vec![], 0);
-        for kind in self.kinds() {
-            match kind {
-                Kind::Statistic(statistic) => statistics.push(statistic),
-                Kind::Segment { of, .. } => segments = of,
-                Kind::Band {
-                    bins, frame: own, ..
-                } => {
-                    bands.push(bins);
-                    frame = own;
-                }
+        let (mut statistics, mut segments, mut bands) = (0, 0, Vec::new());
+        for feature in self.of_each_channel() {
+            match feature.kind {
+                Kind::Statistic(statistic) => statistics |= statistic.bit(),
+                Kind::SegmentMean => segments = feature.segment.of,
+                Kind::Band { bins, .. } => bands.push(bins),
+                kind => unreachable!("a grid has no {kind:?}"),
             }
         }
-        let grid = Self::grid(self.channels.len(), &statistics, segments, &bands, frame);
-        assert_eq!(self.features, grid, "the window section holds only a grid");
+        let (mut channels, kinds) = (
+            self.channels.clone(),
+            self.features.iter().map(|it| it.kind),
+        );
+        if let Form::List { mel_bands } = &self.form {
+            if kinds
+                .clone()
+                .any(|kind| matches!(kind, Kind::Cepstrum { .. }))
+            {
+                bands.clone_from(mel_bands);
+            }
+            let mut rows = 0;
+            for (channel, is_read) in channels.iter_mut().zip(self.reads()) {
+                rows += u16::from(is_read);
+                channel.row = if is_read { rows } else { 0 };
+            }
+        }
         let header = Header {
             rate: self.timing.rate,
             step: self.timing.step,
@@ -142,18 +232,23 @@ impl FeaturePlan {
             stride: self.stride as u32,
             window: self.window as u16,
             channels: self.channels.len() as u16,
-            frame,
+            frame: kinds.map(Kind::frame).max().unwrap_or(0),
             segments,
             bands: bands.len() as u8,
-            statistics: statistics.iter().fold(0, |bits, it| bits | it.bit()),
+            statistics,
             arithmetic: (self.numbers == Numbers::Integers).into(),
             trigger: self.trigger.unwrap_or(Trigger::NotNeeded) as u8,
             labelling: self.labelling as u8,
             on_after: self.debounce.0,
             off_after: self.debounce.1,
+            listed: self.form != Form::Grid,
+            tolerated: self.tolerated,
         };
         let mut section = Vec::new();
-        WindowSection::emit(&header, &self.channels, &bands, &mut section);
+        WindowSection::emit(&header, &channels, &bands, &mut section);
+        if header.listed {
+            list::emit(&self.features, &header, &channels, &mut section);
+        }
         section
     }
 }

@@ -118,8 +118,7 @@ impl Script {
             script.numbers = Numbers::Integers;
         }
         // A radial basis needs every feature.
-        if plan.is_none() && model.prototypes() == 0 && 4 * script.cells.len() < rows * script.width
-        {
+        if plan.is_none() && !model.is_expanded() && 4 * script.cells.len() < rows * script.width {
             script.layout = Layout::Sparse;
         }
         Ok(script)

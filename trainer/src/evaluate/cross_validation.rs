@@ -6,7 +6,7 @@ use std::ops::Add;
 
 use ndarray::Axis;
 
-use super::held_out::{Outcome, hold_out, steps};
+use super::held_out::{HoldOut, Outcome, steps};
 use super::{EvaluateOptions, baselines};
 use crate::data::{Dataset, Grouping};
 use crate::folds::{self, FoldRule, Folds, Split};
@@ -114,7 +114,14 @@ impl<'a> CrossValidation<'a> {
         for together in work.chunks_mut(self.folds_at_once()) {
             let unfinished = together.iter_mut().filter(|(_, open, _)| !open.is_empty());
             let finished = parallel::map(unfinished, |(split, open, outcomes)| {
-                let new = hold_out(dataset, split, open, options, targets, progress)?;
+                let new = HoldOut {
+                    dataset,
+                    split,
+                    options,
+                    targets,
+                    progress,
+                }
+                .outcomes(open)?;
                 (new.iter()).for_each(|(method, outcome)| memo.store(split, *method, outcome));
                 outcomes.extend(new);
                 Ok(())
@@ -151,7 +158,8 @@ impl<'a> CrossValidation<'a> {
             (x, None) => x.stored(),
         };
         let is_small = stored + self.dataset.labels.len() < SMALL;
-        if is_small {
+        // A search keeps the cores busy with its inner folds, and its bank is large.
+        if is_small && !self.options.training.auto {
             rayon::current_num_threads()
         } else {
             1
@@ -179,9 +187,16 @@ impl<'a> CrossValidation<'a> {
             .map(|fold| fold.faults)
             .sum();
         if faults > 0 {
+            let windows = self.dataset.windows.as_ref();
+            let is_tolerated = windows.is_some_and(|windows| windows.plan.tolerated != 0)
+                || !self.options.by_search(&methods[..1]).0.is_empty();
+            let effect = match is_tolerated {
+                true => "they are flagged, and their tags follow the model",
+                false => "they turn no label on or off",
+            };
             let message = format!(
                 "in {faults} of {} tested windows a channel is stuck or far outside its fold's \
-                 training range; as on the device, they turn no label on or off",
+                 training range; as on the device, {effect}",
                 self.dataset.examples()
             );
             notices.push(Notice::new(NoticeKind::SensorFault, message));

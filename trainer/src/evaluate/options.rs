@@ -33,6 +33,13 @@ impl Default for EvaluateOptions {
 }
 
 impl EvaluateOptions {
+    /// The methods whose inputs are searched for, and the others.
+    pub(super) fn by_search(&self, methods: &[Method]) -> (Vec<Member>, Vec<Method>) {
+        let is_searched = |method: &Method| self.training.auto && method.runs_on_device();
+        let (searched, plain): (Vec<_>, _) = methods.iter().copied().partition(is_searched);
+        (searched.into_iter().filter_map(Member::of).collect(), plain)
+    }
+
     /// Names the settings that some of the methods, or all, will pass over.
     pub(super) fn unheeded(&self) -> Vec<Notice> {
         let names = |methods: &[Method], joint| {
@@ -54,6 +61,14 @@ impl EvaluateOptions {
             let fields = Vec::from_iter(given.iter().map(field)).join(", ");
             let message = format!("only the AID family heeds {fields}, and not {others}");
             notices.push(Notice::new(NoticeKind::NoEffect, message).see(&given));
+        }
+        let (_, plain) = self.by_search(&self.methods);
+        if training.auto && !plain.is_empty() {
+            let message = format!(
+                "only br, aid and aid-p heed `auto`, and not {}",
+                names(&plain, ", ")
+            );
+            notices.push(Notice::new(NoticeKind::NoEffect, message).see(&[Setting::Auto]));
         }
         for (setting, methods) in self.rivals.changed() {
             if !methods.iter().any(|method| self.methods.contains(method)) {

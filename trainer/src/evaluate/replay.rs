@@ -36,7 +36,17 @@ enum Entry {
 impl<'a> Replay<'a> {
     /// For a model that has learned its sensors' limits from `train`. Both are sorted indices.
     pub fn new(dataset: &'a Dataset, train: &[usize], test: &[usize]) -> Self {
-        let Some(windows) = &dataset.windows else {
+        Self::of(dataset, dataset.windows.as_ref(), train, test)
+    }
+
+    /// The same for a model with features of its own, which `windows` has the plan of.
+    pub fn of(
+        dataset: &'a Dataset,
+        windows: Option<&Windows>,
+        train: &[usize],
+        test: &[usize],
+    ) -> Self {
+        let Some(windows) = windows else {
             let features = match test.len() == dataset.examples() {
                 true => Cow::Borrowed(&dataset.features),
                 false => Cow::Owned(dataset.features.select(test)),

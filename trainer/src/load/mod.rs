@@ -14,7 +14,7 @@ use crate::data::{Column, Dataset, Encoding, Features, Grouping, Schema};
 use crate::model::{Model, Weights};
 use crate::output::escape::quoted;
 use crate::read::{Contents, ReadOptions, counts_fractions_of_seconds};
-use crate::window::{Cut, WindowOptions};
+use crate::window::{Cut, WindowInfo, WindowOptions};
 use crate::{Notice, NoticeKind, Setting};
 
 /// How to turn files into examples.
@@ -25,6 +25,17 @@ pub struct DataOptions {
     pub read: ReadOptions,
     /// With this, rows are samples and an example is a window of them.
     pub window: Option<WindowOptions>,
+}
+
+impl ReadOptions {
+    /// The same, without the channels that a model has no use for.
+    pub(crate) fn for_model(&self, model: &Model) -> Self {
+        let unused = WindowInfo::of(model).map(|window| window.unused_channels);
+        Self {
+            unused: unused.unwrap_or_default(),
+            ..self.clone()
+        }
+    }
 }
 
 impl Dataset {
@@ -75,7 +86,7 @@ impl Dataset {
         options: &ReadOptions,
     ) -> Result<Self, DataError> {
         let fills = model.plan().is_none().then(|| model.fills());
-        let contents = Contents::read_for(paths, model.schema(), options, fills)?;
+        let contents = Contents::read_for(paths, model.schema(), &options.for_model(model), fills)?;
         let Some(plan) = model.plan() else {
             return Ok(Self::of_rows(contents));
         };
@@ -179,6 +190,18 @@ impl Dataset {
                 .push(Notice::new(NoticeKind::LeftOut, message));
         }
         dataset
+    }
+
+    /// The examples with the features that a model of them takes.
+    pub(crate) fn for_model(&self, model: &Model) -> Cow<'_, Self> {
+        match model.plan().zip(self.windows.as_ref()) {
+            Some((plan, own))
+                if (&plan.features, plan.numbers) != (&own.plan.features, own.plan.numbers) =>
+            {
+                Cow::Owned(self.with_plan(plan.clone()))
+            }
+            _ => Cow::Borrowed(self),
+        }
     }
 
     /// The examples as a model with these weights gets them. Integer weights over a log of whole

@@ -1,10 +1,12 @@
 //! A model's weights as plain numbers again, for people to look at.
 
-use aid_runtime::internal::{self as format, IntoLevel, Lists, NO_FILL, PANEL, Row, Sections};
-use ndarray::{Array2, s};
+use aid_runtime::internal::{
+    self as format, IntoLevel, Lists, NO_FILL, PANEL, Panels, Row, Sections, Split,
+};
+use ndarray::{Array2, Axis, concatenate, s};
 
 use super::description::Spread;
-use super::{Expansion, Model, Prototypes, Scaler, Weights};
+use super::{Expansion, Layer, Model, Prototypes, Scaler, Tree, Weights};
 
 /// What a model holds, in log-odds.
 #[derive(Clone, Debug)]
@@ -27,16 +29,18 @@ impl Model {
     pub(crate) fn decode(&self) -> Decoded {
         let (sections, weights) = (self.sections(), self.weights());
         let labels = sections.labels;
-        let log_odds = |word: u32| match weights {
-            Weights::F32 => f32::from_bits(word),
-            _ => word as i32 as f32 * sections.unit,
-        };
+        let log_odds = |word| log_odds(&sections, word);
         let spreads = Spread::parse_all(self.file());
-        let rows = rows(&sections, weights, &spreads);
+        let (expansion, rows) = Reader {
+            sections,
+            weights,
+            spreads: &spreads,
+        }
+        .inputs();
         let has_h2 = sections.feed.is_some();
         Decoded {
             scaler: scaler(&sections, &spreads),
-            expansion: expansion(&sections),
+            expansion,
             independent: rows.slice(s![..labels, ..]).to_owned(),
             dependent: has_h2.then(|| rows.slice(s![labels..2 * labels, ..]).to_owned()),
             label_weights: has_h2.then(|| label_weights(&sections).mapv(log_odds)),
@@ -96,43 +100,120 @@ fn scaler(sections: &Sections<'_>, spreads: &[Spread]) -> Scaler {
     }
 }
 
-fn expansion(sections: &Sections<'_>) -> Expansion {
-    let format::Expansion::Prototypes([gamma, centres @ ..]) = sections.expansion else {
-        return Expansion::None;
-    };
-    let shape = (sections.panels.words_each() / PANEL - 1, sections.features);
-    let centres = Array2::from_shape_vec(shape, bytemuck::cast_slice(centres).into());
-    Expansion::Prototypes(Prototypes {
-        centres: centres.expect("the runtime has checked the sizes"),
-        gamma: f32::from_bits(*gamma),
-    })
+fn log_odds(sections: &Sections<'_>, word: u32) -> f32 {
+    match sections.unit {
+        0.0 => f32::from_bits(word),
+        unit => word as i32 as f32 * unit,
+    }
 }
 
-/// Every row of every panel.
-fn rows(sections: &Sections<'_>, weights: Weights, spreads: &[Spread]) -> Array2<f32> {
-    let panels: Vec<_> = sections.panels.iter().collect();
-    let inputs = match weights {
-        Weights::F32 => sections.panels.words_each() / PANEL - 1,
-        _ => sections.features,
-    };
-    Array2::from_shape_fn((panels.len() * PANEL, inputs), |(row, input)| {
-        let words = Row::parse(
-            panels[row / PANEL],
-            weights.in_runtime(),
-            row % PANEL,
-            input,
-        );
-        let [weight, multiplier] = words.unwrap_or_default();
-        if weights == Weights::F32 {
-            return f32::from_bits(weight);
+/// Turns stored weights into those over scaled features.
+struct Reader<'a> {
+    sections: Sections<'a>,
+    weights: Weights,
+    spreads: &'a [Spread],
+}
+
+impl Reader<'_> {
+    /// The expansion, and rows × its inputs.
+    fn inputs(&self) -> (Expansion, Array2<f32>) {
+        let Self { sections, .. } = self;
+        let (mut expansion, rows) = (Expansion::default(), sections.rows());
+        let mut parts = vec![match format::Prototypes::parse(sections.prototypes) {
+            Some(format::Prototypes {
+                count,
+                gamma,
+                centres,
+            }) => {
+                let centres = Array2::from_shape_vec((count, sections.features), centres.into());
+                let centres = centres.expect("the runtime has checked the sizes");
+                expansion.prototypes = Some(Prototypes { centres, gamma });
+                self.layer(sections.panels, (rows, count), 1.0).weights
+            }
+            None => {
+                self.over_features(sections.panels, rows, sections.unit)
+                    .weights
+            }
+        }];
+        if let Some(hidden) = format::Hidden::parse(sections, self.weights.in_runtime()) {
+            expansion.hidden = Some(self.over_features(hidden.first, hidden.units, 1.0));
+            parts.push(
+                self.layer(hidden.second, (rows, hidden.units), sections.unit)
+                    .weights,
+            );
         }
-        let for_a_level =
-            weight as i32 as f32 * f32::from(multiplier as i16) / 65536.0 * sections.unit;
-        match spreads[input].step {
-            0.0 => 0.0,
-            step => for_a_level / step,
+        if let Some(mut trees) = format::Trees::parse(sections) {
+            let step = log_odds(sections, trees.step);
+            while let Some(format::Tree { splits, weights }) = trees.pop() {
+                let weight = |(row, leaf)| f32::from(weights[leaf * rows + row]) * step;
+                parts.push(Array2::from_shape_fn((rows, splits.len() + 1), weight));
+                expansion
+                    .trees
+                    .push(Tree(splits.iter().map(|words| self.split(words)).collect()));
+            }
         }
-    })
+        let parts: Vec<_> = parts.iter().map(|part| part.view()).collect();
+        (
+            expansion,
+            concatenate(Axis(1), &parts).expect("each has every row"),
+        )
+    }
+
+    /// The first rows of some panels. In an integer model they are over levels, in this unit.
+    fn layer(&self, panels: Panels<'_>, shape: (usize, usize), unit: f32) -> Layer {
+        let (panels, weights) = (Vec::from_iter(panels.iter()), self.weights.in_runtime());
+        let parse = |row: usize, input| {
+            Row::parse(panels[row / PANEL], weights, row % PANEL, input).unwrap_or_default()
+        };
+        let number = |word: u32, multiplier: f32| match self.weights {
+            Weights::F32 => f32::from_bits(word),
+            _ => word as i32 as f32 * multiplier * unit,
+        };
+        let weight = |(row, input)| {
+            let Row {
+                weights,
+                multiplier,
+                ..
+            } = parse(row, input);
+            number(weights, f32::from(multiplier as i16) / 65536.0)
+        };
+        Layer {
+            weights: Array2::from_shape_fn(shape, weight),
+            bias: (0..shape.0)
+                .map(|row| number(parse(row, 0).bias, 1.0))
+                .collect(),
+        }
+    }
+
+    fn over_features(&self, panels: Panels<'_>, rows: usize, unit: f32) -> Layer {
+        let mut layer = self.layer(panels, (rows, self.sections.features), unit);
+        if self.weights != Weights::F32 {
+            for ((row, feature), weight) in layer.weights.indexed_iter_mut() {
+                let Spread { zero, step } = self.spreads[feature];
+                layer.bias[row] += *weight * f32::from(zero);
+                *weight = if step == 0.0 { 0.0 } else { *weight / step };
+            }
+        }
+        layer
+    }
+
+    fn split(&self, words: &[u32; 2]) -> Split<f32> {
+        let Split {
+            threshold,
+            feature,
+            children,
+        } = Split::parse(words);
+        let Spread { zero, step } = self.spreads[usize::from(feature)];
+        let threshold = match self.weights {
+            Weights::F32 => f32::from_bits(threshold),
+            _ => (threshold as f32 + 0.5 - f32::from(zero)) * step,
+        };
+        Split {
+            threshold,
+            feature,
+            children,
+        }
+    }
 }
 
 fn label_weights(sections: &Sections<'_>) -> Array2<u32> {

@@ -94,7 +94,7 @@ pub(super) fn parse(file: ModelFile<'_>) -> Option<(Schema, Method, Option<Featu
         time: training.time.map(String::from),
     };
     let (plan, width) = match Plan::of(file) {
-        Ok(plan) => (Some(FeaturePlan::decode(plan)), plan.channels()),
+        Ok(plan) => (Some(FeaturePlan::decode(plan)?), plan.channels()),
         Err(StreamError::NoWindow) => (None, file.features()),
         Err(_) => return None,
     };

@@ -1,14 +1,15 @@
 //! Turns parameters into the sections of a model file.
 
 use aid_runtime::internal::{
-    self as format, Envelope, Lists, MAX_FEATURES, MAX_LABELS, NO_FILL, Row, Rule, Section,
+    self as format, Envelope, Hidden, Lists, MAX_FEATURES, MAX_LABELS, NO_FILL, Row, Rule, Section,
 };
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView1, s};
 
 use super::description::{self, Spread};
+use super::leaves::Leaves;
 use super::quantise::Quantised;
-use super::{Aggregation, Expansion, Feed, LabelSetRule, Model, ModelError, Parameters, Weights};
-use crate::data::{FeaturePlan, Features, Schema};
+use super::{Aggregation, Feed, LabelSetRule, Model, ModelError, Parameters, Weights};
+use crate::data::{FeaturePlan, Features, Form, Schema};
 
 /// The sections of a file so far.
 #[derive(Default)]
@@ -45,11 +46,7 @@ impl Model {
         let mut file = File(described);
         let (rows, unit) = match weights {
             Weights::F32 => (write_floats(&mut file, parameters), Unit::Float),
-            _ => write_integers(
-                &mut file,
-                parameters,
-                Quantised::new(parameters, weights, training),
-            ),
+            _ => write_integers(&mut file, parameters, weights, training),
         };
         let weights = weights.in_runtime();
         file.emit(Section::Weights, |out| {
@@ -61,6 +58,7 @@ impl Model {
         write_decision(&mut file, parameters, unit);
         file.0.sort_by_key(|&(section, _)| section as u8);
         let envelope = Envelope {
+            version: version(parameters, plan),
             weights,
             features,
             labels,
@@ -79,12 +77,21 @@ impl Model {
     }
 }
 
+/// The lowest that can hold the model, so that as many devices as possible take it.
+fn version(parameters: &Parameters, plan: Option<&FeaturePlan>) -> u16 {
+    let needs_second = parameters.expansion.hidden.is_some()
+        || !parameters.expansion.trees.is_empty()
+        || matches!(parameters.decision.label_set, LabelSetRule::Exclusive(_))
+        || plan.is_some_and(|plan| plan.form != Form::Grid);
+    1 + u16::from(needs_second)
+}
+
 fn check(parameters: &Parameters, weights: Weights) -> Result<(), ModelError> {
     let Parameters {
         scaler, dependent, ..
     } = parameters;
     if weights != Weights::F32 {
-        if let Expansion::Prototypes(_) = parameters.expansion {
+        if parameters.expansion.prototypes.is_some() {
             return Err(ModelError::FloatOnly("a radial basis"));
         }
         if dependent.iter().any(|h2| h2.feed == Feed::Probabilities) {
@@ -96,6 +103,13 @@ fn check(parameters: &Parameters, weights: Weights) -> Result<(), ModelError> {
         .flat_map(|(weights, bias)| weights.into_iter().copied().chain([bias]));
     let mut numbers = (scaler.offset.iter().chain(&scaler.scale))
         .chain(scaler.fill.iter().flatten())
+        .chain(
+            parameters
+                .expansion
+                .hidden
+                .iter()
+                .flat_map(|layer| layer.weights.iter().chain(&layer.bias)),
+        )
         .chain(dependent.iter().flat_map(|h2| &h2.label_weights))
         .copied()
         .chain(rows);
@@ -142,26 +156,51 @@ fn write_floats(file: &mut File, parameters: &Parameters) -> Vec<Row<Vec<u32>>> 
         pairs.flat_map(|(&offset, &scale)| [offset, scale].map(bits)),
     );
     write_fills(file, &scaler.fill, |k, fill| bits(scaler.apply(k, fill)));
-    if let Expansion::Prototypes(prototypes) = &parameters.expansion {
-        let (count, gamma) = (prototypes.centres.nrows(), bits(prototypes.gamma));
-        let centres: Vec<_> = prototypes.centres.iter().copied().map(bits).collect();
-        file.emit(Section::Prototypes, |out| {
-            format::Expansion::emit_prototypes(count, gamma, &centres, out)
-        });
+    let (expansion, inputs) = (&parameters.expansion, parameters.inputs());
+    if let Some(basis) = &expansion.prototypes {
+        let centres = Vec::from_iter(basis.centres.iter().map(|value| value + 0.0));
+        let section = format::Prototypes {
+            count: basis.centres.nrows(),
+            gamma: basis.gamma,
+            centres: &centres,
+        };
+        file.emit(Section::Prototypes, |out| section.emit(out));
     }
-    let rows = parameters.rows().map(|(weights, bias)| Row {
-        weights: weights.iter().copied().map(bits).collect(),
+    let row = |weights: ArrayView1<f32>, bias| Row {
+        weights: Vec::from_iter(weights.iter().copied().map(bits)),
         multiplier: 0,
         bias: bits(bias),
-    });
-    rows.collect()
+    };
+    if let Some(layer) = &expansion.hidden {
+        let first = layer.weights.outer_iter().zip(&layer.bias);
+        let first: Vec<_> = first.map(|(weights, &bias)| row(weights, bias)).collect();
+        let second = parameters
+            .rows()
+            .map(|(weights, _)| row(weights.slice(s![inputs.units.clone()]), 0.0));
+        let second: Vec<_> = second.collect();
+        file.emit(Section::Hidden, |out| {
+            Hidden::emit([&first, &second], format::WeightType::F32, out)
+        });
+    }
+    if let Some(leaves) = Leaves::of(parameters) {
+        file.emit(Section::Trees, |out| {
+            leaves.emit(bits(leaves.step), |_, z| bits(z), out)
+        });
+    }
+    let direct = parameters
+        .rows()
+        .map(|(weights, bias)| row(weights.slice(s![inputs.direct.clone()]), bias));
+    direct.collect()
 }
 
 fn write_integers(
     file: &mut File,
     parameters: &Parameters,
-    model: Quantised,
+    weights: Weights,
+    training: &Features,
 ) -> (Vec<Row<Vec<u32>>>, Unit) {
+    let leaves = Leaves::of(parameters);
+    let model = Quantised::new(parameters, leaves.as_ref(), weights, training);
     let (scaler, ranges) = (&parameters.scaler, &model.ranges);
     file.add(
         Section::Scaler,
@@ -180,7 +219,23 @@ fn write_integers(
     });
     file.add(Section::Spreads, spreads.map(Spread::emit));
     file.add(Section::Origin, model.origin());
-    (model.rows, Unit::Fixed(model.unit))
+    if let Some([first, second]) = &model.hidden {
+        file.emit(Section::Hidden, |out| {
+            Hidden::emit([first, second], weights.in_runtime(), out)
+        });
+    }
+    let unit = Unit::Fixed(model.unit);
+    if let Some(leaves) = leaves {
+        let level = |k: usize, z: f32| {
+            ranges[k]
+                .last_level_up_to(z / scaler.scale[k] + scaler.offset[k])
+                .into()
+        };
+        file.emit(Section::Trees, |out| {
+            leaves.emit(unit.word(leaves.step), level, out)
+        });
+    }
+    (model.rows, unit)
 }
 
 /// Writes the fills, if there are any. `scaled` gives the word for a feature's fill.
@@ -221,6 +276,10 @@ fn write_decision(file: &mut File, parameters: &Parameters, unit: Unit) {
             let labels = sets.iter().map(|set| &set.labels[..]);
             file.emit(Section::KnownSets, |out| Lists::emit(&priors, labels, out));
             Rule::BestKnown
+        }
+        LabelSetRule::Exclusive(exclusions) => {
+            file.add(Section::KnownSets, exclusions.emit());
+            Rule::Exclusive
         }
     };
     let (share, unit_bits): (fn(f32) -> u32, _) = match unit {

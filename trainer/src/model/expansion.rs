@@ -1,92 +1,138 @@
 //! The stage that turns d scaled features into the k inputs of h¹ and h².
 
-use aid_runtime::internal::radial;
-use ndarray::{Array1, Array2, ArrayView1, Axis};
+use std::ops::Range;
 
-#[derive(Clone, Debug)]
-pub(crate) enum Expansion {
-    /// The inputs are the scaled features.
-    None,
-    Prototypes(Prototypes),
+use aid_runtime::internal::Split;
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
+
+use super::Prototypes;
+
+/// The inputs are the scaled features or the prototypes, then the hidden units, then the leaves.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Expansion {
+    pub prototypes: Option<Prototypes>,
+    /// A row for each unit, whose input is its logit where that is above zero.
+    pub hidden: Option<Layer>,
+    pub trees: Vec<Tree>,
 }
 
-/// A radial basis. It has one input for each centre c: φ = exp(−gamma · ‖z − c‖²).
+/// Some linear models on the same inputs.
 #[derive(Clone, Debug)]
-pub(crate) struct Prototypes {
-    /// k × d.
-    pub centres: Array2<f32>,
-    pub gamma: f32,
+pub(crate) struct Layer {
+    /// Models × inputs.
+    pub weights: Array2<f32>,
+    pub bias: Vec<f32>,
+}
+
+/// The splits of a decision tree over scaled features, the root first. There is at least one.
+#[derive(Clone, Debug)]
+pub(crate) struct Tree(pub Vec<Split<f32>>);
+
+impl Layer {
+    pub fn logits(&self, inputs: ArrayView1<f32>) -> Array1<f32> {
+        self.weights.dot(&inputs) + ArrayView1::from(&self.bias)
+    }
+}
+
+impl Tree {
+    pub fn leaves(&self) -> usize {
+        self.0.len() + 1
+    }
+
+    /// The leaf of an example with these scaled features.
+    pub fn leaf(&self, scaled: impl Fn(usize) -> f32) -> usize {
+        let mut node = 0;
+        while let Some(split) = self.0.get(usize::from(node)) {
+            node = split.children[usize::from(scaled(split.feature.into()) > split.threshold)];
+        }
+        usize::from(node - Split::LEAF)
+    }
+}
+
+/// Where each kind lies among the inputs.
+pub(crate) struct Inputs {
+    /// The features, or the prototypes in their place.
+    pub direct: Range<usize>,
+    pub units: Range<usize>,
+    pub leaves: Range<usize>,
 }
 
 impl Expansion {
+    pub fn is_none(&self) -> bool {
+        self.prototypes.is_none() && self.hidden.is_none() && self.trees.is_empty()
+    }
+
+    pub fn inputs(&self, features: usize) -> Inputs {
+        let direct = self
+            .prototypes
+            .as_ref()
+            .map_or(features, |basis| basis.centres.nrows());
+        let units = direct + self.hidden.as_ref().map_or(0, |layer| layer.bias.len());
+        Inputs {
+            direct: 0..direct,
+            units: direct..units,
+            leaves: units..units + self.trees.iter().map(Tree::leaves).sum::<usize>(),
+        }
+    }
+
     /// For one example, a way from a row of weights to what each feature contributes to its logit.
     pub(super) fn contributions<'z>(
         &self,
         scaled: &'z Array1<f32>,
     ) -> impl Fn(ArrayView1<f32>) -> Array1<f32> + use<'z> {
-        let changes = match self {
-            Self::None => None,
-            Self::Prototypes(prototypes) => Some(prototypes.changes(scaled)),
+        let direct = self.inputs(scaled.len()).direct.end;
+        let of_basis = self.prototypes.as_ref().map(|basis| basis.changes(scaled));
+        let changes = self.changes(scaled, |z| [z, 0.0]);
+        move |weights| {
+            let (direct, others) = weights.split_at(Axis(0), direct);
+            let own = of_basis
+                .as_ref()
+                .map_or_else(|| &direct * scaled, |changes| direct.dot(changes));
+            own + others.insert_axis(Axis(0)).dot(&changes).row(0)
+        }
+    }
+
+    /// Rows × features: the mean slope of each row's logit over some scaled examples. Units and
+    /// leaves have kinks and steps, so theirs is taken over one unit of the feature.
+    pub fn slopes(&self, weights: ArrayView2<f32>, scaled: &[Array1<f32>]) -> Array2<f32> {
+        let mean = |of: &dyn Fn(&Array1<f32>) -> Array2<f32>| {
+            let total = scaled.iter().map(of).reduce(|total, own| total + own);
+            total.expect("there is an example") / scaled.len() as f32
         };
-        move |weights| match &changes {
-            None => &weights * scaled,
-            Some(changes) => weights.dot(changes),
-        }
-    }
-
-    /// Rows × features: the mean slope of each row's logit over some scaled examples.
-    pub fn slopes(
-        &self,
-        weights: &Array2<f32>,
-        scaled: impl ExactSizeIterator<Item = Array1<f32>>,
-    ) -> Array2<f32> {
-        let Self::Prototypes(Prototypes { centres, gamma }) = self else {
-            return weights.clone();
+        let direct = self.inputs(scaled[0].len()).direct.end;
+        let (direct, others) = weights.split_at(Axis(1), direct);
+        let own = match &self.prototypes {
+            Some(basis) => direct.dot(&mean(&|z| basis.slopes(z))),
+            None => direct.to_owned(),
         };
-        // ∂φ/∂z = 2γ φ (c − z).
-        let (share, mut slopes) = (
-            2.0 * gamma / scaled.len() as f32,
-            Array2::zeros(centres.dim()),
-        );
-        for z in scaled {
-            let towards = centres - &z;
-            let nearness = (towards.pow2().sum_axis(Axis(1)) * -gamma).exp();
-            slopes.scaled_add(share, &(towards * nearness.insert_axis(Axis(1))));
-        }
-        weights.dot(&slopes)
-    }
-}
-
-impl Prototypes {
-    /// Writes each input, with the bits that the runtime gives it.
-    pub fn apply(&self, z: &[f32], out: &mut [f32]) {
-        for (value, centre) in out.iter_mut().zip(self.centres.rows()) {
-            let centre = centre.as_standard_layout();
-            *value = radial(z, centre.as_slice().expect("it is standard"), self.gamma);
-        }
+        own + others.dot(&mean(&|z| self.changes(z, |z| [z + 0.5, z - 0.5])))
     }
 
-    /// Inputs × features: how much of each input goes if a feature goes to zero.
-    fn changes(&self, scaled: &Array1<f32>) -> Array2<f32> {
-        let mut changes = self.centres.clone();
-        for mut row in changes.rows_mut() {
-            let distance = (scaled - &row).pow2().sum();
-            let kernel = |distance: f32| (-self.gamma * distance.max(0.0)).exp();
-            row.zip_mut_with(scaled, |c, z| {
-                *c = kernel(distance) - kernel(distance - (z - *c).powi(2) + c.powi(2));
-            });
+    /// Units and leaves × features: how much larger each input is with one feature at the first of
+    /// its `ends` than at the second.
+    fn changes(&self, scaled: &Array1<f32>, ends: impl Fn(f32) -> [f32; 2]) -> Array2<f32> {
+        let Inputs { units, leaves, .. } = self.inputs(scaled.len());
+        let mut changes = Array2::zeros((units.len() + leaves.len(), scaled.len()));
+        if let Some(layer) = &self.hidden {
+            let logits = layer.logits(scaled.view());
+            for ((unit, feature), weight) in layer.weights.indexed_iter() {
+                let value = |end| f32::max(logits[unit] + weight * (end - scaled[feature]), 0.0);
+                let [first, second] = ends(scaled[feature]).map(value);
+                changes[[unit, feature]] = first - second;
+            }
+        }
+        let mut first_leaf = units.len();
+        for tree in &self.trees {
+            let mut own = changes.slice_mut(s![first_leaf.., ..]);
+            for feature in tree.0.iter().map(|split| usize::from(split.feature)) {
+                let leaf = |end| tree.leaf(|k| if k == feature { end } else { scaled[k] });
+                let [first, second] = ends(scaled[feature]).map(leaf);
+                if first != second {
+                    (own[[first, feature]], own[[second, feature]]) = (1.0, -1.0);
+                }
+            }
+            first_leaf += tree.leaves();
         }
         changes
     }
-}
-
-#[test]
-fn the_slope_of_a_prototype_points_towards_it() {
-    use ndarray::array;
-
-    // exp(−(z − 3)² / 4) has the slope 1/e at z = 1.
-    let (centres, gamma) = (array![[3.0]], 0.25);
-    let expansion = Expansion::Prototypes(Prototypes { centres, gamma });
-    let slopes = expansion.slopes(&array![[1.0]], [array![1.0], array![1.0]].into_iter());
-    assert!((slopes[[0, 0]] - (-1.0f32).exp()).abs() < 1e-6);
 }

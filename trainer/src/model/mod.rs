@@ -4,11 +4,14 @@ mod decode;
 mod description;
 mod encode;
 mod error;
+mod exclusions;
 mod expansion;
 mod explain;
+mod leaves;
 mod method;
 mod parameters;
 mod predictor;
+mod prototypes;
 mod quantise;
 mod ranges;
 #[cfg(test)]
@@ -26,10 +29,12 @@ use aid_runtime::{LoadError, ModelFile};
 pub use aid_runtime::{Part, PredictionView as Prediction, Source, Tag};
 pub(crate) use decode::Decoded;
 pub use error::ModelError;
-pub(crate) use expansion::{Expansion, Prototypes};
+pub use exclusions::Exclusions;
+pub(crate) use expansion::{Expansion, Inputs, Layer, Tree};
 pub(crate) use parameters::*;
 pub(crate) use predictor::Predictions;
 pub use predictor::Predictor;
+pub(crate) use prototypes::Prototypes;
 pub use weights::{UnknownWeights, Weights};
 
 use crate::data::{FeaturePlan, Schema};
@@ -143,12 +148,24 @@ impl Model {
 
     /// The number of prototypes in its radial basis; 0 without one.
     pub fn prototypes(&self) -> usize {
-        match self.sections().expansion {
-            format::Expansion::Prototypes([_gamma, centres @ ..]) => {
-                centres.len() / self.features().max(1)
-            }
-            _ => 0,
-        }
+        format::Prototypes::parse(self.sections().prototypes).map_or(0, |basis| basis.count)
+    }
+
+    /// The number of units in its hidden layer; 0 without one.
+    pub fn hidden_units(&self) -> usize {
+        let layer = format::Hidden::parse(&self.sections(), self.file().weights());
+        layer.map_or(0, |layer| layer.units)
+    }
+
+    /// The number of its trees.
+    pub fn trees(&self) -> usize {
+        let mut trees = format::Trees::parse(&self.sections());
+        std::iter::from_fn(|| trees.as_mut()?.pop()).count()
+    }
+
+    /// Whether it has any expansion, so that a device takes dense inputs only.
+    pub(crate) fn is_expanded(&self) -> bool {
+        self.sections().is_expanded()
     }
 
     /// The bytes of stack that a prediction's scaled features and scores take on a device.
@@ -191,7 +208,11 @@ impl WindowInfo {
     /// `None` for a model that takes features and not samples.
     pub fn of(model: &Model) -> Option<Self> {
         let words = memory_words(&Plan::of(model.file()).ok()?, model.schema.labels.len());
-        Some(Self::new(model.plan()?, words * size_of::<u64>()))
+        Some(Self::new(
+            model.plan()?,
+            &model.schema,
+            words * size_of::<u64>(),
+        ))
     }
 }
 

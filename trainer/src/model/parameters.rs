@@ -3,7 +3,7 @@
 use aid_runtime::internal as runtime;
 use ndarray::{Array2, ArrayView1, ArrayView2};
 
-use super::{Expansion, Method};
+use super::{Exclusions, Expansion, Inputs, Layer, Method};
 
 pub(crate) use runtime::{Aggregation, Feed};
 
@@ -26,14 +26,6 @@ pub(crate) struct Scaler {
     pub scale: Vec<f32>,
     /// `None` where a missing value is an error.
     pub fill: Vec<Option<f32>>,
-}
-
-/// One linear model for each label.
-#[derive(Clone, Debug)]
-pub(crate) struct Layer {
-    /// m × k.
-    pub weights: Array2<f32>,
-    pub bias: Vec<f32>,
 }
 
 /// h²: a layer that also sees the labels.
@@ -64,6 +56,8 @@ pub(crate) enum LabelSetRule {
     AtLeastOne,
     /// The first of these sets with the largest sum of its prior and its labels' margins.
     BestKnown(Vec<KnownSet>),
+    /// The best label of each required group, then by falling margin those that nothing rules out.
+    Exclusive(Exclusions),
 }
 
 /// A label set seen in training.
@@ -75,6 +69,17 @@ pub(crate) struct KnownSet {
 }
 
 impl Scaler {
+    /// That of the features with these indices.
+    pub(crate) fn select(&self, features: &[usize]) -> Self {
+        let each = |&k: &usize| (self.offset[k], self.scale[k], self.fill[k]);
+        let (offset, scale, fill) = features.iter().map(each).collect();
+        Self {
+            offset,
+            scale,
+            fill,
+        }
+    }
+
     /// The scaled value of a feature, with the bits that the runtime gives it.
     #[inline]
     pub(crate) fn apply(&self, feature: usize, x: f32) -> f32 {
@@ -95,7 +100,11 @@ impl Decision {
         dependent: ArrayView2<f32>,
     ) -> Array2<bool> {
         let mut tags = Array2::default(independent.dim());
-        let mut margins = Vec::new();
+        let (mut margins, mut codes) = (Vec::new(), Vec::new());
+        let exclusions = match &self.label_set {
+            LabelSetRule::Exclusive(exclusions) => Some(exclusions.emit()),
+            _ => None,
+        };
         for (example, mut tags) in tags.rows_mut().into_iter().enumerate() {
             margins.clear();
             margins.extend(self.thresholds.iter().enumerate().map(|(label, [t1, t2])| {
@@ -113,9 +122,12 @@ impl Decision {
                     .for_each(|&label| tags[label] = true);
                 continue;
             }
-            tags.iter_mut()
-                .zip(&margins)
-                .for_each(|(tag, &margin)| *tag = margin > 0.0);
+            codes.clear();
+            codes.extend(margins.iter().map(|&margin| u8::from(margin > 0.0)));
+            if let Some(section) = &exclusions {
+                runtime::apply_exclusions(section, &margins, &mut codes);
+            }
+            (tags.iter_mut().zip(&codes)).for_each(|(tag, &code)| *tag = code != 0);
             if let LabelSetRule::AtLeastOne = self.label_set
                 && let Some(best) = runtime::first_largest(margins.iter().copied())
             {
@@ -127,8 +139,21 @@ impl Decision {
 }
 
 impl Parameters {
+    pub(crate) fn inputs(&self) -> Inputs {
+        self.expansion.inputs(self.scaler.scale.len())
+    }
+
+    /// h¹, then h² if there is one.
+    pub(crate) fn layers_mut(&mut self) -> impl Iterator<Item = &mut Layer> {
+        let dependent = self
+            .dependent
+            .iter_mut()
+            .map(|dependent| &mut dependent.layer);
+        [&mut self.independent].into_iter().chain(dependent)
+    }
+
     /// The weights and bias of each row: h¹'s for every label, then h²'s.
-    pub(super) fn rows(&self) -> impl Iterator<Item = (ArrayView1<'_, f32>, f32)> {
+    pub(crate) fn rows(&self) -> impl Iterator<Item = (ArrayView1<'_, f32>, f32)> {
         let dependent = self.dependent.iter().map(|dependent| &dependent.layer);
         let layers = [&self.independent].into_iter().chain(dependent);
         layers.flat_map(|layer| layer.weights.outer_iter().zip(layer.bias.iter().copied()))

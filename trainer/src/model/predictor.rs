@@ -71,10 +71,7 @@ impl<'m> Predictor<'m> {
             sections: model.sections(),
             work: vec![0; view.work_words()],
             decoded: OnceLock::new(),
-            dense: view
-                .parts()
-                .contains(&Part::Basis)
-                .then(|| vec![0.0; model.features()]),
+            dense: model.is_expanded().then(|| vec![0.0; model.features()]),
         }
     }
 

@@ -6,9 +6,11 @@
 //! bias is what makes the row's mean over the training examples equal that of the f32 row.
 
 use aid_runtime::internal::{PANEL, Row};
+use ndarray::{Array1, ArrayView1, s};
 
+use super::leaves::Leaves;
 use super::ranges::{Moments, Range, TOP_LEVEL, mean_levels};
-use super::{LabelSetRule, Parameters, Weights};
+use super::{LabelSetRule, Layer, Parameters, Scaler, Weights};
 use crate::data::Features;
 
 /// No dot product is further from zero.
@@ -16,53 +18,117 @@ const DOT_LIMIT: i64 = i32::MAX as i64;
 /// No logit is further from zero, which leaves room to subtract a threshold.
 const LOGIT_LIMIT: f64 = (1 << 29) as f64;
 
-/// A row of the f32 model, over unscaled features.
+/// A feature that a tree compares has at least so many levels, whatever its weights.
+const LEVELS_OF_A_SPLIT: f64 = 8192.0;
+/// A hidden unit saturates at so many times its largest value in training.
+const HEADROOM_OF_A_UNIT: f64 = 2.0;
+
+type Rows = Vec<Row<Vec<u32>>>;
+
+/// A row of the f32 model, over unscaled features or over hidden units.
 struct Exact {
     /// Log-odds for each of a feature's own units.
     slopes: Vec<f64>,
     /// The mean of its logit over the training examples.
     mean: f64,
-    /// The most that h²'s labels can add or take away.
-    label_reach: f64,
+}
+
+/// An input of an integer dot product.
+struct Levels {
+    /// From one level to the next, in the input's own unit.
+    step: f64,
+    top: f64,
+    /// Over the training examples.
+    mean: f64,
 }
 
 struct Quantiser {
     largest_weight: f64,
-    ranges: Vec<Range>,
-    mean_levels: Vec<f64>,
+    inputs: Vec<Levels>,
 }
 
 /// The features and weights of an integer model.
 pub(super) struct Quantised {
     pub ranges: Vec<Range>,
-    pub rows: Vec<Row<Vec<u32>>>,
+    pub rows: Rows,
+    /// The rows of the hidden units, and those that weigh the units.
+    pub hidden: Option<[Rows; 2]>,
     /// The log-odds of a logit of 1.
     pub unit: f32,
 }
 
 impl Quantised {
-    pub fn new(parameters: &Parameters, weights: Weights, training: &Features) -> Self {
-        let (fills, labels) = (&parameters.scaler.fill, parameters.independent.bias.len());
-        let moments = Moments::of(training, fills);
-        let exact = exact_rows(parameters, &moments);
+    pub fn new(
+        parameters: &Parameters,
+        leaves: Option<&Leaves>,
+        weights: Weights,
+        training: &Features,
+    ) -> Self {
+        let Parameters {
+            scaler, expansion, ..
+        } = parameters;
+        let (moments, inputs) = (Moments::of(training, &scaler.fill), parameters.inputs());
+        let exact = |weights: ArrayView1<f32>, bias| Exact::new(weights, bias, scaler, &moments);
+        let direct = parameters
+            .rows()
+            .map(|(weights, bias)| exact(weights.slice(s![inputs.direct.clone()]), bias));
+        let direct: Vec<_> = direct.collect();
+        let units = expansion
+            .hidden
+            .iter()
+            .flat_map(|layer| layer.weights.outer_iter().zip(&layer.bias));
+        let units: Vec<_> = units.map(|(weights, &bias)| exact(weights, bias)).collect();
+
         let largest_weight = match weights {
             Weights::I8 => i8::MAX.into(),
             _ => i16::MAX.into(),
         };
-        let ranges = share_bits(&exact, &moments, largest_weight);
-        let quantiser = Quantiser {
+        let mut least_levels = vec![1.0; moments.len()];
+        for split in expansion.trees.iter().flat_map(|tree| &tree.0) {
+            least_levels[usize::from(split.feature)] = LEVELS_OF_A_SPLIT;
+        }
+        let ranges = share_bits(
+            direct.iter().chain(&units),
+            &moments,
+            &least_levels,
             largest_weight,
-            mean_levels: mean_levels(&ranges, training, fills),
-            ranges,
+        );
+        let levels = |(range, mean): (&Range, f64)| Levels {
+            step: range.step(),
+            top: range.top() as f64,
+            mean,
         };
-        let mut unit = first_unit(&exact, &quantiser.ranges, &parameters.decision.label_set);
-        loop {
-            let rows = exact.iter().map(|row| quantiser.round(row, unit, labels));
-            if let Some(rows) = rows.collect() {
-                let (ranges, unit) = (quantiser.ranges, unit as f32);
-                return Self { ranges, rows, unit };
+        let means = mean_levels(&ranges, training, &scaler.fill);
+        let of_features = Quantiser {
+            largest_weight,
+            inputs: ranges.iter().zip(means).map(levels).collect(),
+        };
+        let hidden = expansion.hidden.as_ref();
+        let hidden =
+            hidden.map(|layer| of_features.round_units(&units, &activity(layer, scaler, training)));
+
+        let round = |unit: f64| -> Option<(Rows, Rows)> {
+            let (mut rows, mut weighing_units) = (Vec::new(), Vec::new());
+            for (row, (exact, (weights, _))) in direct.iter().zip(parameters.rows()).enumerate() {
+                let mut others = label_reach(parameters, row, unit);
+                others += leaves.map_or(0.0, |it| it.reach() * (f64::from(it.step) / unit + 1.0));
+                if let Some((_, of_units)) = &hidden {
+                    let exact = of_units.exact(weights.slice(s![inputs.units.clone()]));
+                    let (rounded, reach) = of_units.round(&exact, unit, others)?;
+                    weighing_units.push(rounded);
+                    others = reach;
+                }
+                rows.push(of_features.round(exact, unit, others)?.0);
             }
-            unit *= 2.0;
+            Some((rows, weighing_units))
+        };
+        let unit = first_unit(&direct, &ranges, &parameters.decision.label_set);
+        let (unit, (rows, second)) = coarsen(unit, round);
+        Self {
+            ranges,
+            rows,
+            hidden: hidden.map(|(first, _)| [first, second]),
+            unit: unit as f32,
         }
     }
 
@@ -81,10 +147,42 @@ impl Quantised {
     }
 }
 
-fn exact_rows(parameters: &Parameters, moments: &[Moments]) -> Vec<Exact> {
-    let (scaler, labels) = (&parameters.scaler, parameters.independent.bias.len());
-    let rows = parameters.rows().enumerate();
-    rows.map(|(row, (weights, bias))| {
+/// Doubles `unit` until `round` succeeds.
+fn coarsen<T>(mut unit: f64, round: impl Fn(f64) -> Option<T>) -> (f64, T) {
+    loop {
+        match round(unit) {
+            Some(rounded) => return (unit, rounded),
+            None => unit *= 2.0,
+        }
+    }
+}
+
+/// The most that h²'s labels can add to a row's logit or take away, each with its rounding.
+fn label_reach(parameters: &Parameters, row: usize, unit: f64) -> f64 {
+    let labels = parameters.independent.bias.len();
+    let seen = parameters.dependent.as_ref().zip(row.checked_sub(labels));
+    let weights = seen
+        .into_iter()
+        .flat_map(|(h2, label)| h2.label_weights.row(label));
+    weights.map(|w| f64::from(w.abs())).sum::<f64>() / unit + labels as f64
+}
+
+/// The mean and the largest value of each hidden unit over the training examples.
+fn activity(layer: &Layer, scaler: &Scaler, training: &Features) -> Vec<(f64, f64)> {
+    let mut activity = vec![(0.0, 0.0); layer.bias.len()];
+    for example in 0..training.rows() {
+        let scaled = |k| scaler.apply(k, training.get(example, k));
+        let logits = layer.logits(Array1::from_shape_fn(training.columns(), scaled).view());
+        for ((mean, largest), logit) in activity.iter_mut().zip(logits) {
+            let value = f64::from(logit.max(0.0));
+            (*mean, *largest) = (*mean + value / training.rows() as f64, value.max(*largest));
+        }
+    }
+    activity
+}
+
+impl Exact {
+    fn new(weights: ArrayView1<f32>, bias: f32, scaler: &Scaler, moments: &[Moments]) -> Self {
         let scaled = weights.iter().zip(&scaler.scale);
         let slopes: Vec<_> = scaled
             .map(|(&w, &scale)| f64::from(w) * f64::from(scale))
@@ -93,25 +191,12 @@ fn exact_rows(parameters: &Parameters, moments: &[Moments]) -> Vec<Exact> {
             .iter()
             .zip(&scaler.offset)
             .map(|(x, &by)| x.mean - f64::from(by));
-        let label_reach = match (&parameters.dependent, row.checked_sub(labels)) {
-            (Some(h2), Some(label)) => h2
-                .label_weights
-                .row(label)
-                .iter()
-                .map(|w| f64::from(w.abs()))
-                .sum(),
-            _ => 0.0,
-        };
-        Exact {
+        Self {
             mean: f64::from(bias) + slopes.iter().zip(centred).map(|(w, x)| w * x).sum::<f64>(),
             slopes,
-            label_reach,
         }
-    })
-    .collect()
-}
+    }
 
-impl Exact {
     /// The log-odds from one end of each feature's range to the other.
     fn swings(&self, ranges: &[Range]) -> impl Iterator<Item = f64> + Clone {
         self.slopes
@@ -132,7 +217,12 @@ fn largest(values: impl Iterator<Item = f64>) -> f64 {
 }
 
 /// Chooses the number of levels of each feature.
-fn share_bits(rows: &[Exact], moments: &[Moments], largest_weight: f64) -> Vec<Range> {
+fn share_bits<'a>(
+    rows: impl Iterator<Item = &'a Exact>,
+    moments: &[Moments],
+    least_levels: &[f64],
+    largest_weight: f64,
+) -> Vec<Range> {
     let mut ranges: Vec<_> = moments.iter().map(Range::around).collect();
     // For each feature, its largest weight times its number of levels.
     let mut products = vec![0.0_f64; ranges.len()];
@@ -144,11 +234,20 @@ fn share_bits(rows: &[Exact], moments: &[Moments], largest_weight: f64) -> Vec<R
             *product = product.max(swing.abs() / step);
         }
     }
-    for ((range, own), product) in ranges.iter_mut().zip(moments).zip(products) {
+    for (((range, own), product), &least) in ranges
+        .iter_mut()
+        .zip(moments)
+        .zip(products)
+        .zip(least_levels)
+    {
         // Rounding the level errs by the weight, product / levels. Rounding the weight errs by the
         // level's deviation, levels · deviation / width. This makes the two equal.
         let balanced = (product * range.width() / own.deviation()).sqrt();
-        range.set_levels(balanced.max(product / largest_weight).clamp(1.0, TOP_LEVEL));
+        range.set_levels(
+            balanced
+                .max(product / largest_weight)
+                .clamp(least, TOP_LEVEL),
+        );
     }
     ranges
 }
@@ -164,14 +263,42 @@ fn first_unit(rows: &[Exact], ranges: &[Range], rule: &LabelSetRule) -> f64 {
 }
 
 impl Quantiser {
-    /// A row whose dot product and logit keep within their limits for every input and label set, or
-    /// `None` if that takes a coarser unit.
-    fn round(&self, row: &Exact, unit: f64, labels: usize) -> Option<Row<Vec<u32>>> {
+    /// The rows of hidden units, whose logits are levels, and the quantiser of rows over those.
+    fn round_units(&self, units: &[Exact], activity: &[(f64, f64)]) -> (Rows, Self) {
+        let round = |(exact, &(mean, largest)): (&Exact, &(f64, f64))| {
+            let finest = HEADROOM_OF_A_UNIT * largest.max(1.0) / TOP_LEVEL;
+            let (step, (row, _)) = coarsen(finest, |step| self.round(exact, step, 0.0));
+            (
+                row,
+                Levels {
+                    step,
+                    top: TOP_LEVEL,
+                    mean: mean / step,
+                },
+            )
+        };
+        let (rows, inputs) = units.iter().zip(activity).map(round).collect();
+        (rows, Self { inputs, ..*self })
+    }
+
+    /// A row with these weights on the inputs, and no bias.
+    fn exact(&self, weights: ArrayView1<f32>) -> Exact {
+        let slopes = Vec::from_iter(weights.iter().copied().map(f64::from));
+        let terms = slopes.iter().zip(&self.inputs);
+        let mean = terms
+            .map(|(slope, input)| slope * input.step * input.mean)
+            .sum();
+        Exact { slopes, mean }
+    }
+
+    /// A row whose dot product and logit keep within their limits for every input, where other terms
+    /// add up to `others`, and how far the logit can then get. `None` if that takes a coarser unit.
+    fn round(&self, row: &Exact, unit: f64, others: f64) -> Option<(Row<Vec<u32>>, f64)> {
         // In units of the logit for each level, times 2¹⁶: a weight times the multiplier.
-        let targets: Vec<_> = (row.slopes.iter().zip(&self.ranges))
-            .map(|(slope, range)| slope * range.step() / unit * 65536.0)
+        let targets: Vec<_> = (row.slopes.iter().zip(&self.inputs))
+            .map(|(slope, input)| slope * input.step / unit * 65536.0)
             .collect();
-        let tops = self.ranges.iter().map(|range| range.top() as f64);
+        let tops = self.inputs.iter().map(|input| input.top);
         let mut multiplier = (largest(targets.iter().copied()) / self.largest_weight)
             .max(reach(targets.iter().zip(tops.clone()).map(|(t, top)| t * top)) / DOT_LIMIT as f64)
             .max(1.0)
@@ -187,18 +314,17 @@ impl Quantiser {
         };
         let mean_dot: f64 = weights
             .iter()
-            .zip(&self.mean_levels)
-            .map(|(w, x)| w * x)
+            .zip(&self.inputs)
+            .map(|(w, input)| w * input.mean)
             .sum();
         let bias = (row.mean / unit - mean_dot * multiplier / 65536.0).round();
-        // The floor of the rescaling, and the rounding of each label weight, add at most 1 each.
-        let logit_reach = dot_reach * multiplier / 65536.0 + bias.abs() + row.label_reach / unit;
-        let fits =
-            multiplier <= i16::MAX.into() && logit_reach + (labels + 1) as f64 <= LOGIT_LIMIT;
-        fits.then(|| Row {
+        // The floor of the rescaling adds at most 1.
+        let logit_reach = dot_reach * multiplier / 65536.0 + bias.abs() + others + 1.0;
+        let row = Row {
             weights: weights.iter().map(|&weight| weight as i16 as u32).collect(),
             multiplier: multiplier as u32,
             bias: bias as i32 as u32,
-        })
+        };
+        (multiplier <= i16::MAX.into() && logit_reach <= LOGIT_LIMIT).then_some((row, logit_reach))
     }
 }

@@ -128,6 +128,12 @@ impl Range {
         level(fixed_point(x, self.exponent), &self.words())
     }
 
+    /// The level above which the values are greater than `x`.
+    pub fn last_level_up_to(&self, x: f32) -> u16 {
+        let fixed = libm::scalbn(x.into(), self.exponent.into()).floor();
+        level(fixed as i32, &self.words())
+    }
+
     /// The level nearest to a value, even one between two whole numbers, such as a mean.
     pub fn nearest_level(&self, x: f32) -> u16 {
         let above = libm::scalbn(x.into(), self.exponent.into()) - f64::from(self.low);

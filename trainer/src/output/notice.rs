@@ -49,6 +49,7 @@ pub enum Setting {
     Aggregate, FalseAlarmCaps, C, Basis, Rounds, Prune, Fill, Weights,
     ChainOrder, Chains, Vote, SubsetSize, Subsets, Neighbours, Smoothing,
     Cache, LowerIsBetter, Data, Name, Limit, Timeout,
+    Auto,
 }
 
 impl Notice {

@@ -110,7 +110,7 @@ impl<'m> Examples<'m> {
         options: &ReadOptions,
     ) -> Result<Self, DataError> {
         let fills = model.plan().is_none().then(|| model.fills());
-        let rows = Rows::open(paths, model.schema(), options, fills)?;
+        let rows = Rows::open(paths, model.schema(), &options.for_model(model), fills)?;
         Ok(Self {
             model,
             rows,

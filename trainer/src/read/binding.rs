@@ -28,7 +28,7 @@ pub(super) struct Binding {
     pub lacks: Option<String>,
 }
 
-/// Opens a file, which must have every input column and may have any others.
+/// Opens a file, which must have every input column that is used and may have any others.
 pub(super) fn bind(
     input: &Input,
     schema: &Schema,
@@ -65,8 +65,11 @@ pub(super) fn bind(
     }
     let mut first = 0;
     for (column, known) in schema.columns.iter().enumerate() {
-        let own = finder.required(&known.name, Namer::MODEL)?;
-        sinks[own] = Some(Sink::Input { column, first });
+        // An unused input stays 0, whatever a sensor that is no longer there has left in its cells.
+        if !options.unused.contains(&known.name) {
+            let own = finder.required(&known.name, Namer::MODEL)?;
+            sinks[own] = Some(Sink::Input { column, first });
+        }
         first += known.encoding.width();
     }
     let find = |asked: &Option<String>, known: &Option<String>, setting| match (asked, known) {

@@ -45,6 +45,8 @@ pub struct ReadOptions {
     pub sheet: Option<String>,
     /// Whether the rows are samples, among which an infinity is missing as it is on the device.
     pub(crate) is_log: bool,
+    /// The columns of a model that none of its features reads. They are not read.
+    pub(crate) unused: Vec<String>,
 }
 
 impl ReadOptions {

@@ -30,7 +30,10 @@ fn effects(features: &Features, model: &Decoded) -> Array2<f32> {
         let scaled = |k| model.scaler.apply(k, features.get(example, k));
         (0..features.columns()).map(scaled).collect()
     });
-    model.expansion.slopes(&model.independent, scaled) * deviations
+    model
+        .expansion
+        .slopes(model.independent.view(), &Vec::from_iter(scaled))
+        * deviations
 }
 
 fn chart(effects: ArrayView1<f32>, features: &[String]) -> Markup {

@@ -9,7 +9,7 @@ use super::{curves, heat, influence};
 use crate::compare::Better;
 use crate::data::Dataset;
 use crate::measure::{LabelScores, Measure, Scores};
-use crate::model::{Expansion, Model, Part};
+use crate::model::{Model, Part};
 use crate::output::escape::counted;
 use crate::window::WindowInfo;
 use crate::{Evaluation, Method};
@@ -41,7 +41,7 @@ pub fn model_page(
     model: &Model,
     title: &str,
 ) -> String {
-    let dataset = dataset.for_weights(model.weights());
+    let dataset = dataset.for_model(model);
     let (labels, method) = (&model.schema().labels, model.method());
     // The model's own method leads, then the one that shows best what h² adds.
     let mut results: Vec<_> = evaluation.results.iter().collect();
@@ -97,7 +97,7 @@ pub fn model_page(
             h2 { "Strongest features" }
             p.note {
                 "What one standard deviation more of a feature adds to h¹'s log-odds"
-                @if !matches!(decoded.expansion, Expansion::None) { ", on average over the examples" }
+                @if !decoded.expansion.is_none() { ", on average over the examples" }
                 ". Features that move together share their weight." (only)
             }
             (influence::charts(&dataset, &drawn, &decoded))
@@ -117,6 +117,9 @@ fn rule(model: &Model) -> String {
         Part::Blend => "when a blend of h¹ and h² passes their thresholds",
         Part::AtLeastOne => ", or when it is the likeliest and no other is given",
         Part::BestKnown => ", but then takes the likeliest label set seen in training",
+        Part::Exclusive => {
+            ", but holds to the labels that never came together in training, and to those of which one always held"
+        }
         _ => "",
     };
     model.parts().into_iter().map(phrase).collect()

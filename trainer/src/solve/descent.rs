@@ -9,13 +9,11 @@ use std::ops::RangeInclusive;
 
 use pulp::Simd;
 
-use super::Penalty;
 use super::batch::Batch;
 use super::history::History;
 use super::lanes::{LANES, Lanes, add_scaled, dot, vectorised};
 use super::loss::Loss;
 use super::matrix::Matrix;
-use super::penalty::PenaltyFactors;
 use super::precondition::Preconditioner;
 use super::stopping::{Standing, Tolerance};
 
@@ -36,7 +34,6 @@ pub(super) struct Descent<'a, S> {
     loss: Loss<'a, S>,
     preconditioner: Preconditioner<'a, S>,
     history: History<S>,
-    factors: PenaltyFactors<S>,
     /// One for each column that a lane uses, zero for the others.
     used: Vec<Lanes<S>>,
     weights: Vec<Lanes<S>>,
@@ -65,7 +62,6 @@ impl<'a, S: Simd> Descent<'a, S> {
             loss: Loss::new(simd, matrix, &batch.training, used.len()),
             preconditioner: Preconditioner::new(simd, used.len()),
             history: History::new(simd, memory),
-            factors: PenaltyFactors::even(simd),
             used,
             weights: zeros.clone(),
             loss_gradient: zeros.clone(),
@@ -77,10 +73,6 @@ impl<'a, S: Simd> Descent<'a, S> {
             standings: [Standing::default(); LANES],
         };
         descent.take_step(Lanes::zero(simd));
-        if matrix.penalty == Penalty::ByRelevance {
-            let (loss, features) = (&mut descent.loss, matrix.shared_width() - 1);
-            descent.factors = PenaltyFactors::by_relevance(loss, &descent.loss_gradient, features);
-        }
         descent.update_gradient(Lanes::zero(simd));
         for (lane, standing) in descent.standings.iter_mut().enumerate() {
             standing.gradient_unit = batch.minority_share(lane) * standing.gradient;
@@ -138,7 +130,7 @@ impl<'a, S: Simd> Descent<'a, S> {
                     self.preconditioner
                         .use_correlations(&correlations.between, running);
                 }
-                (self.preconditioner).refresh(&mut self.loss, penalty, &self.factors, &self.used);
+                (self.preconditioner).refresh(&mut self.loss, penalty, &self.used);
                 next_refresh = 2 * iteration + REFRESH;
             }
             (self.history).direction(
@@ -189,8 +181,7 @@ impl<'a, S: Simd> Descent<'a, S> {
         };
         vectorised!(self.simd, {
             for k in 0..step.len() {
-                let pull = self.factors.times(k, step[k]);
-                gradient[k] = pull.mul_add(penalty, gradient[k]) * self.used[k];
+                gradient[k] = step[k].mul_add(penalty, gradient[k]) * self.used[k];
                 step[k] = self.weights[k] - step[k];
             }
         });
@@ -206,13 +197,13 @@ impl<'a, S: Simd> Descent<'a, S> {
     fn update_gradient(&mut self, penalty: Lanes<S>) {
         vectorised!(self.simd, {
             let parts = self.weights.iter().zip(&self.loss_gradient).zip(&self.used);
-            let parts = self.gradient.iter_mut().zip(parts).enumerate();
-            for (k, (gradient, ((&weight, &loss), &used))) in parts {
-                *gradient = self.factors.times(k, weight).mul_add(penalty, loss) * used;
+            let parts = self.gradient.iter_mut().zip(parts);
+            for (gradient, ((&weight, &loss), &used)) in parts {
+                *gradient = weight.mul_add(penalty, loss) * used;
             }
         });
         let squared_gradient = dot(self.simd, &self.gradient, &self.gradient);
-        let squared_weights = self.factors.dot(&self.weights, &self.weights);
+        let squared_weights = dot(self.simd, &self.weights, &self.weights);
         for (lane, standing) in self.standings.iter_mut().enumerate() {
             standing.gradient = squared_gradient[lane].sqrt();
             standing.objective = self.loss_size[lane] + 0.5 * penalty[lane] * squared_weights[lane];
@@ -227,8 +218,8 @@ impl<'a, S: Simd> Descent<'a, S> {
         slope: Lanes<S>,
         mut searching: [bool; LANES],
     ) -> Lanes<S> {
-        let penalty_slope = penalty * self.factors.dot(&self.weights, &self.direction);
-        let penalty_curvature = penalty * self.factors.dot(&self.direction, &self.direction);
+        let penalty_slope = penalty * dot(self.simd, &self.weights, &self.direction);
+        let penalty_curvature = penalty * dot(self.simd, &self.direction, &self.direction);
         let newton = -slope / (self.loss.aim(&self.direction) + penalty_curvature);
         let first = |lane: usize| if searching[lane] { newton[lane] } else { 0.0 };
         let mut length = Lanes::from_fn(self.simd, first);

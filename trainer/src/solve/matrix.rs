@@ -7,7 +7,7 @@ use pulp::Simd;
 use super::correlation::{Correlations, correlations};
 use super::kernels::{Products, Term};
 use super::lanes::{Lanes, vectorised};
-use super::{Design, Linear, Penalty, Problem};
+use super::{Design, Linear, Problem};
 use crate::data::{Features, SparseRows};
 use crate::parallel;
 
@@ -21,7 +21,6 @@ pub(super) struct Matrix<'a> {
     extra: SparseRows,
     /// The value of the column whose weight gives the bias, as LIBLINEAR's `-B`.
     pub(super) constant: f32,
-    pub(super) penalty: Penalty,
     correlations: OnceLock<Option<Correlations>>,
 }
 
@@ -31,7 +30,6 @@ impl<'a> Matrix<'a> {
             features: design.features,
             extra: SparseRows::csr_from_dense(design.extra, 0.0),
             constant,
-            penalty: design.penalty,
             correlations: OnceLock::new(),
         }
     }

@@ -1,7 +1,7 @@
 //! L2-regularised logistic regression, many problems at once.
 //!
 //! Each problem minimises ½‖w‖² + C Σ ln(1 + exp(−yᵢ w·xᵢ)), with the bias as the weight of a
-//! constant feature, as LIBLINEAR's `-s 0 -B` does; a [`penalty`] may weigh the terms of ‖w‖².
+//! constant feature, as LIBLINEAR's `-s 0 -B` does.
 //! Problems share their matrix, so sixteen of them make a [`batch`], one in each SIMD lane, and
 //! every feature that is loaded serves them all.
 //!
@@ -21,7 +21,6 @@ mod lanes;
 mod log_loss;
 mod loss;
 mod matrix;
-mod penalty;
 mod precondition;
 mod stopping;
 #[cfg(test)]
@@ -39,16 +38,6 @@ use crate::folds::Split;
 /// The values of C that a search tries, a decade apart.
 pub(crate) const GRID: [f64; 7] = [1e-3, 1e-2, 1e-1, 1.0, 1e1, 1e2, 1e3];
 
-/// How the penalty is shared among the features.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Penalty {
-    /// Every factor sₖ in ½ Σ sₖ wₖ² is 1.
-    Even,
-    /// 1/sₖ grows with the square of the feature's correlation with the label, and is 1 on average.
-    /// Each model measures that on its own training examples, so held-out ones stay unseen.
-    ByRelevance,
-}
-
 /// The columns that problems draw on.
 #[derive(Clone, Copy)]
 pub(crate) struct Design<'a> {
@@ -56,16 +45,14 @@ pub(crate) struct Design<'a> {
     pub(crate) features: &'a Features,
     /// Examples × columns that a problem may add to the features. There may be none.
     pub(crate) extra: ArrayView2<'a, f32>,
-    pub(crate) penalty: Penalty,
 }
 
 impl<'a> Design<'a> {
-    /// The features alone, under an even penalty.
+    /// The features alone.
     pub(crate) fn of(features: &'a Features) -> Self {
         Self {
             features,
             extra: aview2::<_, 0>(&[]),
-            penalty: Penalty::Even,
         }
     }
 }

@@ -9,7 +9,6 @@ use pulp::Simd;
 
 use super::lanes::{LANES, Lanes, add_scaled, dot, vectorised};
 use super::loss::{Loss, spread};
-use super::penalty::PenaltyFactors;
 
 /// Correlations are shrunk by this share, so that copies of a column leave M positive definite.
 const SHRINKAGE: f32 = 1e-3;
@@ -50,15 +49,9 @@ impl<'a, S: Simd> Preconditioner<'a, S> {
         }
     }
 
-    /// Fits the Hessian of `loss + ½ penalty Σ sₖ wₖ²` at the current weights. `used` is one for
+    /// Fits the Hessian of `loss + ½ penalty ‖w‖²` at the current weights. `used` is one for
     /// the columns that a lane uses and zero for the others.
-    pub(super) fn refresh(
-        &mut self,
-        loss: &mut Loss<S>,
-        penalty: Lanes<S>,
-        factors: &PenaltyFactors<S>,
-        used: &[Lanes<S>],
-    ) {
+    pub(super) fn refresh(&mut self, loss: &mut Loss<S>, penalty: Lanes<S>, used: &[Lanes<S>]) {
         let (simd, spreads) = (self.simd, &mut self.scratch);
         loss.hessian_parts(&mut self.means, spreads);
         vectorised!(simd, {
@@ -67,22 +60,17 @@ impl<'a, S: Simd> Preconditioner<'a, S> {
                 let (sum, squares) = (self.means[k], spreads[k]);
                 self.means[k] = sum * bias_scale;
                 spreads[k] = spread(squares, sum, self.means[k]);
-                self.scales[k] = used[k] / (spreads[k] + factors.times(k, penalty));
+                self.scales[k] = used[k] / (spreads[k] + penalty);
             }
             (self.means[0], self.scales[0]) = (Lanes::zero(simd), bias_scale);
         });
         if let Some(correlations) = self.correlations {
-            self.factorise(correlations, penalty, factors);
+            self.factorise(correlations, penalty);
         }
     }
 
     /// Cholesky's method without square roots, on the features' block of M.
-    fn factorise(
-        &mut self,
-        correlations: &Array2<f32>,
-        penalty: Lanes<S>,
-        factors: &PenaltyFactors<S>,
-    ) {
+    fn factorise(&mut self, correlations: &Array2<f32>, penalty: Lanes<S>) {
         let simd = self.simd;
         let (deviations, scales) = (&mut self.scratch[1..], &mut self.scales[1..]);
         self.lower.resize(correlations.nrows(), Vec::new());
@@ -105,7 +93,7 @@ impl<'a, S: Simd> Preconditioner<'a, S> {
                     *entry = *entry * scale;
                 }
                 let left = (spread - explained).max(spread * Lanes::splat(simd, SHRINKAGE));
-                scales[j] = Lanes::splat(simd, 1.0) / (left + factors.times(1 + j, penalty));
+                scales[j] = Lanes::splat(simd, 1.0) / (left + penalty);
             }
         });
     }

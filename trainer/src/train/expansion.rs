@@ -48,9 +48,13 @@ impl Expander {
 
     /// What the device computes.
     pub fn expansion(&self) -> Expansion {
-        match self {
-            Self::None => Expansion::None,
-            Self::Prototypes(whitened) => Expansion::Prototypes(whitened.basis.clone()),
+        let prototypes = match self {
+            Self::None => None,
+            Self::Prototypes(whitened) => Some(whitened.basis.clone()),
+        };
+        Expansion {
+            prototypes,
+            ..Expansion::default()
         }
     }
 }

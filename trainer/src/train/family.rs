@@ -6,11 +6,11 @@ use ndarray::{Array2, ArrayView2};
 
 use super::expansion::Expander;
 use super::training::Preparation;
-use super::{Fold, Task, prune};
+use super::{Fold, Task};
 use crate::Method;
 use crate::model::{Aggregation, Decision, Dependent, Feed, LabelSetRule, Layer, Parameters};
 use crate::solve::{Fit, Linear};
-use crate::train::{Rounds, TrainOptions};
+use crate::train::Rounds;
 
 /// The three choices.
 #[derive(Clone, Copy)]
@@ -40,11 +40,27 @@ impl Lesson {
 }
 
 impl Member {
+    /// h¹ alone.
+    pub(super) const BR: Self = Self {
+        method: Method::Br,
+        lesson: None,
+        feed: Feed::Answers,
+        aggregation: Aggregation::Independent,
+    };
+
+    /// h¹, and h² on the true labels.
+    pub(super) const AID: Self = Self {
+        method: Method::Aid,
+        lesson: Some(Lesson::Truth),
+        feed: Feed::Answers,
+        aggregation: Aggregation::Or,
+    };
+
     pub(crate) fn of(method: Method) -> Option<Self> {
-        use Aggregation::{Dependent, Independent, Or};
+        use Aggregation::{Dependent, Or};
         let (lesson, feed, aggregation) = match method {
-            Method::Br => (None, Feed::Answers, Independent),
-            Method::Aid => (Some(Lesson::Truth), Feed::Answers, Or),
+            Method::Br => return Some(Self::BR),
+            Method::Aid => return Some(Self::AID),
             Method::AidP => (Some(Lesson::Truth), Feed::Probabilities, Or),
             Method::AidYp => (Some(Lesson::Answers), Feed::Answers, Or),
             Method::Sta => (Some(Lesson::Answers), Feed::Answers, Dependent),
@@ -59,20 +75,32 @@ impl Member {
             aggregation,
         })
     }
+
+    /// Makes parameters that were fitted for another member of the same lesson this one's.
+    pub(super) fn adopt(self, parameters: &mut Parameters, rounds: Rounds) {
+        parameters.method = self.method;
+        parameters.decision.aggregation = self.aggregation;
+        parameters.dependent.take_if(|_| self.lesson.is_none());
+        if let Some(dependent) = &mut parameters.dependent {
+            dependent.feed = match rounds {
+                Rounds::Once => self.feed,
+                Rounds::UntilStable => Feed::Repeated,
+            };
+        }
+    }
 }
 
 /// The binary models of one fold, which all members share.
 pub(super) struct Family<'a> {
     preparation: &'a Preparation,
-    rounds: Rounds,
-    independent: Fitted,
-    on_truth: Fitted,
-    on_answers: Fitted,
+    independent: Fits,
+    on_truth: Fits,
+    on_answers: Fits,
 }
 
 /// One model for each label, or none if no member needs them.
 #[derive(Default)]
-struct Fitted {
+struct Fits {
     tasks: Vec<Task>,
     fits: Vec<Arc<Fit>>,
 }
@@ -85,57 +113,56 @@ pub(super) enum TrainedOn {
 }
 
 impl<'a> Family<'a> {
-    /// Fits what `members` need of the true labels, all in one call, as the solver is fastest so.
-    pub(super) fn fit(
-        fold: &Fold,
-        preparation: &'a Preparation,
-        members: &[Member],
-        options: &TrainOptions,
-    ) -> Self {
+    /// Fits h¹, and an h² for each list of true labels that it `sees`, all in one call, as the
+    /// solver is fastest so.
+    pub(super) fn fit(fold: &Fold, preparation: &'a Preparation, sees: &[Vec<usize>]) -> Self {
         let labels = fold.labels.ncols();
-        let mut tasks = Vec::from_iter((0..labels).map(Task::alone));
-        if Lesson::Truth.is_for_any(members) {
-            tasks.extend(tasks_seeing(prune::related(fold.labels, options.prune)));
-        }
-        let mut fits = fold.fit(&tasks);
-        let on_truth = Fitted {
+        let tasks = Task::of_both(labels, sees);
+        let fits = fold.fit(&tasks);
+        Self::of(preparation, labels, tasks, fits)
+    }
+
+    /// Takes models that were fitted for [`Task::of_both`].
+    pub(super) fn of(
+        preparation: &'a Preparation,
+        labels: usize,
+        mut tasks: Vec<Task>,
+        mut fits: Vec<Arc<Fit>>,
+    ) -> Self {
+        let on_truth = Fits {
             tasks: tasks.split_off(labels),
             fits: fits.split_off(labels),
         };
         Self {
             preparation,
-            rounds: options.rounds,
-            independent: Fitted { tasks, fits },
+            independent: Fits { tasks, fits },
             on_truth,
-            on_answers: Fitted::default(),
+            on_answers: Fits::default(),
         }
     }
 
     /// Fits h² on h¹'s `answers` for the training examples.
     pub(super) fn learn_from(&mut self, fold: &Fold, answers: ArrayView2<bool>) {
         let labels = answers.ncols();
-        let tasks = tasks_seeing(vec![(0..labels).collect(); labels]);
+        let tasks = Task::of_both(0, &vec![(0..labels).collect(); labels]);
         let fits = fold.fit_seeing(answers, &tasks);
-        self.on_answers = Fitted { tasks, fits };
+        self.on_answers = Fits { tasks, fits };
     }
 
     /// A member as the paper has it, with thresholds of zero.
     pub(super) fn parameters(&self, member: Member, trained_on: TrainedOn) -> Parameters {
         let expander = &self.preparation.expander;
-        let dependent = member.lesson.map(|lesson| {
-            let fitted = match lesson {
-                Lesson::Truth => &self.on_truth,
-                Lesson::Answers => &self.on_answers,
-            };
-            Dependent {
+        let fitted = member.lesson.map(|lesson| match lesson {
+            Lesson::Truth => &self.on_truth,
+            Lesson::Answers => &self.on_answers,
+        });
+        let dependent = fitted
+            .filter(|fitted| !fitted.fits.is_empty())
+            .map(|fitted| Dependent {
                 layer: fitted.layer(trained_on, expander),
                 label_weights: fitted.label_weights(trained_on),
-                feed: match self.rounds {
-                    Rounds::Once => member.feed,
-                    Rounds::UntilStable => Feed::Repeated,
-                },
-            }
-        });
+                feed: member.feed,
+            });
         Parameters {
             method: member.method,
             scaler: self.preparation.scaler.clone(),
@@ -151,12 +178,7 @@ impl<'a> Family<'a> {
     }
 }
 
-fn tasks_seeing(seen: Vec<Vec<usize>>) -> Vec<Task> {
-    let task = |(label, sees)| Task { label, sees };
-    seen.into_iter().enumerate().map(task).collect()
-}
-
-impl Fitted {
+impl Fits {
     fn model(&self, label: usize, trained_on: TrainedOn) -> &Linear {
         match trained_on {
             TrainedOn::Everything => &self.fits[label].model,

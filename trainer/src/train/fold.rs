@@ -8,7 +8,7 @@ use ndarray::ArrayView2;
 
 use crate::Progress;
 use crate::data::Features;
-use crate::solve::{self, Design, Fit, Penalty, Problem, Search};
+use crate::solve::{self, Design, Fit, Problem, Search};
 
 /// The C of a model that has nothing to choose one by.
 pub(super) const PLAIN_C: f64 = 1.0;
@@ -30,6 +30,16 @@ impl Task {
         let sees = Vec::new();
         Self { label, sees }
     }
+
+    /// h¹ for so many labels, then h² for each list of labels that it `sees`.
+    pub(super) fn of_both(labels: usize, sees: &[Vec<usize>]) -> Vec<Self> {
+        let seeing = sees
+            .iter()
+            .cloned()
+            .enumerate()
+            .map(|(label, sees)| Self { label, sees });
+        (0..labels).map(Self::alone).chain(seeing).collect()
+    }
 }
 
 /// The examples of one fold, with their features as the solver sees them.
@@ -43,7 +53,6 @@ pub(crate) struct Fold<'a> {
     pub progress: &'a dyn Progress,
     /// How each binary model chooses its C.
     pub search: Search<'a>,
-    pub(super) penalty: Penalty,
     /// The labels that count as rare however many examples they have, as those lie in too few of
     /// the inner folds.
     pub(super) thin: &'a [bool],
@@ -120,7 +129,6 @@ impl<'a> Fold<'a> {
         let design = Design {
             features: self.train,
             extra: extra.view(),
-            penalty: self.penalty,
         };
         let fits = self.solve(&design, &tasks, search).into_iter();
         tasks.into_iter().zip(fits.map(Arc::new)).collect()
@@ -136,6 +144,11 @@ impl<'a> Fold<'a> {
         let fits = solve::fit(design, &problems, search, self.progress);
         self.note_unconverged(fits.iter().map(|fit| fit.unconverged).sum());
         fits
+    }
+
+    /// How many solves have stopped short of their tolerance.
+    pub(crate) fn unconverged(&self) -> usize {
+        self.unconverged.load(Ordering::Relaxed)
     }
 
     /// Counts solves that stopped short of their tolerance, so that the user hears of them.
@@ -166,7 +179,6 @@ mod tests {
             seed: 0,
             progress: &(),
             search: Search::LogLoss(&folds::shuffled(100, 5, 0).unwrap().splits),
-            penalty: Penalty::Even,
             thin: &[false; 2],
             fitted: Mutex::default(),
             unconverged: 0.into(),

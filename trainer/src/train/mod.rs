@@ -13,8 +13,10 @@ mod options;
 mod prune;
 mod run;
 mod scale;
+mod search;
 mod training;
 mod tune;
+mod untuned;
 mod warnings;
 
 pub(crate) use error::MAX_ENUMERATED_LABELS;
@@ -26,7 +28,10 @@ pub use options::{Aggregate, FalseAlarmCap, Fill, Protocol, Rounds, TrainOptions
 pub use run::{Trained, train};
 pub(crate) use run::{check, trigger_check};
 pub(crate) use scale::summarise;
+pub use search::{Candidate, Choice};
+pub(crate) use search::{Search, Subject};
 pub(crate) use training::{Shortfall, Training};
+pub(crate) use untuned::{Fitted, Untuned};
 pub(crate) use warnings::warnings;
 
 /// The place of the first of the largest values.

@@ -22,6 +22,10 @@ use crate::model::Weights;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct TrainOptions {
+    /// Whether to search: for a log's features, for an expansion, and for the decision. The target
+    /// is then macro F1 unless `optimize` names another, and `basis` is the number of prototypes
+    /// to try.
+    pub auto: bool,
     /// Our defaults, or exactly the paper's.
     pub protocol: Protocol,
     /// The measure to choose the thresholds, the aggregation and the rule for label sets by.
@@ -132,6 +136,7 @@ impl TrainOptions {
             within("--max-false-alarms", cap.rate, 0.0..=1.0, "from 0 to 1")?;
         }
         let departure = first_given([
+            ("--auto", self.auto),
             ("--optimize", self.optimize.is_some()),
             ("--aggregate", self.aggregate.is_some()),
             ("--max-false-alarms", !self.false_alarm_caps.is_empty()),

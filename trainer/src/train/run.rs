@@ -6,12 +6,13 @@ use aid_runtime::stream::Trigger;
 use ndarray::Array2;
 
 use super::{
-    Learner, Member, OptionsError, Shortfall, TrainError, TrainOptions, Training, warnings,
+    Choice, Fitted, Learner, Member, OptionsError, Search, Shortfall, Subject, TrainError,
+    TrainOptions, Training, Untuned, warnings,
 };
-use crate::data::{Dataset, Features};
+use crate::data::{Dataset, Features, Windows};
 use crate::folds::{self, Split};
-use crate::measure::Scores;
-use crate::model::{Method, Model, ModelError, Parameters, Weights};
+use crate::measure::{Scores, Target};
+use crate::model::{Method, Model, ModelError, Weights};
 use crate::window::{TriggerCheck, trained_plan};
 use crate::{Notice, Progress};
 
@@ -28,6 +29,8 @@ pub struct Trained {
     /// For integer weights, how many decisions on the training examples differ from those of the
     /// f32 model. There is one decision for each example and label.
     pub changed_decisions: Option<usize>,
+    /// What a [search](TrainOptions::auto) chose, and what else it tried.
+    pub choice: Option<Choice>,
     /// What the user should know.
     pub notices: Vec<Notice>,
 }
@@ -53,21 +56,34 @@ pub fn train(
     let mut notices = warnings(&dataset, options.seed);
 
     let everything: Vec<usize> = (0..dataset.examples()).collect();
-    let learned = learn(&dataset, &everything, member, options, progress)?;
+    let subject = options
+        .auto
+        .then(|| Subject::new(&dataset, &everything, options));
+    let (dataset, learned) = match &subject {
+        Some(subject) => (&subject.dataset, search(subject, member, progress)?),
+        None => (
+            &*dataset,
+            learn(&dataset, &everything, member, options, progress)?,
+        ),
+    };
     notices.extend(learned.shortfall.notices());
     let mut plan = None;
     if let Some(windows) = &dataset.windows {
         let mut trigger = Trigger::NotNeeded;
         if windows.plan.stride > 1 {
-            let check = check_unseen(&dataset, learned.inner_models, member, options, progress)?;
+            let check = check_unseen(dataset, learned.inner_models, member, options, progress)?;
             notices.extend(check.as_ref().and_then(TriggerCheck::notice));
             trigger = check.map_or(Trigger::Unknown, |check| check.verdict());
         }
-        plan = Some(trained_plan(windows, &everything, trigger));
+        plan = Some(trained_plan(
+            &learned.fitted.windows(windows),
+            &everything,
+            trigger,
+        ));
     }
 
-    let (schema, features) = (&dataset.schema, &dataset.features);
-    let (parameters, plan) = (&learned.parameters, plan.as_ref());
+    let (schema, features) = (&dataset.schema, &learned.fitted.input(&dataset.features));
+    let (parameters, plan) = (&learned.fitted.parameters, plan.as_ref());
     let encode = |weights| Model::encode(schema, parameters, weights, features, plan);
     let model = encode(options.weights)?;
     let mut changed_decisions = None;
@@ -80,16 +96,50 @@ pub fn train(
         model,
         inner_scores: learned.inner_scores,
         changed_decisions,
+        choice: learned.choice,
         notices,
     })
 }
 
 struct Learned {
-    parameters: Parameters,
+    fitted: Fitted,
     inner_scores: Option<Scores>,
     /// Each with the examples that it has not seen.
-    inner_models: Vec<(Parameters, Vec<usize>)>,
+    inner_models: Vec<(Fitted, Vec<usize>)>,
     shortfall: Shortfall,
+    choice: Option<Choice>,
+}
+
+impl Learned {
+    fn new(untuned: &Untuned, target: Option<Target>, shortfall: Shortfall) -> Self {
+        let fitted = untuned.tune(target);
+        Self {
+            inner_scores: untuned.inner_scores(&fitted.parameters.decision),
+            inner_models: untuned.inner_models(&fitted.parameters.decision),
+            fitted,
+            shortfall,
+            choice: None,
+        }
+    }
+}
+
+fn search(
+    subject: &Subject,
+    member: Member,
+    progress: &dyn Progress,
+) -> Result<Learned, ModelError> {
+    progress.begin("searching", Search::STEPS);
+    let search = Search::fit(subject, &[member], progress);
+    let choice = search.choose(subject.options.optimize)?;
+    let learned = Learned::new(
+        &search.member(&choice, member)?,
+        Some(choice.target),
+        search.shortfall(),
+    );
+    Ok(Learned {
+        choice: Some(choice),
+        ..learned
+    })
 }
 
 fn learn(
@@ -105,21 +155,19 @@ fn learn(
     let no_test = dataset.features.select(&[]);
     let fold = training.fold(&no_test, progress);
     let learner = Learner::fit(&training, &fold, &[member])?;
-    let untuned = learner.member(member)?;
-    let parameters = untuned.tune(options.optimize);
-    Ok(Learned {
-        inner_scores: untuned.inner_scores(&parameters),
-        inner_models: untuned.inner_models(&parameters.decision),
-        shortfall: training.shortfall(&fold),
-        parameters,
-    })
+    let shortfall = training.shortfall(fold.unconverged());
+    Ok(Learned::new(
+        &learner.member(member)?,
+        options.optimize,
+        shortfall,
+    ))
 }
 
 /// Scores shifted windows on models that have not seen them: on its own training windows, any
 /// model would seem to need a trigger.
 fn check_unseen(
     dataset: &Dataset,
-    mut models: Vec<(Parameters, Vec<usize>)>,
+    mut models: Vec<(Fitted, Vec<usize>)>,
     member: Member,
     options: &TrainOptions,
     progress: &dyn Progress,
@@ -131,28 +179,29 @@ fn check_unseen(
     {
         let Split { train, test } = thirds.splits.swap_remove(0);
         let learned = learn(dataset, &train, member, options, progress)?;
-        models.push((learned.parameters, test));
+        models.push((learned.fitted, test));
     }
     let (schema, features, mut checks) = (&dataset.schema, &dataset.features, Vec::new());
-    for (parameters, unseen) in models {
-        let model = Model::encode(schema, &parameters, Weights::F32, features, None)?;
-        checks.extend(trigger_check(dataset, &unseen, &model));
+    for (fitted, unseen) in models {
+        let model = fitted.encode(schema, Weights::F32, features, None)?;
+        let windows = dataset.windows.as_ref().map(|all| fitted.windows(all));
+        checks.extend(trigger_check(windows.as_deref(), &unseen, &model));
     }
     Ok(checks.into_iter().reduce(Add::add))
 }
 
 /// Scores shifted copies of examples that `model` was not trained on, if they are windows.
 pub(crate) fn trigger_check(
-    dataset: &Dataset,
+    windows: Option<&Windows>,
     held_out: &[usize],
     model: &Model,
 ) -> Option<TriggerCheck> {
     let tags = |features: &Features| match model.predict_all(features) {
         Ok(predictions) => predictions.tags,
         // Where the runtime refuses a shifted window, the device would give no tags either.
-        Err(_) => Array2::default((features.rows(), dataset.labels.ncols())),
+        Err(_) => Array2::default((features.rows(), model.schema().labels.len())),
     };
-    TriggerCheck::of(dataset.windows.as_ref()?, held_out, &tags)
+    TriggerCheck::of(windows?, held_out, &tags)
 }
 
 /// Checks that the options suit the method and the data.

@@ -1,7 +1,6 @@
 //! Training examples, made ready for the solver.
 
 use std::borrow::Cow;
-use std::sync::atomic::Ordering;
 
 use ndarray::{Array2, Axis};
 use serde::{Deserialize, Serialize};
@@ -13,7 +12,7 @@ use super::scale;
 use crate::data::{Dataset, Features, Grouping, Schema};
 use crate::folds::{self, FoldError, Split};
 use crate::model::Scaler;
-use crate::solve::{Penalty, Search};
+use crate::solve::Search;
 use crate::{Notice, NoticeKind, Progress, Setting};
 
 pub(super) const INNER_FOLDS: usize = 5;
@@ -28,8 +27,8 @@ pub(crate) struct Training<'a> {
     pub features: Cow<'a, Features>,
     pub labels: Array2<bool>,
     pub(super) preparation: Preparation,
-    prepared: Features,
-    penalty: Penalty,
+    pub(super) prepared: Features,
+    grouping: Grouping,
     /// Empty where the solver draws its own, and where the examples cannot be split.
     pub(super) inner: Vec<Split>,
     unsplit: Option<FoldError>,
@@ -60,19 +59,8 @@ impl<'a> Training<'a> {
         let scaled = scale::apply(&scaler, &features);
         let expander = Expander::learn(&scaled, options);
         let prepared = expander.apply(scaled);
-        // A table's features were chosen by someone. A window's are all that can be computed of
-        // every channel, and most of them say nothing of any one label.
-        let penalty = match (options.protocol, &dataset.grouping, options.basis) {
-            (Protocol::Tuned, Grouping::Timeline(_), 0) => Penalty::ByRelevance,
-            _ => Penalty::Even,
-        };
-
-        let inner = inner_folds(&dataset.grouping.select(examples), &labels, options);
-        let (unsplit, inner) = (inner.as_ref().err().cloned(), inner.unwrap_or_default());
-        let thin = match dataset.grouping {
-            Grouping::Independent => vec![false; labels.ncols()],
-            _ => folds::thinly_spread(&inner, labels.view()),
-        };
+        let grouping = dataset.grouping.select(examples);
+        let (inner, unsplit, thin) = inner_split(&grouping, &labels, options);
         Self {
             schema: &dataset.schema,
             options,
@@ -80,10 +68,55 @@ impl<'a> Training<'a> {
             labels,
             preparation: Preparation { scaler, expander },
             prepared,
-            penalty,
+            grouping,
             inner,
             unsplit,
             thin,
+        }
+    }
+
+    /// Some features of some of the examples, scaled as they are here, with inner folds of their
+    /// own. There must be no expansion.
+    pub(super) fn part(&self, examples: &[usize], features: &[usize]) -> Self {
+        let (labels, grouping) = (
+            self.labels.select(Axis(0), examples),
+            self.grouping.select(examples),
+        );
+        let (inner, unsplit, thin) = inner_split(&grouping, &labels, self.options);
+        Self {
+            features: Cow::Owned(self.features.select_both(examples, features)),
+            labels,
+            preparation: Preparation {
+                scaler: self.preparation.scaler.select(features),
+                expander: Expander::None,
+            },
+            prepared: self.prepared.select_both(examples, features),
+            grouping,
+            inner,
+            unsplit,
+            thin,
+            ..*self
+        }
+    }
+
+    /// The same examples, through the prototypes that `options` ask for. There must be no
+    /// expansion yet.
+    pub(super) fn with_basis(&self, options: &'a TrainOptions) -> Self {
+        let expander = Expander::learn(&self.prepared, options);
+        Self {
+            options,
+            features: self.features.clone(),
+            labels: self.labels.clone(),
+            prepared: expander.apply(self.prepared.clone()),
+            preparation: Preparation {
+                scaler: self.preparation.scaler.clone(),
+                expander,
+            },
+            grouping: self.grouping.clone(),
+            inner: self.inner.clone(),
+            unsplit: self.unsplit.clone(),
+            thin: self.thin.clone(),
+            ..*self
         }
     }
 
@@ -111,18 +144,17 @@ impl<'a> Training<'a> {
             seed,
             progress,
             search,
-            penalty: self.penalty,
             thin: &self.thin,
             fitted: Default::default(),
             unconverged: 0.into(),
         }
     }
 
-    /// What went less than well, once the learners are done with `fold`.
-    pub(crate) fn shortfall(&self, fold: &Fold) -> Shortfall {
+    /// What went less than well, once the learners are done.
+    pub(crate) fn shortfall(&self, unconverged: usize) -> Shortfall {
         Shortfall {
             untuned: self.unsplit.as_ref().map(FoldError::to_string),
-            unconverged: fold.unconverged.load(Ordering::Relaxed),
+            unconverged,
         }
     }
 }
@@ -149,6 +181,21 @@ impl Shortfall {
             Notice::new(NoticeKind::Convergence, message).see(&[Setting::C])
         }))
     }
+}
+
+/// The inner folds or why there are none, and whether each label is thinly spread over them.
+fn inner_split(
+    grouping: &Grouping,
+    labels: &Array2<bool>,
+    options: &TrainOptions,
+) -> (Vec<Split>, Option<FoldError>, Vec<bool>) {
+    let inner = inner_folds(grouping, labels, options);
+    let (unsplit, inner) = (inner.as_ref().err().cloned(), inner.unwrap_or_default());
+    let thin = match grouping {
+        Grouping::Independent => vec![false; labels.ncols()],
+        _ => folds::thinly_spread(&inner, labels.view()),
+    };
+    (inner, unsplit, thin)
 }
 
 /// The inner folds follow the rule of the outer ones, so C is not chosen on leaked examples.

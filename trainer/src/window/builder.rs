@@ -3,7 +3,7 @@
 use aid_runtime::internal::window::{self as format, Channel, Statistic};
 
 use super::{Bands, WindowError, WindowOptions};
-use crate::data::{Feature, FeaturePlan, Kind, Numbers, Timing};
+use crate::data::{Feature, FeaturePlan, Form, Menu, Numbers, Timing};
 
 /// The range of a channel that is never out of it.
 pub(super) const UNLIMITED: [f64; 2] = [f32::MIN as f64, f32::MAX as f64];
@@ -20,11 +20,14 @@ const SHORTEST_WITH_BANDS: usize = 64;
 /// The Hann window spreads a tone over four bins, so a narrower band tells no more.
 const BINS_A_BAND: f64 = 4.0;
 
+/// Below this many samples a second, the mel scale is too near a straight line to earn its cost.
+const LEAST_RATE_OF_SOUND: f32 = 4000.0;
+
 fn refuse<T>(message: impl Into<String>) -> Result<T, WindowError> {
     Err(WindowError::Options(message.into()))
 }
 
-/// A plan, but for what is learned from the training windows.
+/// The grid that the options ask for, but for what is learned from the training windows.
 pub(super) fn plan(
     options: &WindowOptions,
     channels: usize,
@@ -49,13 +52,14 @@ pub(super) fn plan(
     }
     let (frame, bands) = bands(options, timing.rate)?;
     let mut statistics = Statistic::ALL.to_vec();
-    statistics.retain(|&statistic| wants(options, Kind::Statistic(statistic).feature()));
+    statistics.retain(|&statistic| wants(options, Feature::ALL[statistic as usize]));
     let features = FeaturePlan::grid(channels, &statistics, segments(options)?, &bands, frame);
-    if features.is_empty() {
+    if features.is_empty() && named_beyond_grid(options).is_empty() {
         return refuse("no feature is chosen; name some");
     }
     let channel = |level: f32| Channel {
-        zero_level: level.into(),
+        level: level.into(),
+        row: 0,
         range: UNLIMITED,
         fraction_bits: 0,
         watched: false,
@@ -72,8 +76,39 @@ pub(super) fn plan(
             .map(channel)
             .collect(),
         features,
+        form: Form::Grid,
+        tolerated: 0,
         trigger: None,
     })
+}
+
+/// The kinds that the options name and that no grid can hold.
+pub(super) fn named_beyond_grid(options: &WindowOptions) -> Vec<Feature> {
+    let named = options.features.iter().flatten().copied();
+    named
+        .filter(|feature| Feature::BUFFERED.contains(feature))
+        .collect()
+}
+
+/// What the options name, or without names every kind that suits the log.
+pub(super) fn menu(options: &WindowOptions, grid: &FeaturePlan) -> Menu {
+    let mut menu = Menu {
+        grid: grid.of_each_channel().collect(),
+        zero_levels: grid.channels.iter().map(|channel| channel.level).collect(),
+        listed: named_beyond_grid(options),
+    };
+    if options.features.is_none() {
+        let is_sound = grid.timing.rate >= LEAST_RATE_OF_SOUND;
+        let suits = |&kind: &Feature| kind != Feature::Cepstra || is_sound;
+        menu.listed = Feature::BUFFERED.iter().copied().filter(suits).collect();
+        // The mean and the deviation hold the RMS, and log-spaced bands stand in for even ones.
+        menu.grid.retain(|feature| match feature.feature() {
+            Feature::Rms => false,
+            Feature::Bands => options.bands.is_some(),
+            _ => true,
+        });
+    }
+    menu
 }
 
 /// The same plan in integers, for channels whose values reach these sizes, if they fit.
@@ -85,6 +120,7 @@ pub(super) fn in_integers(mut plan: FeaturePlan, sizes: &[f32]) -> Option<Featur
         channel.fraction_bits = roomy.or(fits(size, 0).then_some(0))?;
     }
     plan.numbers = Numbers::Integers;
+    plan.align_fraction_bits();
     Some(plan)
 }
 

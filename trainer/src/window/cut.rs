@@ -9,10 +9,11 @@ use ndarray::Array2;
 use super::clock::{self, Boundary, at_usual_pace};
 use super::counts::Counts;
 use super::labels::{Unlabelled, labels};
-use super::{Cutter, WindowError, WindowOptions, builder, extract};
+use super::{Cutter, WindowError, WindowOptions, bank, builder, extract};
 use crate::Notice;
 use crate::data::{
-    Dataset, FeaturePlan, Grouping, Place, Recording, Schema, Span, Timing, Window, Windows,
+    Dataset, Feature, FeaturePlan, Grouping, Place, Recording, Schema, Span, Timing, Window,
+    Windows,
 };
 use crate::output::escape::quoted;
 
@@ -44,7 +45,7 @@ impl Cut {
             Err(mixed @ WindowError::MixedRates { .. }) => mixed,
             _ => error,
         };
-        let cut = settle(steps.as_deref()).map_err(blame)?;
+        let mut cut = settle(steps.as_deref()).map_err(blame)?;
         if let Some(channel) = cut
             .windows
             .sizes
@@ -52,6 +53,12 @@ impl Cut {
             .position(|&size| size > FLOAT_LIMIT)
         {
             return Err(WindowError::Oversized(quoted(&schema.inputs()[channel])));
+        }
+        cut.windows.menu = builder::menu(options, &cut.windows.plan);
+        let named = builder::named_beyond_grid(options);
+        if !named.is_empty() && !cut.windows.all.is_empty() {
+            cut.windows.plan = bank(&cut.windows, schema, &cut.windows.examples);
+            refuse_unmet(&named, &cut.windows, schema)?;
         }
         if Plan::from_bytes(&cut.windows.plan.encode()).is_err() {
             let message = "the windows need more than 1 GiB of buffers; choose a longer stride";
@@ -62,8 +69,12 @@ impl Cut {
 
     /// Cuts by the plan of a trained model.
     pub fn by_plan(recordings: &Arc<[Recording]>, plan: &FeaturePlan) -> Result<Self, WindowError> {
-        Self::new(recordings, plan)
-            .map_err(|(place, found)| WindowError::other_rate(place, found, plan))
+        let mut cut = Self::new(recordings, plan)
+            .map_err(|(place, found)| WindowError::other_rate(place, found, plan))?;
+        let usual = WindowOptions::new(plan.window);
+        let grid = builder::plan(&usual, plan.channels.len(), plan.timing)?;
+        cut.windows.menu = builder::menu(&usual, &grid);
+        Ok(cut)
     }
 
     /// An error holds the place and the rate of a part that is not at the plan's.
@@ -101,6 +112,7 @@ impl Cut {
         let windows = Windows {
             recordings: Arc::clone(recordings),
             plan: plan.clone(),
+            menu: Default::default(),
             examples: (0..all.len()).collect(),
             all,
             sizes,
@@ -166,6 +178,29 @@ impl Cut {
     }
 }
 
+/// Refuses a kind that was asked for by name, and of which the log gives no feature.
+fn refuse_unmet(named: &[Feature], windows: &Windows, schema: &Schema) -> Result<(), WindowError> {
+    for &feature in named {
+        let needs = match feature {
+            Feature::Autocorrelation | Feature::Octaves => "a window of at least 4 samples",
+            Feature::LogBands => "a window of at least 16 samples",
+            Feature::Envelope => "a window of at least 256 samples",
+            Feature::Cepstra => "a window of at least 64 samples, and a rate or a time column",
+            Feature::Correlation => "two channels",
+            Feature::Pairs => "two channels of like spread",
+            Feature::Magnitudes => "another kind, and three channels named like ax, ay and az",
+            _ => "a channel with values",
+        };
+        let mut without = windows.clone();
+        without.menu.listed.retain(|&other| other != feature);
+        if bank(&without, schema, &windows.examples).features == windows.plan.features {
+            let message = format!("`{}` needs {needs}", feature.name());
+            return Err(WindowError::Options(message));
+        }
+    }
+    Ok(())
+}
+
 /// The examples' places, with the recordings end to end.
 fn timeline(windows: &Windows) -> Grouping {
     let offset = |rows: &mut usize, recording: &Recording| {
@@ -196,16 +231,19 @@ impl Dataset {
             .as_ref()
             .filter(|windows| windows.whole && windows.plan.trigger.is_none())?;
         let plan = builder::in_integers(windows.plan.clone(), &windows.sizes)?;
-        Some(Self {
+        Some(self.with_plan(plan))
+    }
+
+    /// The same windows, with the features of another plan.
+    pub(crate) fn with_plan(&self, plan: FeaturePlan) -> Self {
+        let windows = self.windows.as_ref().expect("only a log has a plan");
+        Self {
             schema: self.schema.clone(),
             features: extract(&windows.recordings, &plan, &windows.of(0..self.examples())).0,
             labels: self.labels.clone(),
             grouping: self.grouping.clone(),
-            windows: Some(Windows {
-                plan,
-                ..windows.clone()
-            }),
+            windows: Some(windows.with_plan(plan)),
             notices: self.notices.clone(),
-        })
+        }
     }
 }

@@ -3,8 +3,8 @@
 use aid_runtime::stream::Trigger;
 use serde::Serialize;
 
-use crate::data::{Feature, FeaturePlan, Kind, Numbers};
-use crate::output::escape::counted;
+use crate::data::{Feature, FeaturePlan, Kind, Numbers, Schema};
+use crate::output::escape::{self, counted};
 
 /// How a model reads a log.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -22,7 +22,8 @@ pub struct WindowInfo {
     pub sample_type: &'static str,
     /// The name of the rule by which windows got their labels.
     pub labelling: &'static str,
-    /// The names of each channel's statistics.
+    /// The names of each channel's statistics. This and the next two are empty where the
+    /// [`features`](Self::features) are listed one by one.
     pub statistics: Vec<&'static str>,
     /// The number of segment means of each channel.
     pub segments: usize,
@@ -34,22 +35,39 @@ pub struct WindowInfo {
     pub ram_bytes: usize,
     /// Whether windows must start where they did in training; `None` if training could not tell.
     pub needs_trigger: Option<bool>,
+    /// The name of each feature, in the order of the model's inputs.
+    pub features: Vec<String>,
+    /// The channels that no feature reads. A sample still has their places, and any value will do.
+    pub unused_channels: Vec<String>,
+    /// For a list of features, how many there are of each kind.
+    #[serde(skip)]
+    listed: Vec<String>,
     /// The lowest and the highest frequency of the bands.
     #[serde(skip)]
     hertz: Option<[f32; 2]>,
 }
 
 impl WindowInfo {
-    pub(crate) fn new(plan: &FeaturePlan, ram_bytes: usize) -> Self {
-        let count = |feature| {
-            plan.kinds()
-                .filter(|kind| kind.feature() == feature)
-                .count()
-        };
-        let statistics = plan
-            .kinds()
-            .filter(|kind| matches!(kind, Kind::Statistic(_)));
-        let bands = plan.kinds().filter_map(|kind| kind.hertz(plan.rate()));
+    pub(crate) fn new(plan: &FeaturePlan, schema: &Schema, ram_bytes: usize) -> Self {
+        let grid: Vec<_> = plan.of_each_channel().collect();
+        let count = |feature| grid.iter().filter(|it| it.feature() == feature).count();
+        let statistics = grid
+            .iter()
+            .filter(|it| matches!(it.kind, Kind::Statistic(_)));
+        let bands = grid.iter().filter_map(|it| it.kind.hertz(plan.rate()));
+        let listed = Feature::ALL
+            .iter()
+            .chain(Feature::BUFFERED)
+            .filter(|_| grid.is_empty())
+            .filter_map(|&feature| {
+                let count = plan
+                    .features
+                    .iter()
+                    .filter(|it| it.feature() == feature)
+                    .count();
+                (count > 0).then(|| format!("{count} {}", feature.name()))
+            });
+        let unused = schema.inputs().into_iter().zip(plan.reads());
         Self {
             length: plan.window,
             stride: plan.stride,
@@ -60,7 +78,7 @@ impl WindowInfo {
                 Numbers::Integers => "i32",
             },
             labelling: plan.labelling.name(),
-            statistics: statistics.map(|kind| kind.feature().name()).collect(),
+            statistics: statistics.map(|it| it.feature().name()).collect(),
             segments: count(Feature::Segments),
             bands: count(Feature::Bands),
             debounce: plan.debounce,
@@ -70,6 +88,11 @@ impl WindowInfo {
                 Some(Trigger::NotNeeded) => Some(false),
                 _ => None,
             },
+            features: plan.names(schema),
+            unused_channels: unused
+                .filter_map(|(name, is_read)| (!is_read).then_some(name))
+                .collect(),
+            listed: listed.collect(),
             hertz: bands.reduce(|[low, _], [_, high]| [low, high]),
         }
     }
@@ -109,10 +132,16 @@ impl WindowInfo {
                 "window",
                 format!("{samples}, every {stride}, labelled by `{labelling}`"),
             ),
-            ("each channel", features.join(", ")),
+            match self.listed[..] {
+                [] => ("each channel", features.join(", ")),
+                _ => ("kinds", self.listed.join(", ")),
+            },
             ("stream RAM", format!("{} bytes", self.ram_bytes)),
             ("trigger", trigger.into()),
         ];
+        if !self.unused_channels.is_empty() {
+            lines.push(("unused channels", escape::listed(&self.unused_channels)));
+        }
         if self.debounce != (1, 1) {
             lines.push((
                 "debounce",

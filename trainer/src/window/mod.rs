@@ -2,6 +2,7 @@
 //!
 //! The features themselves come from [`aid_runtime::stream`], the code that the device runs.
 
+mod bank;
 mod builder;
 mod clock;
 mod counts;
@@ -13,10 +14,12 @@ mod info;
 mod labels;
 mod limits;
 mod options;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod trigger;
 
+pub(crate) use bank::bank;
 pub(crate) use clock::Boundary;
 pub(crate) use cut::Cut;
 pub(crate) use cutter::Cutter;

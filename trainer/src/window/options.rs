@@ -21,7 +21,8 @@ pub struct WindowOptions {
     /// How a window gets its labels when they change inside it.
     pub labelling: Labelling,
     /// The features of each channel. By default they are the mean, deviation, minimum, maximum,
-    /// RMS, slope and segment means, and for windows of 64 samples or more the bands.
+    /// RMS, slope and segment means, and for windows of 64 samples or more the bands. A
+    /// [search](crate::TrainOptions::auto) chooses among these, or by default among every kind.
     pub features: Option<Vec<Feature>>,
     /// The number of segment means, whatever `features` says. By default it is 12, or 6 where
     /// windows overlap.

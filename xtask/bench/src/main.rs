@@ -2,6 +2,7 @@
 
 mod device;
 mod reproduce;
+mod sensor_sets;
 mod table;
 mod training;
 

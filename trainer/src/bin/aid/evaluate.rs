@@ -21,7 +21,7 @@ use crate::{report, scores};
 #[command(after_help = "\
 Examples:
   aid evaluate emotions.arff --protocol paper
-  aid evaluate rig.csv --labels valve,pump --group run --window 60 --report rig.html
+  aid evaluate rig.csv --labels valve,pump --group run --window 60 --auto --report rig.html
   aid evaluate emotions-test.arff --model emotions.aid")]
 pub struct Args {
     /// Data files, or a folder of them; `-` is standard input

@@ -1,6 +1,7 @@
 //! The `aid` command: turns flags into calls of `aid_trainer`, and prints what they return.
 
 mod advice;
+mod choice;
 mod compare;
 mod console;
 mod emulate;

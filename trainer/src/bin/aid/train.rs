@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::{self, PathBuf};
 
-use aid_trainer::measure::Measure::{F1, Hamming, Jaccard, ZeroOne};
+use aid_trainer::measure::Measure::{F1, Hamming, Jaccard, MacroF1, ZeroOne};
 use aid_trainer::report::model_page;
 use aid_trainer::window::WindowInfo;
 use aid_trainer::{Method, OptionsError, Trained};
@@ -13,14 +13,14 @@ use crate::console::{self, Bar};
 use crate::flags::data::DataFlags;
 use crate::flags::training::TrainingFlags;
 use crate::flags::{check_output, usage};
-use crate::{inspect, report, scores};
+use crate::{choice, inspect, report, scores};
 
 /// Train a model on labelled data and write it to a file
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
+  aid train rig.csv --labels valve,pump --group run --window 60 --stride 7 --auto -o rig.aid
   aid train emotions.arff -o emotions.aid
-  aid train rig.csv --labels valve,pump --group run --window 60 --stride 7 -o rig.aid
   aid train rig.csv --labels last:2 --optimize hamming --weights i16 -o small.aid")]
 pub struct Args {
     /// Data files, or a folder of them; `-` is standard input
@@ -81,6 +81,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         object["examples"] = json!(examples);
         object["changed_decisions"] = json!(trained.changed_decisions);
         object["inner_scores"] = json!(inner.map(|inner| scores::to_json(inner, labels)));
+        object["choice"] = json!(trained.choice.as_ref().map(choice::to_json));
         return console::print_json(&object);
     }
     let (out, path) = (&mut io::stdout().lock(), args.output.display());
@@ -97,10 +98,19 @@ fn write(out: &mut impl Write, trained: &Trained, decisions: usize) -> io::Resul
             "\n{changed} of {decisions} decisions ({share:.3}%) differ from the f32 model's."
         )?;
     }
+    if let Some(choice) = &trained.choice {
+        choice::write(out, choice, &trained.model)?;
+    }
+    let window = WindowInfo::of(&trained.model);
     if let Some(inner) = &trained.inner_scores {
-        let measures = [F1, Jaccard, Hamming, ZeroOne];
-        let figures = measures.map(|m| format!("{} {}%", m.title(), scores::cell(inner, m)));
-        let when = match WindowInfo::of(&trained.model) {
+        let measures = trained
+            .choice
+            .iter()
+            .map(|_| MacroF1)
+            .chain([F1, Jaccard, Hamming, ZeroOne]);
+        let figures =
+            Vec::from_iter(measures.map(|m| format!("{} {}%", m.title(), scores::cell(inner, m))));
+        let when = match &window {
             Some(window) if window.debounce != (1, 1) => ", before debouncing",
             _ => "",
         };
@@ -108,6 +118,12 @@ fn write(out: &mut impl Write, trained: &Trained, decisions: usize) -> io::Resul
         writeln!(
             out,
             "Tuning saw these folds; `aid evaluate` scores on folds that it did not see."
+        )?;
+    }
+    if window.is_some() && trained.choice.is_none() {
+        writeln!(
+            out,
+            "\nTry --auto: it chooses the features and the model, and on most logs scores higher."
         )?;
     }
     Ok(())

@@ -37,7 +37,7 @@ fn through_a_basis_a_contribution_is_what_the_logit_loses_with_the_feature_at_it
     let mut dice = Dice::new(1);
     let mut parameters = dice.plain(4, 1);
     let (centres, gamma) = (dice.matrix((4, 4), -1.0..1.0), 0.5);
-    parameters.expansion = Expansion::Prototypes(Prototypes { centres, gamma });
+    parameters.expansion.prototypes = Some(Prototypes { centres, gamma });
     parameters.dependent = None;
     parameters.decision.label_set = LabelSetRule::AtLeastOne;
     let x = dice.matrix((10, 4), -3.0..3.0);

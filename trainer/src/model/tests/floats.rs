@@ -21,7 +21,36 @@ fn specified_sums(parameters: &Parameters, x: &[f32]) -> [Vec<f32>; 2] {
     let mut z: Vec<_> = (0..x.len())
         .map(|k| (filled(k) - offset[k]) * scale[k])
         .collect();
-    if let Expansion::Prototypes(Prototypes { centres, gamma }) = &parameters.expansion {
+    let Expansion {
+        prototypes,
+        hidden,
+        trees,
+    } = &parameters.expansion;
+    let dot = |bias: f32, weights: &[f32], inputs: &[f32]| {
+        (0..inputs.len()).fold(bias, |logit, k| logit + weights[k] * inputs[k])
+    };
+    let units = hidden
+        .iter()
+        .flat_map(|layer| layer.weights.outer_iter().zip(&layer.bias));
+    let units: Vec<_> = units
+        .map(|(weights, &bias)| dot(bias, &weights.to_vec(), &z).max(0.0))
+        .collect();
+    let (mut reached, mut before) = (Vec::new(), 0);
+    for Tree(splits) in trees {
+        let mut node = 0;
+        while node < 128 {
+            let split = splits[node];
+            node =
+                split.children[usize::from(z[usize::from(split.feature)] > split.threshold)].into();
+        }
+        reached.push(before + node - 128);
+        before += splits.len() + 1;
+    }
+    let of_leaves = parameters
+        .rows()
+        .flat_map(|(weights, _)| weights.to_vec().split_off(weights.len() - before));
+    let step = of_leaves.map(f32::abs).fold(0.0, f32::max) / 127.0;
+    if let Some(Prototypes { centres, gamma }) = prototypes {
         let kernel = |c: ndarray::ArrayView1<f32>| {
             let mut lanes = [0.0; 4];
             (0..z.len()).for_each(|k| lanes[k % 4] += (z[k] - c[k]) * (z[k] - c[k]));
@@ -30,7 +59,15 @@ fn specified_sums(parameters: &Parameters, x: &[f32]) -> [Vec<f32>; 2] {
         z = centres.outer_iter().map(kernel).collect();
     }
     let logits = |Layer { weights, bias }: &Layer| -> Vec<f32> {
-        let logit = |j| (0..z.len()).fold(bias[j], |logit, k| logit + weights[[j, k]] * z[k]);
+        let logit = |j| {
+            let weights = weights.row(j).to_vec();
+            let (of_units, of_leaves) = weights[z.len()..].split_at(units.len());
+            let logit = dot(bias[j], &weights, &z) + dot(0.0, of_units, &units);
+            let terms = reached
+                .iter()
+                .map(|&leaf| step * (of_leaves[leaf] / step).round());
+            terms.fold(logit, |logit, term| logit + term)
+        };
         (0..bias.len()).map(logit).collect()
     };
     let first = logits(&parameters.independent);
@@ -92,6 +129,29 @@ fn specified_tags(decision: &Decision, [first, second]: &[Vec<f32>; 2]) -> Vec<b
                 .max_by(|a, b| total(a).total_cmp(&total(b)));
             on = best.unwrap().labels.clone();
         }
+        LabelSetRule::Exclusive(Exclusions {
+            conflicts,
+            required,
+        }) => {
+            let falling = |mut labels: Vec<usize>| {
+                labels.sort_by(|&a, &b| margin(b).total_cmp(&margin(a)));
+                labels
+            };
+            let wanted = falling(std::mem::take(&mut on));
+            let is_free = |label: &usize, on: &[usize]| {
+                on.iter().all(|&given| !conflicts[given].contains(label))
+            };
+            for group in required {
+                on.extend(
+                    falling(group.clone())
+                        .into_iter()
+                        .find(|label| is_free(label, &on)),
+                );
+            }
+            for label in wanted {
+                on.extend(is_free(&label, &on).then_some(label));
+            }
+        }
         _ => {}
     }
     labels.map(|j| on.contains(&j)).collect()
@@ -104,7 +164,10 @@ fn every_mixture_of_parts_gives_the_specified_bits_from_dense_and_sparse_rows() 
     for round in 0..400 {
         let labels = [1, 2, 3, 5, 6, 32, 33, 64, 65][round % 9];
         let features = 1 + dice.below(20);
-        let parameters = dice.any(features, labels, Weights::F32);
+        let parameters = match round % 2 {
+            0 => dice.any(features, labels, Weights::F32),
+            _ => dice.expanded(features, labels, Weights::F32),
+        };
         let mut x = dice.thin_matrix((6, features), -4.0..4.0);
         if parameters.scaler.fill[0].is_some() {
             x[[0, 0]] = f32::NAN;
@@ -137,7 +200,7 @@ fn every_mixture_of_parts_gives_the_specified_bits_from_dense_and_sparse_rows() 
     }
     parts_met.sort_by_key(|&part| part as u8);
     parts_met.dedup();
-    assert_eq!(parts_met.len(), 13, "all but Fractions: {parts_met:?}");
+    assert_eq!(parts_met.len(), 16, "all but Fractions: {parts_met:?}");
 }
 
 #[test]
@@ -165,7 +228,7 @@ fn a_value_that_is_not_finite_is_an_error_with_any_parts_unless_it_is_a_nan_with
     let mut dice = Dice::new(3);
     for round in 0..120 {
         let weights = Weights::ALL[round % 3];
-        let mut parameters = dice.any(3, 2, weights);
+        let mut parameters = [Dice::any, Dice::expanded][round % 2](&mut dice, 3, 2, weights);
         parameters.scaler.scale[2] = dice.pick(&[0.0, 1.0]);
         let model = encode(&parameters, weights, &dice.matrix((4, 3), -1.0..1.0));
         for bad in [f32::NAN, -f32::NAN, f32::INFINITY, f32::NEG_INFINITY] {

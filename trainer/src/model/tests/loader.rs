@@ -12,7 +12,8 @@ fn models() -> Vec<Model> {
     let mut dice = Dice::new(1);
     let model = |round: usize| {
         let weights = Weights::ALL[round % 3];
-        let parameters = dice.any(FEATURES, 5, weights);
+        let parameters =
+            [Dice::any, Dice::expanded][round / 3 % 2](&mut dice, FEATURES, 5, weights);
         let x = dice.matrix((9, FEATURES), -9.0..9.0);
         encode(
             &parameters,
@@ -27,6 +28,9 @@ fn models() -> Vec<Model> {
     let models: Vec<_> = (0..24).map(model).collect();
     for part in [
         Part::Basis,
+        Part::Hidden,
+        Part::Trees,
+        Part::Exclusive,
         Part::Pruned,
         Part::BestKnown,
         Part::Fills,
@@ -40,7 +44,7 @@ fn models() -> Vec<Model> {
     models
 }
 
-fn mend_checksum(bytes: &mut [u8]) {
+pub(super) fn mend_checksum(bytes: &mut [u8]) {
     let (covered, stored) = bytes.split_last_chunk_mut().unwrap();
     *stored = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC)
         .checksum(covered)
@@ -74,6 +78,7 @@ fn use_if_it_opens(bytes: &[u8]) -> bool {
     let Ok(model) = Model::from_bytes(bytes) else {
         return false;
     };
+    let _ = (model.exclusions(), model.trees(), model.hidden_units());
     let mut predictor = model.predictor();
     for x in [3.0, -1e9, f32::NAN] {
         let dense = vec![x; model.features()];

@@ -1,5 +1,6 @@
 //! Models made up here, encoded, and run through the runtime.
 
+mod expansions;
 mod explanations;
 mod floats;
 mod integers;
@@ -7,7 +8,8 @@ mod loader;
 
 use std::ops::Range;
 
-use ndarray::{Array2, array};
+use aid_runtime::internal::Split;
+use ndarray::{Array2, Axis, array, concatenate};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
@@ -37,7 +39,7 @@ fn pump() -> (Schema, Parameters, Features) {
             scale: vec![0.1, 1.0, 10.0],
             fill: vec![None; 3],
         },
-        expansion: Expansion::None,
+        expansion: Expansion::default(),
         independent: layer(2.0),
         dependent: Some(Dependent {
             layer: layer(1.5),
@@ -161,7 +163,7 @@ impl Dice {
             inputs = 1 + self.below(6);
             let centres = self.matrix((inputs, features), -1.0..1.0);
             let gamma = 1.0 / features as f32;
-            parameters.expansion = Expansion::Prototypes(Prototypes { centres, gamma });
+            parameters.expansion.prototypes = Some(Prototypes { centres, gamma });
             parameters.independent = self.layer(labels, inputs);
         }
         parameters.dependent = (self.below(6) > 0).then(|| Dependent {
@@ -179,11 +181,64 @@ impl Dice {
         parameters
     }
 
+    /// As `any`, with a hidden layer, trees or both.
+    fn expanded(&mut self, features: usize, labels: usize, weights: Weights) -> Parameters {
+        let mut parameters = self.any(features, labels, weights);
+        let (units, trees) = self.pick(&[(1, 0), (7, 0), (0, 1), (0, 3), (4, 2), (5, 3)]);
+        parameters.expansion.hidden = (units > 0).then(|| self.layer(units, features));
+        parameters.expansion.trees = (0..trees).map(|_| self.tree(features)).collect();
+        let inputs = parameters.inputs();
+        for layer in parameters.layers_mut() {
+            let more = self.matrix((labels, inputs.leaves.end - inputs.direct.end), -1.0..1.0);
+            layer.weights = concatenate(Axis(1), &[layer.weights.view(), more.view()]).unwrap();
+        }
+        parameters
+    }
+
+    /// Each split takes the place of a leaf of the tree so far.
+    fn tree(&mut self, features: usize) -> Tree {
+        let mut splits: Vec<Split<f32>> = Vec::new();
+        let mut leaves = Vec::new();
+        for node in 0..1 + self.below(6) {
+            if node > 0 {
+                let (parent, side): (usize, usize) = leaves.swap_remove(self.below(leaves.len()));
+                splits[parent].children[side] = node as u8;
+            }
+            leaves.extend([(node, 0), (node, 1)]);
+            splits.push(Split {
+                threshold: self.list(1, -0.5..0.5)[0],
+                feature: self.below(features) as u16,
+                children: [0; 2],
+            });
+        }
+        for ((parent, side), leaf) in leaves.into_iter().zip(Split::LEAF..) {
+            splits[parent].children[side] = leaf;
+        }
+        Tree(splits)
+    }
+
+    fn exclusions(&mut self, labels: usize) -> Exclusions {
+        let draws = self.matrix((labels, labels), 0.0..1.0);
+        let conflicts = |j: usize| {
+            (0..labels)
+                .filter(|&k| j != k && draws[[j.min(k), j.max(k)]] < 0.4)
+                .collect()
+        };
+        let group = |_| (0..labels).filter(|_| self.below(2) == 0).collect();
+        let mut required: Vec<Vec<_>> = (0..labels % 3).map(group).collect();
+        required.retain(|group| !group.is_empty());
+        Exclusions {
+            conflicts: (0..labels).map(conflicts).collect(),
+            required,
+        }
+    }
+
     fn decision(&mut self, labels: usize) -> Decision {
         let aggregation = self.pick(&AGGREGATIONS);
         let mut thresholds = self.list(2 * labels, -0.5..1.0).as_chunks().0.to_vec();
-        let label_set = match self.below(3) {
+        let label_set = match self.below(4) {
             0 => LabelSetRule::Each,
+            3 => LabelSetRule::Exclusive(self.exclusions(labels)),
             1 => LabelSetRule::AtLeastOne,
             _ => {
                 let priors = self.list(5, -3.0..0.0).into_iter();

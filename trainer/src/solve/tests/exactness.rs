@@ -5,7 +5,7 @@ use std::io::{self, Write as _};
 use std::process::Command;
 use std::{env, fs};
 
-use ndarray::{Array1, Axis, s};
+use ndarray::Array1;
 use pulp::Scalar;
 
 use super::{Kind, PlainProblem, Sample, flatten, norm};
@@ -14,7 +14,7 @@ use crate::solve::descent::Descent;
 use crate::solve::lanes::LANES;
 use crate::solve::matrix::Matrix;
 use crate::solve::stopping::Tolerance;
-use crate::solve::{GRID, Penalty, Search};
+use crate::solve::{GRID, Search};
 
 /// The weights that `liblinear-train` finds, or `None` where it is not installed.
 fn liblinear(problem: &PlainProblem, c: f64, constant: f64) -> Option<Array1<f64>> {
@@ -74,34 +74,14 @@ fn weights_agree_with_liblinear() {
     }
 }
 
-/// The weights at a constant of ten, where the first `d` columns are the features. LIBLINEAR knows
-/// only the even penalty, so it gets each feature times √v, with v as in docs/sensor-logs.md.
-fn for_tuning(problem: &PlainProblem, d: usize, c: f64, penalty: Penalty) -> Option<Array1<f64>> {
-    let mut scales = Array1::ones(problem.x.ncols());
-    if penalty == Penalty::ByRelevance {
-        let x = problem.x.slice(s![.., ..d]);
-        let x = &x - &x.mean_axis(Axis(0)).unwrap();
-        let squared = x.t().dot(&problem.y).pow2() / x.pow2().sum_axis(Axis(0));
-        let squared = squared.mapv(|r| if r.is_finite() { r } else { 0.0 });
-        let v = (&squared / squared.mean().unwrap() + 0.1) / 1.1;
-        scales.slice_mut(s![..d]).assign(&v.sqrt());
-    }
-    let (x, y) = (&problem.x * &scales, problem.y.clone());
-    Some(liblinear(&PlainProblem { x, y }, c, 10.0)? * scales)
-}
-
-fn check_models_for_tuning(sample: &Sample, penalty: Penalty) -> Option<()> {
+fn check_models_for_tuning(sample: &Sample) -> Option<()> {
     let (problems, splits, d) = (sample.problems(), sample.splits(), sample.x.ncols());
     for search in [
         Search::LogLoss(&splits),
         Search::FixedOnFolds(30.0, &splits),
     ] {
-        for (problem, fit) in problems
-            .iter()
-            .zip(sample.fit_under(penalty, &problems, search))
-        {
-            let exact_on =
-                |rows: &[usize]| for_tuning(&sample.plain(problem, rows), d, fit.c, penalty);
+        for (problem, fit) in problems.iter().zip(sample.fit(&problems, search)) {
+            let exact_on = |rows: &[usize]| liblinear(&sample.plain(problem, rows), fit.c, 10.0);
             let exact = exact_on(&sample.all_rows())?;
             let error = norm(&(flatten(&fit.model) - &exact)) / norm(&exact);
             assert!(error < 1e-3, "{d} features, C = {}: off by {error}", fit.c);
@@ -117,27 +97,14 @@ fn check_models_for_tuning(sample: &Sample, penalty: Penalty) -> Option<()> {
     Some(())
 }
 
-const FOR_TUNING: [(Kind, usize); 3] = [
-    (Kind::Collinear, 30),
-    (Kind::Collinear, 120),
-    (Kind::Sparse, 30),
-];
-
 #[test]
 fn models_for_tuning_agree_with_liblinear_at_a_constant_of_ten() {
-    for (kind, d) in FOR_TUNING {
-        check_models_for_tuning(&Sample::new(kind, (400, d), 2), Penalty::Even);
-    }
-}
-
-#[test]
-fn a_penalty_by_relevance_agrees_with_liblinear_on_rescaled_features() {
-    for (kind, d) in FOR_TUNING {
-        let Sample { mut x, labels, .. } = Sample::new(kind, (400, d), 2);
-        // Columns that have no correlation with anything.
-        x.column_mut(4).fill(0.0);
-        x.column_mut(5).fill(0.5);
-        check_models_for_tuning(&Sample::with(kind, x, labels), Penalty::ByRelevance);
+    for (kind, d) in [
+        (Kind::Collinear, 30),
+        (Kind::Collinear, 120),
+        (Kind::Sparse, 30),
+    ] {
+        check_models_for_tuning(&Sample::new(kind, (400, d), 2));
     }
 }
 

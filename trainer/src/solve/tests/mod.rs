@@ -1,7 +1,6 @@
 //! Generated problems, and the plain `f64` arithmetic that the solver is checked against.
 
 mod exactness;
-mod relevance;
 mod search;
 mod simd;
 
@@ -9,7 +8,7 @@ use ndarray::{Array1, Array2, Axis, concatenate};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
-use super::{Design, Fit, Linear, Penalty, Problem, Search, fit};
+use super::{Design, Fit, Linear, Problem, Search, fit};
 use crate::data::{Features, SparseRows};
 use crate::folds::Split;
 
@@ -70,7 +69,6 @@ impl Sample {
         Design {
             features: &self.features,
             extra: self.labels.view(),
-            penalty: Penalty::Even,
         }
     }
 
@@ -88,15 +86,7 @@ impl Sample {
     }
 
     fn fit(&self, problems: &[Problem], search: Search) -> Vec<Fit> {
-        self.fit_under(Penalty::Even, problems, search)
-    }
-
-    fn fit_under(&self, penalty: Penalty, problems: &[Problem], search: Search) -> Vec<Fit> {
-        let design = Design {
-            penalty,
-            ..self.design()
-        };
-        fit(&design, problems, search, &())
+        fit(&self.design(), problems, search, &())
     }
 
     fn splits(&self) -> Vec<Split> {

@@ -18,7 +18,7 @@ use std::ops::Range;
 use ndarray::{Array2, ArrayView2, Axis, Slice, Zip};
 
 use crate::measure::{Overlap, Target};
-use crate::model::{Aggregation, Decision, LabelSetRule};
+use crate::model::{Aggregation, Decision, Exclusions, LabelSetRule};
 use grid::Levels;
 
 /// The logits that the inner models gave for examples that they had not seen.
@@ -42,6 +42,31 @@ pub(super) struct Goal {
     pub label_sets: LabelSets,
     /// For each label, the highest false-alarm rate allowed.
     pub caps: Vec<Option<f64>>,
+    /// What every answer must hold to.
+    pub exclusions: Option<Exclusions>,
+}
+
+impl Goal {
+    /// The rule that holds to the exclusions, and asks for nothing more.
+    pub fn plain_rule(&self) -> LabelSetRule {
+        self.rule(Empty::Allowed)
+    }
+
+    fn rule(&self, empty: Empty) -> LabelSetRule {
+        let Some(mut exclusions) = self.exclusions.clone() else {
+            return match empty {
+                Empty::Allowed => LabelSetRule::Each,
+                Empty::Replaced => LabelSetRule::AtLeastOne,
+            };
+        };
+        // A label given in place of none would get past its cap.
+        let is_free = |group: &Vec<usize>| group.iter().all(|&label| self.caps[label].is_none());
+        exclusions.required.retain(is_free);
+        if empty == Empty::Replaced && exclusions.required.is_empty() {
+            exclusions.required.push((0..self.caps.len()).collect());
+        }
+        LabelSetRule::Exclusive(exclusions)
+    }
 }
 
 /// Whether the labels of one example may be decided together.
@@ -98,7 +123,17 @@ fn best_among(held_out: &HeldOut, goal: &Goal, aggregations: &[Aggregation]) -> 
     };
     let finalist = |(&empty, (combiner, start)): (&Empty, (Combiner, usize))| {
         let levels = Levels::of(held_out.margins(combiner).view());
-        let steps = single::thresholds(&levels, held_out.truth.view(), start, goal.target, empty);
+        let mut steps =
+            single::thresholds(&levels, held_out.truth.view(), start, goal.target, empty);
+        // Where one of some labels is always given, only their differences count, and thresholds
+        // that were tuned for each alone would tilt those.
+        for &label in goal
+            .exclusions
+            .iter()
+            .flat_map(|it| it.required.iter().flatten())
+        {
+            steps[label] = start;
+        }
         let threshold = |(label, step): (usize, usize)| {
             let cap = goal.caps[label];
             let least = cap.map_or(f32::MIN, |cap| {
@@ -109,10 +144,7 @@ fn best_among(held_out: &HeldOut, goal: &Goal, aggregations: &[Aggregation]) -> 
         let decision = Decision {
             aggregation: combiner.aggregation,
             thresholds: steps.into_iter().enumerate().map(threshold).collect(),
-            label_set: match empty {
-                Empty::Allowed => LabelSetRule::Each,
-                Empty::Replaced => LabelSetRule::AtLeastOne,
-            },
+            label_set: goal.rule(empty),
         };
         let tags = held_out.tags(&decision, ..);
         let gains = gains(held_out.truth.view(), tags.view(), goal.target);

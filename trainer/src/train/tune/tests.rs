@@ -37,6 +37,7 @@ fn goal(target: Target, aggregations: &[Aggregation], labels: usize) -> Goal {
         aggregations: aggregations.into(),
         label_sets: LabelSets::Together,
         caps: vec![None; labels],
+        exclusions: None,
     }
 }
 

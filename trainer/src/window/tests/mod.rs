@@ -1,2 +1,3 @@
 mod cutting;
+mod lists;
 mod streaming;

@@ -20,7 +20,7 @@ fn planned(length: usize, stride: usize, channels: usize) -> FeaturePlan {
 }
 
 /// The index of each sample that completes a window, with that window.
-fn run<S: Sample>(section: &[u8], values: &[S]) -> Vec<(usize, Vec<S>, Option<Fault>)> {
+pub(super) fn run<S: Sample>(section: &[u8], values: &[S]) -> Vec<(usize, Vec<S>, Option<Fault>)> {
     let plan = Plan::from_bytes(section).unwrap();
     let mut memory = vec![u64::MAX; plan.memory_words()];
     let mut stream = Stream::new(plan, &mut memory).unwrap();
@@ -35,7 +35,7 @@ fn run<S: Sample>(section: &[u8], values: &[S]) -> Vec<(usize, Vec<S>, Option<Fa
         .collect()
 }
 
-fn features<S: Sample>(section: &[u8], values: &[S]) -> Vec<S> {
+pub(super) fn features<S: Sample>(section: &[u8], values: &[S]) -> Vec<S> {
     run(section, values).remove(0).1
 }
 
@@ -90,7 +90,7 @@ proptest! {
         floats.trigger = Some(aid_runtime::stream::Trigger::Needed);
         floats.channels.iter_mut().for_each(|channel| channel.range = [-2.0, size.round().into()]);
         for plan in [in_integers(floats.clone(), &[size; 3]).unwrap(), floats] {
-            prop_assert_eq!(FeaturePlan::decode(Plan::from_bytes(&plan.encode()).unwrap()), plan);
+            prop_assert_eq!(FeaturePlan::decode(Plan::from_bytes(&plan.encode()).unwrap()), Some(plan));
         }
     }
 

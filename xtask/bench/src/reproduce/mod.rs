@@ -40,6 +40,8 @@ enum Part {
     Paper,
     /// Our recipe against the best of them
     Recipe,
+    /// `--auto` against the recipe
+    Auto,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -53,11 +55,15 @@ pub fn run(args: Args) -> Result<()> {
         folder,
         resume: args.resume,
     };
-    if args.only != Some(Part::Recipe) {
+    let wants = |part| args.only.is_none_or(|only| only == part);
+    if wants(Part::Paper) {
         paper::print(&runs, &published)?;
     }
-    if args.only != Some(Part::Paper) {
+    if wants(Part::Recipe) {
         recipe::print(&runs, &published)?;
+    }
+    if wants(Part::Auto) {
+        recipe::print_auto(&runs)?;
     }
     Ok(())
 }

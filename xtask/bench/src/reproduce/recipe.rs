@@ -29,25 +29,9 @@ pub fn print(runs: &Runs, published: &Published) -> Result<()> {
         } else {
             "0"
         };
-        let run = |seed: &&str| {
-            let flags = [
-                "--optimize",
-                &MEASURES.join(","),
-                "--basis",
-                basis,
-                "--seed",
-                seed,
-            ];
-            runs.evaluate(set, &format!("seed-{seed}"), &flags)
-        };
-        let seeds: Vec<Value> = SEEDS.iter().map(run).collect::<Result<_>>()?;
+        let seeds = each_seed(runs, set, "seed", &["--basis", basis])?;
         for measure in MEASURES {
-            let mean = |method: &str| -> Result<f64> {
-                let scores = seeds
-                    .iter()
-                    .map(|run| percent(&run["optimized"][measure][method][measure]));
-                Ok(scores.sum::<Result<f64>>()? / SEEDS.len() as f64)
-            };
+            let mean = |method| scores(&seeds, measure, method).map(mean);
             let sign = if matches!(measure, "hamming" | "zero_one") {
                 -1.0
             } else {
@@ -81,4 +65,51 @@ pub fn print(runs: &Runs, published: &Published) -> Result<()> {
     }
     println!("\nBeaten: {beaten} of {}.", SETS.len() * MEASURES.len());
     Ok(())
+}
+
+/// `--auto` beside the recipe, where that has prototypes.
+pub fn print_auto(runs: &Runs) -> Result<()> {
+    print_header(
+        "`--auto` beside the recipe",
+        &["Set", "Measure", "Recipe", "`--auto`"],
+    );
+    for set in REAL_VALUED {
+        let recipe = each_seed(runs, set, "seed", &["--basis", "128"])?;
+        let auto = each_seed(runs, set, "auto", &["--auto", "--method", "aid"])?;
+        for measure in MEASURES {
+            let cell = |seeds: &[Value]| -> Result<String> {
+                let scores = scores(seeds, measure, "aid")?;
+                let [least, most] =
+                    [f64::min, f64::max].map(|pick| scores.iter().copied().reduce(pick));
+                Ok(format!(
+                    "{} ({} to {})",
+                    figure(Some(mean(scores))),
+                    figure(least),
+                    figure(most)
+                ))
+            };
+            print_row([set.into(), measure.into(), cell(&recipe)?, cell(&auto)?]);
+        }
+    }
+    Ok(())
+}
+
+fn each_seed(runs: &Runs, set: &str, name: &str, flags: &[&str]) -> Result<Vec<Value>> {
+    let run = |seed: &&str| {
+        let more = ["--optimize", &MEASURES.join(","), "--seed", seed];
+        runs.evaluate(set, &format!("{name}-{seed}"), &[flags, &more].concat())
+    };
+    SEEDS.iter().map(run).collect()
+}
+
+/// For each seed, a method's score in the measure that it was tuned for.
+fn scores(seeds: &[Value], measure: &str, method: &str) -> Result<Vec<f64>> {
+    seeds
+        .iter()
+        .map(|run| percent(&run["optimized"][measure][method][measure]))
+        .collect()
+}
+
+fn mean(scores: Vec<f64>) -> f64 {
+    scores.iter().sum::<f64>() / scores.len() as f64
 }

@@ -4,6 +4,7 @@ mod generate;
 mod peers;
 mod process;
 mod scale;
+mod search;
 mod threads;
 
 use std::io::{self, Write};
@@ -37,6 +38,8 @@ enum Part {
     Peers,
     /// The default protocol beside the paper's
     Defaults,
+    /// `--auto` beside plain training by the first release
+    Auto,
     /// Two threads beside one; needs an idle machine
     Threads,
     /// Ten times the rows, and ten times the features
@@ -59,6 +62,10 @@ pub fn run(args: Args) -> Result<()> {
             Part::Defaults => (
                 "The default protocol: processor seconds on one thread",
                 peers::against_paper(&aid, &args, &mut targets)?,
+            ),
+            Part::Auto => (
+                "`aid train --auto`: processor seconds over all threads",
+                search::table(&aid, &mut targets)?,
             ),
             Part::Threads => (
                 "Two threads: seconds on the clock",

@@ -1,5 +1,6 @@
 //! Runs `aid` and measures the whole process.
 
+use std::env::consts::EXE_EXTENSION;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -8,6 +9,7 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use tempfile::{NamedTempFile, TempDir};
 use wait4::Wait4;
+use xshell::cmd;
 
 /// A release build of `aid`, and the folder that it runs in.
 pub(super) struct Aid {
@@ -28,8 +30,28 @@ pub(super) struct Cost {
 
 impl Aid {
     pub(super) fn build() -> Result<Self> {
+        Self::of(xtask::release_aid(&xtask::shell()?)?)
+    }
+
+    /// That of an earlier commit of this repository.
+    pub(super) fn build_commit(commit: &str) -> Result<Self> {
+        let (shell, root) = (xtask::shell()?, xtask::target().join(commit));
+        let program = root.join("bin/aid").with_extension(EXE_EXTENSION);
+        if !program.exists() {
+            let repository = format!("file://{}", xtask::root().display());
+            let commit = cmd!(shell, "git rev-parse {commit}").read()?;
+            cmd!(
+                shell,
+                "cargo install aid-trainer --locked --git {repository} --rev {commit} --root {root}"
+            )
+            .run()?;
+        }
+        Self::of(program)
+    }
+
+    fn of(program: PathBuf) -> Result<Self> {
         Ok(Self {
-            program: xtask::release_aid(&xtask::shell()?)?,
+            program,
             // The system's temporary folder may be in memory, and too small for a million rows.
             folder: TempDir::new_in(xtask::target())?,
         })

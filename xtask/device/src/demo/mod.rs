@@ -47,7 +47,7 @@ pub fn run() -> Result<()> {
     shell.write_file("simulated.csv", log(&mut pump)?)?;
 
     let flags = format!(
-        "--labels {} --group run --rate {RATE} --window {WINDOW} --weights i16",
+        "--labels {} --group run --rate {RATE} --window {WINDOW} --auto --weights i16",
         FAULTS.join(",")
     );
     heading("2. Cross-validate on the simulated data")?;

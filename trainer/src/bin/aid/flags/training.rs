@@ -12,14 +12,19 @@ use super::usage;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Training", about = None, long_about = None)]
 pub struct TrainingFlags {
+    /// Choose a log's features, an expansion such as trees, and the decision, in inner folds. Start
+    /// with this
+    #[arg(long)]
+    auto: bool,
+
     /// `paper` does just what the paper does: no scaling, C by accuracy, thresholds of zero
     #[arg(long, default_value = "tuned")]
     #[arg(value_parser = choice([("tuned", Protocol::Tuned), ("paper", Protocol::Paper)]))]
     protocol: Protocol,
 
     /// Choose the thresholds, the aggregation and the rule for label sets for a measure: f1,
-    /// jaccard, hamming, zero_one or macro_f1. `evaluate` takes a list [default: OR, with
-    /// thresholds for f1]
+    /// jaccard, hamming, zero_one or macro_f1. `evaluate` takes a list [default: macro_f1
+    /// under --auto; otherwise OR, with thresholds for f1]
     #[arg(long, value_name = "MEASURE", value_delimiter = ',')]
     pub optimize: Vec<Target>,
 
@@ -87,6 +92,7 @@ impl TrainingFlags {
     /// The options for the first measure of `--optimize`. Starts the threads.
     pub fn first_options(&self) -> anyhow::Result<TrainOptions> {
         let mut options = TrainOptions::default();
+        options.auto = self.auto;
         options.protocol = self.protocol;
         options.optimize = self.optimize.first().copied();
         options.aggregate = self.aggregate;

@@ -24,9 +24,9 @@ pub struct WindowFlags {
     window_labels: Option<Labelling>,
 
     /// The features of each channel [default: mean,deviation,min,max,rms,slope,segments, and bands
-    /// from a window of 64]
+    /// from a window of 64; --auto chooses among all]
     #[arg(long, value_name = "A,B", requires = "window", value_delimiter = ',')]
-    #[arg(value_parser = choice(Feature::ALL.iter().map(|&kind| (kind.name(), kind))))]
+    #[arg(value_parser = choice(Feature::ALL.iter().chain(Feature::BUFFERED).map(|&kind| (kind.name(), kind))))]
     features: Option<Vec<Feature>>,
 
     /// The number of segment means [default: 12, or 6 where windows overlap]

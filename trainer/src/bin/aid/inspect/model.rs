@@ -25,10 +25,38 @@ pub fn model_json(model: &Model) -> serde_json::Value {
         "bytes": model.bytes().len(),
         "inputs": model.schema().inputs(),
         "prototypes": model.prototypes(),
+        "hidden_units": model.hidden_units(),
+        "trees": model.trees(),
         "parts": parts(model),
         "schema_hash": model.schema_hash(),
         "window": WindowInfo::of(model),
     })
+}
+
+/// What the model holds to among its labels.
+fn exclusions(model: &Model) -> Vec<(&'static str, String)> {
+    let Some(exclusions) = model.exclusions() else {
+        return Vec::new();
+    };
+    let labels = &model.schema().labels;
+    let names =
+        |group: &[usize]| some_of(&Vec::from_iter(group.iter().map(|&k| labels[k].clone())));
+    let conflicts = exclusions.conflicts.iter().enumerate();
+    let pairs = conflicts
+        .flat_map(|(j, others)| others.iter().filter(move |&&k| j < k).map(move |&k| (j, k)));
+    let pairs = Vec::from_iter(pairs.map(|(j, k)| format!("{} + {}", labels[j], labels[k])));
+    let never = match pairs.len() == labels.len() * (labels.len() - 1) / 2 {
+        true => "any two labels".into(),
+        false => some_of(&pairs),
+    };
+    let required = exclusions
+        .required
+        .iter()
+        .map(|group| ("always one of", names(group)));
+    [("never together", never)]
+        .into_iter()
+        .chain(required)
+        .collect()
 }
 
 /// The few lines that `inspect` and `train` say of a model.
@@ -39,9 +67,14 @@ pub fn write_model(out: &mut impl Write, model: &Model) -> io::Result<()> {
         ("features", model.features().to_string()),
         ("labels", model.schema().labels.len().to_string()),
     ];
-    if model.prototypes() > 0 {
-        facts.push(("prototypes", model.prototypes().to_string()));
-    }
+    let expansions = [
+        ("prototypes", model.prototypes()),
+        ("hidden units", model.hidden_units()),
+        ("trees", model.trees()),
+    ];
+    let present = expansions.into_iter().filter(|&(_, count)| count > 0);
+    facts.extend(present.map(|(name, count)| (name, count.to_string())));
+    facts.extend(exclusions(model));
     facts.extend(WindowInfo::of(model).iter().flat_map(WindowInfo::lines));
     facts.push(("size", format!("{} bytes", model.bytes().len())));
     facts.push(("runtime parts", parts(model).join(", ")));
@@ -71,6 +104,12 @@ pub fn write_schema(out: &mut impl Write, model: &Model, length: Length) -> io::
         (interest, [indices, column.name.clone(), read_as])
     });
     grid::write_list(out, ["input", "column", "read as"], columns, length)?;
+
+    if let Some(window) = WindowInfo::of(model).filter(|window| window.statistics.is_empty()) {
+        let features = window.features.into_iter().enumerate();
+        let features = features.map(|(k, name)| (Interest::Routine, [k.to_string(), name]));
+        grid::write_list(out, ["feature", "name"], features, length)?;
+    }
 
     let labels = schema.labels.iter().enumerate();
     let labels = labels.map(|(k, name)| (Interest::Routine, [k.to_string(), name.clone()]));

@@ -1,0 +1,63 @@
+//! Feeds a grid's accumulator when windows overlap.
+
+use crate::features::{Accumulator, Arena, Plan, Sample};
+
+/// The samples that overlapping windows share; empty if they share none.
+///
+/// When a window ends, the next has already begun. Rather than go over its old samples at once,
+/// each push takes `pace` of them, which is just enough to catch up by the window's end.
+pub(super) struct Backlog<'a, S> {
+    ring: &'a mut [S],
+    /// Where in the ring the next sample goes.
+    next: usize,
+    /// How many of the newest samples the current window has yet to absorb.
+    pub waiting: usize,
+    pace: usize,
+}
+
+impl<'a, S: Sample> Backlog<'a, S> {
+    pub fn new(plan: &Plan, arena: &mut Arena<'a>) -> Option<Self> {
+        let ring = arena.take(plan.sizes().backlog)?;
+        Some(Self {
+            ring: ring.get_mut(..plan.backlog_rows() * plan.channels())?,
+            next: 0,
+            waiting: 0,
+            pace: (plan.window() - 1).checked_div(plan.stride()).unwrap_or(0) + 1,
+        })
+    }
+
+    /// Passes on a sample, after some of those that wait.
+    #[inline]
+    pub fn pass(&mut self, sample: &[S], accumulator: &mut Accumulator<S>) {
+        if self.ring.is_empty() {
+            accumulator.absorb(sample);
+        } else {
+            self.store(sample);
+            self.feed(accumulator);
+        }
+    }
+
+    fn store(&mut self, sample: &[S]) {
+        for (slot, &value) in self.ring.iter_mut().skip(self.next).zip(sample) {
+            *slot = value;
+        }
+        self.next += sample.len();
+        if self.next == self.ring.len() {
+            self.next = 0;
+        }
+        self.waiting += 1;
+    }
+
+    fn feed(&mut self, accumulator: &mut Accumulator<S>) {
+        let channels = accumulator.plan.channels();
+        for _ in 0..self.pace.min(self.waiting) {
+            let behind = self.waiting * channels;
+            let start = match self.next.checked_sub(behind) {
+                Some(start) => start,
+                None => self.next + self.ring.len() - behind,
+            };
+            accumulator.absorb(self.ring.get(start..start + channels).unwrap_or_default());
+            self.waiting -= 1;
+        }
+    }
+}

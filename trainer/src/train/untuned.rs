@@ -1,0 +1,250 @@
+//! One member's models before their decision, and the tuning of that for a target.
+
+use std::borrow::Cow;
+
+use ndarray::{Array2, Axis, concatenate};
+
+use super::family::TrainedOn;
+use super::tune::{self, Goal, HeldOut, LabelSets};
+use super::{Aggregate, Member, Protocol, Training};
+use crate::data::{FeaturePlan, Features, Schema, Windows};
+use crate::folds::Split;
+use crate::measure::{Answers, Scores, Target};
+use crate::model::{
+    Aggregation, Decision, Exclusions, Model, ModelError, Parameters, Predictions, Weights,
+};
+use crate::parallel;
+
+const BLENDS: [Aggregation; 3] = [
+    Aggregation::Blend(0.25),
+    Aggregation::Blend(0.5),
+    Aggregation::Blend(0.75),
+];
+
+/// Parameters, and the features of the training examples that they take.
+#[derive(Clone)]
+pub(crate) struct Fitted {
+    pub parameters: Parameters,
+    /// Their sorted indices; `None` for all.
+    pub features: Option<Vec<usize>>,
+}
+
+impl Fitted {
+    pub(super) fn on_all(parameters: Parameters) -> Self {
+        let features = None;
+        Self {
+            parameters,
+            features,
+        }
+    }
+
+    /// Its own features of some examples.
+    pub(crate) fn input<'f>(&self, all: &'f Features) -> Cow<'f, Features> {
+        let select =
+            |own: &Vec<_>| Cow::Owned(all.select_both(&Vec::from_iter(0..all.rows()), own));
+        self.features.as_ref().map_or(Cow::Borrowed(all), select)
+    }
+
+    /// The same windows, with a plan of its own features.
+    pub(crate) fn windows<'w>(&self, all: &'w Windows) -> Cow<'w, Windows> {
+        let select = |own: &Vec<_>| Cow::Owned(all.with_plan(all.plan.select(own)));
+        self.features.as_ref().map_or(Cow::Borrowed(all), select)
+    }
+
+    /// The model. `training` has all the features.
+    pub(crate) fn encode(
+        &self,
+        schema: &Schema,
+        weights: Weights,
+        training: &Features,
+        plan: Option<&FeaturePlan>,
+    ) -> Result<Model, ModelError> {
+        Model::encode(
+            schema,
+            &self.parameters,
+            weights,
+            &self.input(training),
+            plan,
+        )
+    }
+
+    /// What it says, in f32, of examples with all the features.
+    pub(super) fn predict(
+        &self,
+        schema: &Schema,
+        all: &Features,
+    ) -> Result<Predictions, ModelError> {
+        let own = self.input(all);
+        Model::encode(schema, &self.parameters, Weights::F32, &own, None)?.predict_all(&own)
+    }
+}
+
+/// Gives the final model, or that of an inner fold.
+type Models<'a> = Box<dyn Fn(TrainedOn) -> Fitted + Sync + 'a>;
+
+/// One member, with its out-of-fold logits if it is to be tuned.
+pub(crate) struct Untuned<'a> {
+    training: &'a Training<'a>,
+    member: Member,
+    models: Models<'a>,
+    exclusions: Option<&'a Exclusions>,
+    held_out: Option<HeldOut>,
+    /// What to tune on instead, where some labels are thinly spread.
+    patched: Option<HeldOut>,
+}
+
+impl<'a> Untuned<'a> {
+    pub(super) fn new(
+        training: &'a Training<'a>,
+        member: Member,
+        models: Models<'a>,
+        exclusions: Option<&'a Exclusions>,
+    ) -> Result<Self, ModelError> {
+        let mut untuned = Self {
+            training,
+            member,
+            models,
+            exclusions,
+            held_out: None,
+            patched: None,
+        };
+        if training.options.protocol == Protocol::Tuned && !training.inner.is_empty() {
+            let mut held_out = untuned.hold_out()?;
+            let is_capped = !training.options.false_alarm_caps.is_empty();
+            let is_thin = training.thin.contains(&true);
+            if is_capped || is_thin {
+                let own = untuned
+                    .model(TrainedOn::Everything)
+                    .predict(training.schema, &training.features)?;
+                let refitted =
+                    [own.independent, own.dependent].map(|logits| untuned.in_fold_order(&logits));
+                held_out.refitted = is_capped.then(|| refitted.clone());
+                untuned.patched = is_thin.then(|| untuned.patch(held_out.clone(), refitted));
+            }
+            untuned.held_out = Some(held_out);
+        }
+        Ok(untuned)
+    }
+
+    fn model(&self, trained_on: TrainedOn) -> Fitted {
+        let mut fitted = (self.models)(trained_on);
+        self.member
+            .adopt(&mut fitted.parameters, self.training.options.rounds);
+        fitted
+    }
+
+    /// Gives the thinly spread labels the final model's logits. Their held-out logits come from
+    /// models that hardly saw them, and would drag every threshold to the end of the grid.
+    fn patch(&self, mut held_out: HeldOut, refitted: [Array2<f32>; 2]) -> HeldOut {
+        let logits = [&mut held_out.independent, &mut held_out.dependent];
+        for (logits, own) in logits.into_iter().zip(refitted) {
+            for label in (0..own.ncols()).filter(|&label| self.training.thin[label]) {
+                logits.column_mut(label).assign(&own.column(label));
+            }
+        }
+        held_out
+    }
+
+    /// Puts a row for each training example in the order in which the inner folds test them.
+    fn in_fold_order<T: Clone>(&self, rows: &Array2<T>) -> Array2<T> {
+        let tested = self.training.inner.iter().flat_map(|split| &split.test);
+        rows.select(Axis(0), &Vec::from_iter(tested.copied()))
+    }
+
+    fn hold_out(&self) -> Result<HeldOut, ModelError> {
+        let Training { inner, schema, .. } = self.training;
+        let logits = parallel::map(inner.iter().enumerate(), |(fold, split)| {
+            let unseen = self.training.features.select(&split.test);
+            let predicted = self
+                .model(TrainedOn::InnerFold(fold))
+                .predict(schema, &unseen)?;
+            Ok([predicted.independent, predicted.dependent])
+        });
+        let logits: Vec<[Array2<f32>; 2]> =
+            logits.into_iter().collect::<Result<_, ModelError>>()?;
+        let [independent, dependent] = [0, 1].map(|model| {
+            let parts: Vec<_> = logits.iter().map(|logits| logits[model].view()).collect();
+            concatenate(Axis(0), &parts).expect("every fold has the same labels")
+        });
+        let folds = inner.iter().scan(0, |end, split| {
+            *end += split.test.len();
+            Some(*end - split.test.len()..*end)
+        });
+        Ok(HeldOut {
+            independent,
+            dependent,
+            truth: self.in_fold_order(&self.training.labels),
+            folds: folds.collect(),
+            refitted: None,
+        })
+    }
+
+    /// The final model for a target, or without one that of the default: only thresholds, for F1.
+    pub(crate) fn tune(&self, optimize: Option<Target>) -> Fitted {
+        let mut fitted = self.model(TrainedOn::Everything);
+        let (parameters, mut goal) = (&mut fitted.parameters, self.goal(optimize));
+        if parameters.dependent.is_none() {
+            goal.aggregations = vec![Aggregation::Independent];
+        }
+        match self.patched.as_ref().or(self.held_out.as_ref()) {
+            Some(held_out) => parameters.decision = tune::decide(held_out, &goal),
+            None => {
+                parameters.decision.aggregation = goal.aggregations[0];
+                parameters.decision.label_set = goal.plain_rule();
+            }
+        }
+        if parameters.decision.aggregation == Aggregation::Independent {
+            parameters.dependent = None;
+        }
+        fitted
+    }
+
+    /// How a decision does on the held-out logits.
+    pub(crate) fn inner_scores(&self, decision: &Decision) -> Option<Scores> {
+        let held_out = self.held_out.as_ref()?;
+        let tags = held_out.tags(decision, ..);
+        let mut scores = Scores::default();
+        scores.add_fold(held_out.truth.view(), &Answers { tags, scores: None });
+        Some(scores)
+    }
+
+    /// The model of each inner fold under `decision`, with the examples that it has not seen.
+    pub(crate) fn inner_models(&self, decision: &Decision) -> Vec<(Fitted, Vec<usize>)> {
+        let splits = self.held_out.iter().flat_map(|_| &self.training.inner);
+        let model = |(fold, split): (usize, &Split)| {
+            let mut fitted = self.model(TrainedOn::InnerFold(fold));
+            fitted.parameters.decision = decision.clone();
+            (fitted, split.test.clone())
+        };
+        splits.enumerate().map(model).collect()
+    }
+
+    fn goal(&self, optimize: Option<Target>) -> Goal {
+        use Aggregation::{And, Dependent, Independent, Or};
+        let Training {
+            schema, options, ..
+        } = self.training;
+        // BR and stacking are defined by their answer, so only the aggregating members have a
+        // choice.
+        let aggregations = match (self.member.aggregation, options.aggregate, optimize) {
+            (Or, Some(Aggregate::And), _) => vec![And],
+            (Or, Some(Aggregate::Independent), _) => vec![Independent],
+            (Or, Some(Aggregate::Dependent), _) => vec![Dependent],
+            (Or, Some(Aggregate::Blend), _) => BLENDS.into(),
+            (Or, None, Some(_)) => [&[Or, Independent, Dependent, And], &BLENDS[..]].concat(),
+            (own, ..) => vec![own],
+        };
+        let cap = |name: &String| {
+            let caps = options.false_alarm_caps.iter();
+            let own = caps.filter(|cap| cap.label.as_ref().is_none_or(|label| label == name));
+            own.map(|cap| cap.rate).reduce(f64::min)
+        };
+        Goal {
+            target: optimize.unwrap_or(Target::F1),
+            aggregations,
+            label_sets: optimize.map_or(LabelSets::Separately, |_| LabelSets::Together),
+            caps: schema.labels.iter().map(cap).collect(),
+            exclusions: self.exclusions.cloned(),
+        }
+    }
+}
