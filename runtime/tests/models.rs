@@ -85,8 +85,8 @@ fn a_foreign_or_newer_file_is_refused_as_such() {
         Err(LoadError::NotAModel)
     );
     assert_eq!(
-        open_changed(|file| file.version = [2, 0]),
-        Err(LoadError::Version(2))
+        open_changed(|file| file.version = [3, 0]),
+        Err(LoadError::Version(3))
     );
 }
 

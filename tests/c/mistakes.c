@@ -56,7 +56,7 @@ static void loading(void)
     memset(slot + SIZE / 2, 0xFF, SIZE / 2);
     EXPECT(AID_ERROR_DAMAGED, aid_load(&model, f32, slot, SIZE, work, WORDS));
     EXPECT(AID_ERROR_NOT_LOADED, aid_restart(&model));
-    slot[4] = 2;
+    slot[4] = 3;
     EXPECT(AID_ERROR_VERSION, aid_describe(slot, SIZE, &info));
     free(slot);
 }

@@ -13,17 +13,25 @@ use aid_runtime::{IntegerWeight, Model, ModelFile, ModelView, PredictionView, We
 use harness::fail;
 use harness::host::{Input, Output};
 
+/// The test fills in models that are too large for RAM. An index can stand in for a model's length
+/// and bytes.
+static IN_FLASH: &[&[u8]] = &[];
+
 #[harness::entry]
 fn main() -> ! {
     let (mut input, mut output) = (Input::open(), Output::open());
     let (mut header, mut buffer) = ([0u32; 2], [0u32; 2048]);
     while input.read(&mut header) {
         let [length, rows] = header;
-        let Some(bytes) = bytemuck::must_cast_slice_mut(&mut buffer).get_mut(..length as usize)
-        else {
-            fail(c"the model is too long\n")
+        let room = bytemuck::must_cast_slice_mut(&mut buffer).get_mut(..length as usize);
+        let bytes = match (IN_FLASH.get(length as usize), room) {
+            (Some(bytes), _) => black_box(*bytes),
+            (None, Some(room)) => {
+                input.read_slice::<u8>(room);
+                room
+            }
+            (None, None) => fail(c"the model is too long\n"),
         };
-        input.read_slice::<u8>(bytes);
         let Ok(file) = ModelFile::from_bytes(bytes) else {
             fail(c"the model was refused\n")
         };

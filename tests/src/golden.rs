@@ -37,9 +37,25 @@ pub const DECISIONS: [&str; 15] = [
     "table-known-i16",
 ];
 
-/// The path of a file in the folder.
+/// Models of format version 2 that read `table.csv`: between them, each expansion in each type.
+pub const EXPANDED: [&str; 4] = [
+    "table-auto-f32",
+    "table-auto-i16",
+    "table-auto-i8",
+    "table-auto-basis",
+];
+
+/// Models of format version 2 that read `log.csv`, with every formula.
+pub const LISTED: [&str; 2] = ["log-listed-f32", "log-listed-i16"];
+
+/// The path of a file in the folder of its version.
 pub fn path(name: &str) -> String {
-    let path = checkout().join("tests/golden/v1").join(name);
+    let is_second = EXPANDED
+        .iter()
+        .chain(&LISTED)
+        .any(|model| name.starts_with(model));
+    let folder = if is_second { "v2" } else { "v1" };
+    let path = checkout().join("tests/golden").join(folder).join(name);
     path.display().to_string()
 }
 

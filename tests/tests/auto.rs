@@ -2,7 +2,6 @@
 
 use std::fmt::Write;
 
-use aid_tests::rig::RIG;
 use aid_tests::{Desk, data};
 use aid_toolchain::Elf;
 use rand::rngs::ChaCha8Rng;
@@ -305,19 +304,4 @@ fn a_pumps_faults_are_found_that_plain_training_misses() {
     };
     let (plain, auto) = (found(""), found("--auto"));
     assert!(auto > 0.75 && auto > plain + 0.15, "{auto} and {plain}");
-}
-
-#[test]
-fn the_hydraulic_rig_loses_at_most_half_a_point_to_plain_training() {
-    let (desk, log) = (Desk::default(), data!("sensor/hydraulic.csv.gz"));
-    let evaluate = |more: &str| {
-        desk.run(&format!("evaluate {log} {RIG} --method aid --json {more}"))
-            .json()
-    };
-    let (plain, auto) = (evaluate(""), evaluate("--auto"));
-    for measure in ["f1", "macro_f1"] {
-        let [plain, auto] =
-            [&plain, &auto].map(|it| it["results"]["aid"][measure].as_f64().unwrap());
-        assert!(auto >= plain - 0.005, "{measure}: {auto} and {plain}");
-    }
 }

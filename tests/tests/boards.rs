@@ -46,10 +46,26 @@ fn can_panic(elf: &Elf) -> bool {
 fn on_every_board_the_runtime_cannot_panic_or_allocate_and_gives_the_hosts_bits() {
     let cases = cases();
     let input: Vec<u8> = cases.iter().flat_map(|case| case.input.clone()).collect();
+    let include = |name| {
+        format!(
+            "aid_runtime::include_model!({:?}).file().bytes()",
+            golden::file(name)
+        )
+    };
+    let in_flash = golden::EXPANDED.map(include).join(", ");
+    let program = EVERYTHING.replace("= &[];", &format!("= &[{in_flash}];"));
     for &board in Board::ALL {
-        let elf = Harness::new(EVERYTHING).build(&toolchain(), board).unwrap();
+        let elf = Harness::new(program.clone())
+            .build(&toolchain(), board)
+            .unwrap();
         assert!(!can_panic(&elf), "on {board}");
-        for part in ["Spectrum", "Accumulator"] {
+        for part in [
+            "Spectrum",
+            "Accumulator",
+            "Buffer",
+            "expansion",
+            "exclusion",
+        ] {
             let linked = elf
                 .symbols()
                 .iter()
@@ -123,7 +139,19 @@ fn cases() -> Vec<Case> {
     };
     let kept = |name: &str| replay(&golden::open(name), &golden::rows(name), name.into());
     let trained = recipes.into_iter().map(case);
-    trained.chain(golden::DECISIONS.map(kept)).collect()
+    let in_flash = golden::EXPANDED
+        .into_iter()
+        .zip(0_u32..)
+        .map(|(name, index)| {
+            let (mut case, length) = (kept(name), golden::open(name).bytes().len());
+            case.input.drain(8..8 + length);
+            case.input[..4].copy_from_slice(&index.to_le_bytes());
+            case
+        });
+    trained
+        .chain(golden::DECISIONS.map(kept))
+        .chain(in_flash)
+        .collect()
 }
 
 fn features(line: &str) -> Vec<f32> {

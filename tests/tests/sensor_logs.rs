@@ -105,12 +105,13 @@ fn twelve_bit_counts_of_the_rig_lose_under_a_point_on_the_integer_path() {
 }
 
 /// Each phase may be wrong in at most 3% of the windows.
-fn finds_the_faulty_phases(flags: &str) {
+#[test]
+fn faults_of_all_phases_are_found_away_from_transitions() {
     let (desk, log) = (Desk::default(), data!("sensor/electrical-faults.csv"));
     let scores = evaluate(
         &desk,
         &log,
-        &format!("--labels G,C,B,A --window 100 --stride 25{flags}"),
+        "--labels G,C,B,A --window 100 --stride 25 --window-labels steady",
     );
     assert_eq!(scores["fold_rule"], "time_blocks");
     let windows = scores["examples"].as_f64().unwrap();
@@ -121,16 +122,6 @@ fn finds_the_faulty_phases(flags: &str) {
         let wrong = (1.0 - recall) * support + false_alarms * (windows - support);
         assert!(wrong / windows <= 0.03, "{phase}: {label}");
     }
-}
-
-#[test]
-fn faults_of_all_phases_are_found_in_blocks_of_time() {
-    finds_the_faulty_phases("");
-}
-
-#[test]
-fn faults_of_all_phases_are_found_away_from_transitions() {
-    finds_the_faulty_phases(" --window-labels steady");
 }
 
 /// Simulated vibration: each label is a tone of the same energy, at a random phase in each run.

@@ -195,6 +195,8 @@ fn every_listed_feature_agrees_with_numpy_in_f32_and_in_integers() {
                 // Sixteen logarithms with 8 fraction bits, and each product, are rounded down.
                 (_, "cepstrum") => 32.0 / 256.0,
                 (_, "skewness" | "autocorrelation" | "correlation") => 0.004,
+                // A frame's mean is rounded, which leaks up to half of the last bit into bin 1.
+                (_, "band") => 0.02 + 2.0 * (1.0 + 0.5 / (expected / 512.0).exp2()).log2(),
                 _ => 0.02,
             };
             let error = (found - expected).abs() / one;

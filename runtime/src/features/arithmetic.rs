@@ -37,6 +37,8 @@ pub trait Arithmetic: Pod + PartialOrd {
     const INTEGER: bool;
     /// The noise floor of an envelope: the ratio 1/256.
     const ENVELOPE_FLOOR: Self;
+    /// What a sum of guarded squares starts at for [`Self::add_power`] to round it, and not cut it.
+    const POWER_ROUNDING: Self::Wide;
 
     fn from_bytes(bytes: [u8; 4]) -> Self;
     fn from_count(count: u32) -> Self;

@@ -20,6 +20,7 @@ impl Arithmetic for f32 {
 
     const INTEGER: bool = false;
     const ENVELOPE_FLOOR: Self = 1.0 / 256.0;
+    const POWER_ROUNDING: f32 = 0.0;
 
     fn from_bytes(bytes: [u8; 4]) -> Self {
         Self::from_le_bytes(bytes)
@@ -36,18 +37,22 @@ impl Arithmetic for f32 {
         (size < Self::INFINITY.to_bits()).then_some(saturated)
     }
 
+    #[inline]
     fn plus(self, other: Self) -> Self {
         self + other
     }
 
+    #[inline]
     fn minus(self, other: Self) -> Self {
         self - other
     }
 
+    #[inline]
     fn half(self) -> Self {
         self * 0.5
     }
 
+    #[inline]
     fn add_to(self, sum: &mut f32) {
         *sum += self;
     }
@@ -87,14 +92,17 @@ impl Arithmetic for f32 {
         self
     }
 
+    #[inline]
     fn times(self, cosine: Self) -> Self {
         self * cosine
     }
 
+    #[inline]
     fn add_square_to(self, sum: &mut f32) {
         *sum += self * self;
     }
 
+    #[inline]
     fn add_power(power: f32, total: &mut f32) {
         *total += power;
     }
@@ -103,10 +111,12 @@ impl Arithmetic for f32 {
         4.0 * total / (3 * frames) as f32
     }
 
+    #[inline]
     fn add_product(self, other: Self, sum: &mut f32) {
         *sum += self * other;
     }
 
+    #[inline]
     fn add_wide(value: f32, sum: &mut f32) {
         *sum += value;
     }
@@ -136,10 +146,12 @@ impl Arithmetic for f32 {
         }
     }
 
+    #[inline]
     fn ratio(self, reciprocal: f32) -> Self {
         self * reciprocal
     }
 
+    #[inline]
     fn squared_ratio(self) -> Self {
         self * self
     }

@@ -42,6 +42,7 @@ impl Arithmetic for i32 {
 
     const INTEGER: bool = true;
     const ENVELOPE_FLOOR: Self = 1 << (RATIO_BITS - 8);
+    const POWER_ROUNDING: i64 = 1 << (2 * GUARD_BITS - 1);
 
     fn from_bytes(bytes: [u8; 4]) -> Self {
         Self::from_le_bytes(bytes)
@@ -57,18 +58,22 @@ impl Arithmetic for i32 {
         (self != MISSING).then_some(self.max(-limit).min(limit) << shift)
     }
 
+    #[inline]
     fn plus(self, other: Self) -> Self {
         self.wrapping_add(other)
     }
 
+    #[inline]
     fn minus(self, other: Self) -> Self {
         self.wrapping_sub(other)
     }
 
+    #[inline]
     fn half(self) -> Self {
         self >> 1
     }
 
+    #[inline]
     fn add_to(self, sum: &mut i64) {
         *sum += i64::from(self);
     }
@@ -111,16 +116,19 @@ impl Arithmetic for i32 {
         self << GUARD_BITS
     }
 
+    #[inline]
     fn times(self, cosine: Self) -> Self {
         ((i64::from(self) * i64::from(cosine)) >> COSINE_BITS) as i32
     }
 
     /// By Parseval's theorem a frame's squares add up to less than 2⁵⁶.
+    #[inline]
     fn add_square_to(self, sum: &mut i64) {
         *sum = sum.wrapping_add(i64::from(self) * i64::from(self));
     }
 
     /// Fewer than 2¹⁴ frames add less than 2⁴⁷ each.
+    #[inline]
     fn add_power(power: i64, total: &mut i64) {
         *total = total.wrapping_add(power >> (2 * GUARD_BITS));
     }
@@ -129,10 +137,12 @@ impl Arithmetic for i32 {
         Self::mean_square(total << 2, 3 * frames)
     }
 
+    #[inline]
     fn add_product(self, other: Self, sum: &mut i64) {
         *sum = sum.wrapping_add(i64::from(self) * i64::from(other));
     }
 
+    #[inline]
     fn add_wide(value: i64, sum: &mut i64) {
         *sum = sum.wrapping_add(value);
     }
@@ -160,10 +170,12 @@ impl Arithmetic for i32 {
     }
 
     /// A distance below 2²⁴ times a reciprocal of at most 2³⁶.
+    #[inline]
     fn ratio(self, reciprocal: i64) -> Self {
         (i64::from(self).wrapping_mul(reciprocal) >> RECIPROCAL_BITS) as i32
     }
 
+    #[inline]
     fn squared_ratio(self) -> Self {
         ((i64::from(self) * i64::from(self)) >> RATIO_BITS) as i32
     }

@@ -61,7 +61,7 @@ impl<'a, S: Sample> Welch<'a, S> {
             transform(packed, circle)?;
             for (k, total) in powers.iter_mut().enumerate().skip(1) {
                 keep_rolled();
-                let ([re, im], mut power) = (bin(packed, k, circle)?, S::Wide::zeroed());
+                let ([re, im], mut power) = (bin(packed, k, circle)?, S::POWER_ROUNDING);
                 re.add_square_to(&mut power);
                 im.add_square_to(&mut power);
                 S::add_power(power, total);

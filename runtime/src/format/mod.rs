@@ -37,24 +37,28 @@ pub(crate) use {attempt, require};
 
 mod decision;
 mod error;
-mod expansion;
 mod file;
+mod hidden;
 mod lists;
 mod names;
 mod part;
+mod prototypes;
 mod sections;
 pub mod series;
+mod trees;
 mod weights;
 pub mod window;
 
 pub use decision::{Aggregation, Decision, Feed, Rule};
 pub use error::LoadError;
-pub use expansion::{Hidden, Prototypes, Split, Tree, Trees};
 pub use file::{Envelope, ModelFile, checksum, reopen, section};
+pub use hidden::Hidden;
 pub use lists::Lists;
 pub use names::Names;
 pub use part::Part;
+pub use prototypes::Prototypes;
 pub use sections::Sections;
+pub use trees::{Split, Tree, Trees};
 pub use weights::{Row, WeightType};
 
 /// The first bytes of every model. The high bit shows up a channel that is not 8-bit clean.

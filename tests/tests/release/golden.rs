@@ -4,7 +4,7 @@ use std::fs;
 use std::ops::Range;
 
 use aid_tests::Desk;
-use aid_tests::golden::{self, DECISIONS, MODELS};
+use aid_tests::golden::{self, DECISIONS, EXPANDED, LISTED, MODELS};
 use aid_trainer::dataset::{DataError, Examples};
 
 fn kept(name: &str) -> String {
@@ -13,7 +13,7 @@ fn kept(name: &str) -> String {
 
 #[test]
 fn each_kept_model_gives_its_kept_tags_and_probabilities() {
-    for name in MODELS.into_iter().chain(DECISIONS) {
+    for name in [&MODELS[..], &DECISIONS, &EXPANDED, &LISTED].concat() {
         let args = [
             "predict",
             &golden::file(name),
@@ -28,7 +28,7 @@ fn each_kept_model_gives_its_kept_tags_and_probabilities() {
 /// A probability near 0 or 1 hides most of its sum's bits.
 #[test]
 fn each_kept_model_gives_the_kept_bits_of_its_sums() {
-    for name in MODELS.into_iter().chain(DECISIONS) {
+    for name in [&MODELS[..], &DECISIONS, &EXPANDED, &LISTED].concat() {
         let (model, mut lines) = (golden::open(name), String::new());
         let examples = Examples::open(&model, &[golden::data(name).into()], &Default::default());
         let read = examples.unwrap().try_for_each(|example| {

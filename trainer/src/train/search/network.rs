@@ -3,9 +3,12 @@
 //! Each regression reads the features too, so the units need only learn what a plane cannot. Noise
 //! on the features and dropout of the units keep it from learning the recordings by heart.
 
+use std::iter::zip;
+use std::slice::ChunksExactMut;
+
 use aid_runtime::internal::sigmoid;
 use ndarray::linalg::general_mat_mul;
-use ndarray::{Array1, Array2, ArrayView2, Axis, Zip, s};
+use ndarray::{Array2, ArrayView2, Axis, s};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
@@ -57,20 +60,33 @@ impl Weights {
         );
     }
 
-    fn step(&mut self, rate: f32, decay: f32) {
-        let [first, second] = &mut self.means;
-        let all = Zip::from(&mut self.values)
-            .and(&self.gradient)
-            .and(first)
-            .and(second);
-        all.for_each(|value, &gradient, first, second| {
-            let gradient = gradient + decay * *value;
-            *first += 0.1 * (gradient - *first);
-            // The constant keeps an idle weight's mean from becoming subnormal, which is slow.
-            *second += 0.01 * (gradient * gradient + 1e-16 - *second);
-            *value -= rate * *first / second.sqrt();
-        });
+    /// `lasso` pulls each row of weights towards zero as a whole.
+    fn step(&mut self, rate: f32, decay: f32, lasso: f32) {
+        let [first, second] = self.means.each_mut().map(rows_mut);
+        let rows = rows_mut(&mut self.values).zip(rows_mut(&mut self.gradient));
+        for ((values, gradient), (first, second)) in rows.zip(first.zip(second)) {
+            let length = values.iter().map(|w| w * w).sum::<f32>().sqrt();
+            let decay = decay + lasso / (length + 1e-3);
+            for ((value, gradient), (first, second)) in
+                zip(zip(values, gradient), zip(first, second))
+            {
+                let gradient = *gradient + decay * *value;
+                *first += 0.1 * (gradient - *first);
+                // The constant keeps an idle weight's mean from becoming subnormal, which is slow.
+                *second += 0.01 * (gradient * gradient + 1e-16 - *second);
+                *value -= rate * *first / second.sqrt();
+            }
+        }
     }
+}
+
+/// As slices, whose loops the compiler turns into vector instructions in any build.
+fn rows_mut(matrix: &mut Array2<f32>) -> ChunksExactMut<'_, f32> {
+    let width = matrix.ncols().max(1);
+    matrix
+        .as_slice_mut()
+        .expect("rows are contiguous")
+        .chunks_exact_mut(width)
 }
 
 /// A *row* is h¹ or h² of one label.
@@ -152,44 +168,31 @@ impl Network {
         let steps = (EPOCHS * examples / BATCH).clamp(STEPS.0, STEPS.1);
         // The lasso takes longer to drive the idle features' weights to zero.
         let steps = if lasso > 0.0 { 2 * steps } else { steps };
-        let noises = Array1::from_shape_simple_fn(OFFSETS + features, || noise(NOISE, random));
+        let noises = Vec::from_iter((0..OFFSETS + features).map(|_| noise(NOISE, random)));
         let (mut x, mut y) = (
             Array2::zeros((BATCH, features)),
             Array2::zeros((BATCH, labels.ncols())),
         );
         for step in 0..steps {
-            for (x, mut y) in x.outer_iter_mut().zip(y.outer_iter_mut()) {
+            for (x, y) in zip(rows_mut(&mut x), rows_mut(&mut y)) {
                 let (example, offset) = (
                     random.random_range(0..examples),
                     random.random_range(0..OFFSETS),
                 );
-                let noise = noises.slice(s![offset..offset + features]);
-                Zip::from(x)
-                    .and(scaled.row(example))
-                    .and(noise)
-                    .for_each(|x, z, noise| *x = z + noise);
-                y.zip_mut_with(&labels.row(example), |y, &truth| *y = truth.into());
+                let own = scaled.row(example).to_slice().expect("rows are contiguous");
+                for (x, (z, noise)) in zip(x, zip(own, &noises[offset..])) {
+                    *x = z + noise;
+                }
+                zip(y, labels.row(example)).for_each(|(y, &truth)| *y = truth.into());
             }
             self.take_gradients(&x, &y, random);
-            if lasso > 0.0 {
-                let Weights {
-                    values, gradient, ..
-                } = &mut self.of_features;
-                for (own, mut gradient) in values.outer_iter().zip(gradient.outer_iter_mut()) {
-                    gradient.scaled_add(lasso / (own.dot(&own).sqrt() + 1e-3), &own);
-                }
-            }
             // Adam's correction for means that start at zero.
             let warm = |keep: f32| 1.0 - libm::powf(keep, step as f32 + 1.0);
             let rate = RATE * (1.0 - step as f32 / steps as f32) * warm(0.99).sqrt() / warm(0.9);
-            self.biases.step(rate, 0.0);
-            for weights in [
-                &mut self.of_features,
-                &mut self.of_units,
-                &mut self.of_labels.0,
-            ] {
-                weights.step(rate, WEIGHT_DECAY);
-            }
+            self.biases.step(rate, 0.0, 0.0);
+            self.of_features.step(rate, WEIGHT_DECAY, lasso);
+            self.of_units.step(rate, WEIGHT_DECAY, 0.0);
+            self.of_labels.0.step(rate, WEIGHT_DECAY, 0.0);
         }
     }
 
