@@ -18,7 +18,10 @@ pub(super) struct Summary<'a, S: Sample> {
 
 pub(super) fn sum_of_products<S: Sample>(pairs: impl Iterator<Item = (S, S)>) -> S::Wide {
     let mut sum = S::Wide::zeroed();
-    pairs.for_each(|(a, b)| a.add_product(b, &mut sum));
+    for (a, b) in pairs {
+        keep_rolled();
+        a.add_product(b, &mut sum);
+    }
     sum
 }
 
@@ -28,14 +31,19 @@ pub(super) fn plus_square<S: Sample>(mut square: S::Wide, value: S) -> S::Wide {
     square
 }
 
-/// The mean, summed over the distances from `origin`, which it is without.
+/// The mean distance from `origin`.
+#[inline(never)]
 fn mean_from<S: Sample>(origin: S, values: &[S]) -> S {
     let mut sum = S::Wide::zeroed();
-    (values.iter()).for_each(|value| value.minus(origin).add_to(&mut sum));
+    for value in values {
+        keep_rolled();
+        value.minus(origin).add_to(&mut sum);
+    }
     S::mean(sum, values.len() as u32)
 }
 
 /// The least and the greatest value.
+#[inline(never)]
 pub(super) fn extremes<S: Sample>(values: &[S]) -> Option<[S; 2]> {
     let widen = |[least, greatest]: [S; 2], &value: &S| {
         keep_rolled();
@@ -66,6 +74,7 @@ impl<'a, S: Sample> Summary<'a, S> {
         self.values.iter().map(move |value| value.minus(mean))
     }
 
+    #[inline(never)]
     pub fn variance(&mut self) -> S::Wide {
         let (centred, count) = (self.centred(), self.count());
         let compute = || S::mean_square(sum_of_products(centred.map(|d| (d, d))), count);
@@ -107,11 +116,17 @@ impl<'a, S: Sample> Summary<'a, S> {
     pub fn crossings(&self, level: S) -> S {
         let steps = zip(self.values, self.values.iter().skip(1));
         let crosses = |(&before, &after): (&S, &S)| u32::from((before < level) != (after < level));
-        S::from_count(steps.map(crosses).sum())
+        S::from_count(steps.map(crosses).inspect(|_| keep_rolled()).sum())
     }
 
     pub fn above(&self, level: S) -> S {
-        S::from_count(self.values.iter().map(|&x| u32::from(x > level)).sum())
+        S::from_count(
+            self.values
+                .iter()
+                .map(|&x| u32::from(x > level))
+                .inspect(|_| keep_rolled())
+                .sum(),
+        )
     }
 
     pub fn autocorrelation(&mut self, lag: usize) -> Option<S> {

@@ -172,7 +172,6 @@ impl<'a> ModelFile<'a> {
     const fn find(&self, wanted: u8) -> Result<(&'a [u32], usize), Miss> {
         const BAD: Miss = Miss::Malformed;
         let bytes = covered(self.words);
-        let last = Section::last(self.field(field::VERSION_AND_WEIGHTS) as u16);
         let mut at = HEADER_BYTES;
         let mut sections = require!(varint(bytes, &mut at), BAD);
         while sections > 0 {
@@ -180,7 +179,7 @@ impl<'a> ModelFile<'a> {
                 return Err(BAD);
             }
             let id = bytes[at];
-            if id == 0 || (id > last && id < Section::FIRST_OPTIONAL) {
+            if id == 0 || (id > Section::LAST && id < Section::FIRST_OPTIONAL) {
                 return Err(Miss::Unknown(id));
             }
             at += 1;

@@ -118,13 +118,7 @@ pub enum Section {
 }
 
 impl Section {
-    const FIRST_OPTIONAL: u8 = 128;
-
     /// The ids above this one and below 128 are for sections that a reader must not ignore.
-    const fn last(version: u16) -> u8 {
-        match version {
-            1 => Self::InputNames as u8,
-            _ => Self::Trees as u8,
-        }
-    }
+    const LAST: u8 = Self::Trees as u8;
+    const FIRST_OPTIONAL: u8 = 128;
 }

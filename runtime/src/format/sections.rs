@@ -68,7 +68,7 @@ impl<'a> Sections<'a> {
             feed, rule, unit, ..
         } = decision;
 
-        let prototypes = file.words_of(Section::Prototypes);
+        let prototypes = optional(file, Section::Prototypes);
         let inputs = match prototypes {
             [] => features,
             _ if float => some!(Prototypes::checked(prototypes, features)).count,
@@ -78,13 +78,16 @@ impl<'a> Sections<'a> {
         let pruned = !label_weights.is_empty();
         if feed.is_some() && !pruned {
             label_weights = some!(sized(file, Section::LabelWeights, labels * labels));
+            if float && !all_below(INFINITY, label_weights) {
+                return None;
+            }
         }
 
         let count = (if feed.is_some() { 2 * labels } else { labels }).div_ceil(PANEL);
         let all_weights = file.words_of(Section::Weights);
         let panel_words = weights.panel_words(inputs);
         let panels = some!(Panels::new(all_weights, count, panel_words));
-        let fills = file.words_of(Section::Fills);
+        let fills = optional(file, Section::Fills);
         if !fills.is_empty() && fills.len() != features {
             return None;
         }
@@ -93,10 +96,8 @@ impl<'a> Sections<'a> {
         let scaler = some!(sized(file, Section::Scaler, columns * features));
         let (mut exponents, mut origin): (&[u32], &[u32]) = (&[], &[]);
         if float {
-            let dense_label_weights = if pruned { &[] } else { label_weights };
             if !(all_below(INFINITY, scaler)
                 && all_below(INFINITY, all_weights)
-                && all_below(INFINITY, dense_label_weights)
                 && all_below(INFINITY + 1, decision_words))
             {
                 return None;
@@ -119,8 +120,8 @@ impl<'a> Sections<'a> {
             known_sets,
             fills,
             prototypes,
-            hidden: file.words_of(Section::Hidden),
-            trees: file.words_of(Section::Trees),
+            hidden: optional(file, Section::Hidden),
+            trees: optional(file, Section::Trees),
             exponents: must_cast_slice(exponents),
             origin,
             unit: f32::from_bits(if float { 0 } else { unit }),
@@ -142,6 +143,16 @@ impl<'a> Sections<'a> {
     #[inline]
     pub const fn is_expanded(&self) -> bool {
         !(self.prototypes.is_empty() && self.hidden.is_empty() && self.trees.is_empty())
+    }
+}
+
+/// As `words_of`, but the compiler can see that an absent section is a constant. Firmware that
+/// refuses the section then keeps nothing of it.
+#[inline(always)]
+const fn optional(file: ModelFile<'_>, section: Section) -> &[u32] {
+    match file.words_of(section) {
+        [] => &[],
+        words => words,
     }
 }
 

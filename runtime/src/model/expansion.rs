@@ -66,6 +66,15 @@ pub(super) fn trees<W: Arithmetic>(sections: &Sections<'_>, inputs: &[u32], logi
     }
 }
 
+pub(super) fn hidden_and_trees<W: Arithmetic>(
+    sections: &Sections<'_>,
+    inputs: &[u32],
+    logits: &mut [u32],
+) {
+    hidden::<W>(sections, inputs, logits);
+    trees::<W>(sections, inputs, logits);
+}
+
 #[inline]
 fn add<S: Logit>(logit: &mut u32, term: S) {
     *logit = must_cast(S::from_word(*logit).plus(term));

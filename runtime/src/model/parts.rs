@@ -6,7 +6,7 @@
 use super::pipeline::{ExpandStep, FillStep, LevelStep, Pipeline, Step, TermStep};
 use super::{Weight, decision, dependent, exclusion, expansion};
 use crate::format::LoadError::{self, Malformed, MissingPart};
-use crate::format::{Hidden, Part, Rule, Sections, Trees, attempt, require};
+use crate::format::{Hidden, Part, Sections, Trees, attempt, require};
 
 /// The parts that firmware links, for models that it receives at run time.
 ///
@@ -25,14 +25,15 @@ use crate::format::{Hidden, Part, Rule, Sections, Trees, attempt, require};
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Parts<W: Weight = f32> {
-    /// One for each part up to `BestKnown`.
-    steps: [Option<Step<W::Logit>>; Part::BestKnown as usize + 1],
+    /// Those of the parts that work on logits.
+    steps: [Option<Step<W::Logit>>; Part::ALL.len()],
     fill: Option<FillStep>,
     prototypes: Option<ExpandStep>,
     levels: Option<LevelStep>,
     hidden: Option<TermStep>,
     trees: Option<TermStep>,
-    exclusive: Option<Step<W::Logit>>,
+    /// With both of those, the step that takes one after the other.
+    hidden_and_trees: Option<TermStep>,
 }
 
 impl<W: Weight> Parts<W> {
@@ -44,7 +45,7 @@ impl<W: Weight> Parts<W> {
         levels: None,
         hidden: None,
         trees: None,
-        exclusive: None,
+        hidden_and_trees: None,
     };
 
     /// Every part, so that any model with these weights runs.
@@ -92,14 +93,12 @@ impl<W: Weight> Parts<W> {
                 self.trees = Some(expansion::trees::<W>);
                 None
             }
-            Part::Exclusive => {
-                self.exclusive = Some(exclusion::exclusive);
-                None
-            }
+            Part::Exclusive => Some(exclusion::exclusive),
         };
-        if (part as usize) < self.steps.len() {
-            self.steps[part as usize] = step;
+        if self.hidden.is_some() && self.trees.is_some() {
+            self.hidden_and_trees = Some(expansion::hidden_and_trees::<W>);
         }
+        self.steps[part as usize] = step;
         self
     }
 
@@ -115,8 +114,7 @@ impl<W: Weight> Parts<W> {
             fill: None,
             expand: None,
             levels: None,
-            hidden: None,
-            trees: None,
+            terms: None,
             feed: dependent::absent,
             add_listed: None,
             aggregate: dependent::absent,
@@ -135,13 +133,18 @@ impl<W: Weight> Parts<W> {
             steps.expand = Some(require!(self.prototypes, MissingPart(Part::Basis)));
         }
         if !sections.hidden.is_empty() {
-            steps.hidden = Some(require!(self.hidden, MissingPart(Part::Hidden)));
+            steps.terms = Some(require!(self.hidden, MissingPart(Part::Hidden)));
             if !Hidden::is_sound(&sections, W::TYPE) {
                 return Err(Malformed);
             }
         }
         if !sections.trees.is_empty() {
-            steps.trees = Some(require!(self.trees, MissingPart(Part::Trees)));
+            let step = if sections.hidden.is_empty() {
+                self.trees
+            } else {
+                self.hidden_and_trees
+            };
+            steps.terms = Some(require!(step, MissingPart(Part::Trees)));
             if !Trees::are_sound(&sections, W::TYPE) {
                 return Err(Malformed);
             }
@@ -153,21 +156,14 @@ impl<W: Weight> Parts<W> {
             steps.add_listed = Some(attempt!(self.step(Part::Pruned)));
         }
         steps.aggregate = attempt!(self.step(Part::aggregation(sections.aggregation)));
-        if let Rule::Exclusive = sections.rule {
-            steps.rule = Some(require!(self.exclusive, MissingPart(Part::Exclusive)));
-        } else if let Some(rule) = Part::rule(sections.rule) {
+        if let Some(rule) = Part::rule(sections.rule) {
             steps.rule = Some(attempt!(self.step(rule)));
         }
         Ok(steps)
     }
 
     const fn step(&self, part: Part) -> Result<Step<W::Logit>, LoadError> {
-        if (part as usize) < self.steps.len()
-            && let Some(step) = self.steps[part as usize]
-        {
-            return Ok(step);
-        }
-        Err(MissingPart(part))
+        Ok(require!(self.steps[part as usize], MissingPart(part)))
     }
 }
 

@@ -22,8 +22,7 @@ pub struct Pipeline<'a, S> {
     pub fill: Option<FillStep>,
     pub levels: Option<LevelStep>,
     pub expand: Option<ExpandStep>,
-    pub hidden: Option<TermStep>,
-    pub trees: Option<TermStep>,
+    pub terms: Option<TermStep>,
     pub feed: Step<S>,
     pub add_listed: Option<Step<S>>,
     pub aggregate: Step<S>,
@@ -34,10 +33,7 @@ impl<S> Pipeline<'_, S> {
     /// Adds what the hidden layer and the trees have to say.
     #[inline]
     pub(super) fn add_terms(&self, inputs: &[u32], logits: &mut [u32]) {
-        if let Some(step) = self.hidden {
-            step(&self.sections, inputs, logits);
-        }
-        if let Some(step) = self.trees {
+        if let Some(step) = self.terms {
             step(&self.sections, inputs, logits);
         }
     }

@@ -83,19 +83,13 @@ fn a_tree_that_loops_or_points_outside_itself_is_refused() {
 }
 
 #[test]
-fn a_file_has_the_lowest_version_that_holds_it_and_no_section_of_a_later_one() {
+fn a_file_has_the_lowest_version_that_holds_it() {
     let bytes = |(schema, parameters, training): (Schema, Parameters, Features)| {
         let model = Model::encode(&schema, &parameters, Weights::F32, &training, None);
         model.unwrap().bytes().to_vec()
     };
-    let (plain, mut trees) = (bytes(pump()), bytes(with_a_tree()));
+    let (plain, trees) = (bytes(pump()), bytes(with_a_tree()));
     assert_eq!([plain[4], trees[4]], [1, 2]);
-    trees[4] = 1;
-    mend_checksum(&mut trees);
-    assert_eq!(
-        Model::load(&trees).unwrap_err(),
-        LoadError::UnknownSection(15)
-    );
 }
 
 #[test]

@@ -43,6 +43,10 @@ pub(super) enum Recipe {
 }
 
 impl Recipe {
+    fn is_a_mean(self) -> bool {
+        matches!(self, Self::HiddenAndTrees | Self::PrototypesAndTrees)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Linear => "no expansion",
@@ -59,19 +63,9 @@ impl Recipe {
 #[derive(Clone, Copy)]
 pub(super) struct Trial {
     pub recipe: Recipe,
-    /// How many of the sizes are larger than its own.
-    smaller_by: usize,
-}
-
-impl Trial {
-    /// The number of ways in which it is a bolder choice than a mean of two on the most features.
-    pub fn risks(self) -> usize {
-        let is_a_mean = matches!(
-            self.recipe,
-            Recipe::HiddenAndTrees | Recipe::PrototypesAndTrees
-        );
-        self.smaller_by + usize::from(!is_a_mean)
-    }
+    /// Its steps from the safest choice. On a log that is a mean of two on the most features, and on
+    /// a table the prototypes.
+    pub risks: usize,
 }
 
 /// Sparse features are words and the like, among which a plane is hard to beat.
@@ -118,13 +112,8 @@ impl Learners<'_> {
                 );
             }
             let fitted = |(recipe, parameters)| {
-                (
-                    Trial {
-                        recipe,
-                        smaller_by: 0,
-                    },
-                    Fitted::on_all(parameters),
-                )
+                let risks = usize::from(!matches!(recipe, Recipe::Prototypes));
+                (Trial { recipe, risks }, Fitted::on_all(parameters))
             };
             candidates.into_iter().map(fitted).collect()
         })
@@ -152,8 +141,9 @@ impl Learners<'_> {
                         .map(|training| (Recipe::Prototypes, own(training))),
                 );
                 self.expand(&part, &for_trees, &mut candidates, random);
-                let own_features = |(recipe, parameters)| {
-                    (Trial { recipe, smaller_by }, compact(parameters, &features))
+                let own_features = |(recipe, parameters): (Recipe, _)| {
+                    let risks = smaller_by + usize::from(!recipe.is_a_mean());
+                    (Trial { recipe, risks }, compact(parameters, &features))
                 };
                 fitted.extend(candidates.into_iter().map(own_features));
             }

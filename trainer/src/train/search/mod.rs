@@ -27,8 +27,8 @@ use crate::window::bank;
 /// So many are tried on a table of real numbers, unless the options give a number.
 const PROTOTYPES: usize = 128;
 
-/// The inner folds are noisy, and on new recordings more features and a mean of two learners are the
-/// safer choice. For each step away from that, a candidate's loss counts this many times.
+/// The inner folds are noisy. So for each of its [`Trial::risks`], a candidate's loss counts this
+/// many times.
 const HANDICAP: f64 = 1.1;
 
 /// Of the candidates whose losses are within this of the least, that with the fewest features wins.
@@ -167,7 +167,7 @@ impl<'a> Search<'a> {
         };
         candidates.sort_by(|a, b| loss(a).total_cmp(&loss(b)));
         let weighed =
-            |it: &Candidate| loss(it) * HANDICAP.powi(self.trials[it.trial].0.risks() as i32);
+            |it: &Candidate| loss(it) * HANDICAP.powi(self.trials[it.trial].0.risks as i32);
         let least = candidates.iter().map(weighed).fold(f64::MAX, f64::min);
         let merit = |it: &Candidate| {
             (
