@@ -60,8 +60,9 @@ impl<'a, S: Sample> Accumulator<'a, S> {
         })
     }
 
-    /// Takes in the window's next sample. At position zero it first forgets the window before.
-    pub fn absorb(&mut self, sample: &[S]) {
+    /// Takes in the window's next sample, and tells whether it is the last. At position zero it
+    /// first forgets the window before.
+    pub fn absorb(&mut self, sample: &[S]) -> bool {
         if self.position == 0 {
             bytemuck::fill_zeroes(self.levels);
             bytemuck::fill_zeroes(self.sums);
@@ -104,6 +105,7 @@ impl<'a, S: Sample> Accumulator<'a, S> {
         if let Some(spectrum) = &mut self.spectrum {
             spectrum.absorb(&self.plan, self.position, self.levels, self.features);
         }
+        self.position >= self.plan.section.header.window.into()
     }
 
     /// The origin is added at the end, as a channel may not have one yet.
@@ -119,9 +121,6 @@ impl<'a, S: Sample> Accumulator<'a, S> {
     }
 
     /// Completes the features of a whole window, and makes ready for the next.
-    ///
-    /// Inlined, it would make every push save the registers that it needs.
-    #[inline(never)]
     pub fn finish(&mut self) -> Option<Fault> {
         let (header, channels) = (&self.plan.section.header, self.levels.len());
         let mut fault = None;

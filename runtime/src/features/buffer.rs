@@ -80,7 +80,6 @@ impl<'a, S: Sample> Buffer<'a, S> {
     }
 
     /// Works out the features of a whole window, and keeps the samples that the next one shares.
-    #[inline(never)]
     pub fn finish<L: Linking>(&mut self) -> Option<Fault> {
         let mut fault: Option<Fault> = None;
         for (channel, record) in self.plan.section.records.iter().enumerate() {

@@ -26,18 +26,7 @@ impl<'a, S: Sample> Backlog<'a, S> {
         })
     }
 
-    /// Passes on a sample, after some of those that wait.
-    #[inline]
-    pub fn pass(&mut self, sample: &[S], accumulator: &mut Accumulator<S>) {
-        if self.ring.is_empty() {
-            accumulator.absorb(sample);
-        } else {
-            self.store(sample);
-            self.feed(accumulator);
-        }
-    }
-
-    fn store(&mut self, sample: &[S]) {
+    pub fn store(&mut self, sample: &[S]) {
         for (slot, &value) in self.ring.iter_mut().skip(self.next).zip(sample) {
             *slot = value;
         }
@@ -48,16 +37,19 @@ impl<'a, S: Sample> Backlog<'a, S> {
         self.waiting += 1;
     }
 
-    fn feed(&mut self, accumulator: &mut Accumulator<S>) {
-        let channels = accumulator.plan.channels();
+    /// Passes on some of the samples that wait, and tells whether they complete the window.
+    pub fn feed(&mut self, accumulator: &mut Accumulator<S>) -> bool {
+        let (channels, mut is_complete) = (accumulator.plan.channels(), false);
         for _ in 0..self.pace.min(self.waiting) {
             let behind = self.waiting * channels;
             let start = match self.next.checked_sub(behind) {
                 Some(start) => start,
                 None => self.next + self.ring.len() - behind,
             };
-            accumulator.absorb(self.ring.get(start..start + channels).unwrap_or_default());
+            is_complete =
+                accumulator.absorb(self.ring.get(start..start + channels).unwrap_or_default());
             self.waiting -= 1;
         }
+        is_complete
     }
 }

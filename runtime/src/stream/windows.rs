@@ -28,8 +28,9 @@ use crate::features::{
 /// ```
 pub struct Stream<'a, S: Sample> {
     state: State<'a, S>,
-    /// Only a constructor names the function, so firmware links the code of its own plan alone.
+    /// Only a constructor names these two, so firmware links the code of its own plan alone.
     absorb: Absorb<'a, S>,
+    finish: Finish<'a, S>,
     channels: usize,
     /// The samples between two windows, when the stride is longer than a window.
     between: usize,
@@ -37,7 +38,9 @@ pub struct Stream<'a, S: Sample> {
     skip: usize,
 }
 
-type Absorb<'a, S> = for<'s> fn(&'s mut State<'a, S>, &[S]) -> Option<Window<'s, S>>;
+/// Takes a sample, and tells whether it completes a window.
+type Absorb<'a, S> = fn(&mut State<'a, S>, &[S]) -> bool;
+type Finish<'a, S> = for<'s> fn(&'s mut State<'a, S>) -> Option<Window<'s, S>>;
 
 enum State<'a, S: Sample> {
     Grid(Accumulator<'a, S>, Backlog<'a, S>),
@@ -87,21 +90,26 @@ impl<'a, S: Sample> Stream<'a, S> {
         if plan.is_integer() != S::INTEGER {
             return Err(SampleType);
         }
-        let (state, absorb): (_, Absorb<S>) = match plan.section.list() {
+        let (state, absorb, finish): (_, Absorb<S>, Finish<S>) = match plan.section.list() {
             None if L::has(GRID) => {
                 let backlog = Backlog::new(&plan, arena).ok_or(Memory)?;
                 let accumulator = Accumulator::new(plan, spectrum, arena).ok_or(Memory)?;
-                (State::Grid(accumulator, backlog), absorb_into_grid)
+                let absorb = match plan.overlap() {
+                    0 => absorb_into_grid,
+                    _ => absorb_through_backlog,
+                };
+                (State::Grid(accumulator, backlog), absorb, finish_grid)
             }
             Some(list) if L::CODE != GRID && L::has(list.needs().ok_or(BadPlan)?) => {
                 let buffer = Buffer::new(plan, arena).ok_or(Memory)?;
-                (State::List(buffer), absorb_into_list::<S, L>)
+                (State::List(buffer), absorb_into_list, finish_list::<S, L>)
             }
             _ => return Err(Features),
         };
         Ok(Self {
             state,
             absorb,
+            finish,
             channels: plan.channels(),
             between: plan.stride().saturating_sub(plan.window()),
             skip: 0,
@@ -115,6 +123,7 @@ impl<'a, S: Sample> Stream<'a, S> {
     ///
     /// # Errors
     /// [`StreamError::Channels`] if the sample has the wrong length.
+    #[inline]
     pub fn push(&mut self, sample: &[S]) -> Result<Option<Window<'_, S>>, StreamError> {
         if sample.len() != self.channels {
             return Err(StreamError::Channels);
@@ -123,11 +132,11 @@ impl<'a, S: Sample> Stream<'a, S> {
             self.skip -= 1;
             return Ok(None);
         }
-        let window = (self.absorb)(&mut self.state, sample);
-        if window.is_some() {
-            self.skip = self.between;
+        if !(self.absorb)(&mut self.state, sample) {
+            return Ok(None);
         }
-        Ok(window)
+        self.skip = self.between;
+        Ok((self.finish)(&mut self.state))
     }
 
     /// Drops the windows that have begun, so that the next sample starts one. Call it on a
@@ -141,30 +150,42 @@ impl<'a, S: Sample> Stream<'a, S> {
     }
 }
 
-fn absorb_into_grid<'s, S: Sample>(state: &'s mut State<S>, sample: &[S]) -> Option<Window<'s, S>> {
+fn absorb_into_grid<S: Sample>(state: &mut State<S>, sample: &[S]) -> bool {
+    let State::Grid(accumulator, _) = state else {
+        return false;
+    };
+    accumulator.absorb(sample)
+}
+
+fn absorb_through_backlog<S: Sample>(state: &mut State<S>, sample: &[S]) -> bool {
+    let State::Grid(accumulator, backlog) = state else {
+        return false;
+    };
+    backlog.store(sample);
+    backlog.feed(accumulator)
+}
+
+fn finish_grid<'s, S: Sample>(state: &'s mut State<S>) -> Option<Window<'s, S>> {
     let State::Grid(accumulator, backlog) = state else {
         return None;
     };
-    backlog.pass(sample, accumulator);
-    if accumulator.position < accumulator.plan.section.header.window.into() {
-        return None;
-    }
     backlog.waiting = accumulator.plan.overlap();
     let (fault, features) = (accumulator.finish(), &*accumulator.features);
     Some(Window { features, fault })
 }
 
-fn absorb_into_list<'s, S: Sample, L: Linking>(
-    state: &'s mut State<S>,
-    sample: &[S],
-) -> Option<Window<'s, S>> {
+fn absorb_into_list<S: Sample>(state: &mut State<S>, sample: &[S]) -> bool {
+    let State::List(buffer) = state else {
+        return false;
+    };
+    buffer.absorb(sample);
+    buffer.position >= buffer.plan.window()
+}
+
+fn finish_list<'s, S: Sample, L: Linking>(state: &'s mut State<S>) -> Option<Window<'s, S>> {
     let State::List(buffer) = state else {
         return None;
     };
-    buffer.absorb(sample);
-    if buffer.position < buffer.plan.window() {
-        return None;
-    }
     let (fault, features) = (buffer.finish::<L>(), &*buffer.features);
     Some(Window { features, fault })
 }
