@@ -64,7 +64,7 @@ impl Recipe {
 pub(super) struct Trial {
     pub recipe: Recipe,
     /// Its steps from the safest choice. On a log that is a mean of two on the most features, and on
-    /// a table the prototypes.
+    /// a table one with prototypes.
     pub risks: usize,
 }
 
@@ -112,7 +112,10 @@ impl Learners<'_> {
                 );
             }
             let fitted = |(recipe, parameters)| {
-                let risks = usize::from(!matches!(recipe, Recipe::Prototypes));
+                let risks = usize::from(!matches!(
+                    recipe,
+                    Recipe::Prototypes | Recipe::PrototypesAndTrees
+                ));
                 (Trial { recipe, risks }, Fitted::on_all(parameters))
             };
             candidates.into_iter().map(fitted).collect()

@@ -211,24 +211,18 @@ impl<'a> Search<'a> {
 
 /// For each label, those that its h² sees; empty if there is to be no h².
 ///
-/// An h² that saw the labels that its own excludes would learn to say yes wherever they are off,
-/// and flood the answer whenever h¹ is unsure.
+/// Where all labels exclude each other, an h² would only learn to say yes when the others are off.
 fn sees(
     training: &Training,
     exclusions: Option<&Exclusions>,
     members: &[Member],
 ) -> Vec<Vec<usize>> {
-    let mut sees = prune::related(training.labels.view(), training.options.prune);
-    for (seen, conflicts) in sees
-        .iter_mut()
-        .zip(exclusions.iter().flat_map(|it| &it.conflicts))
-    {
-        seen.retain(|other| conflicts.binary_search(other).is_err());
+    let others = training.labels.ncols() - 1;
+    let are_classes =
+        exclusions.is_some_and(|it| it.conflicts.iter().all(|own| own.len() == others));
+    let is_of_use = (others > 0 && !are_classes) || training.options.aggregate.is_some();
+    match is_of_use && Lesson::Truth.is_for_any(members) {
+        true => prune::related(training.labels.view(), training.options.prune),
+        false => Vec::new(),
     }
-    let is_of_use =
-        sees.iter().any(|seen| !seen.is_empty()) || training.options.aggregate.is_some();
-    if !(is_of_use && Lesson::Truth.is_for_any(members)) {
-        sees.clear();
-    }
-    sees
 }
