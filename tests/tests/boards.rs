@@ -62,7 +62,7 @@ fn on_every_board_the_runtime_cannot_panic_or_allocate_and_gives_the_hosts_bits(
         for part in [
             "Spectrum",
             "Accumulator",
-            "Buffer",
+            "finish_list",
             "expansion",
             "exclusion",
         ] {
