@@ -86,7 +86,7 @@ impl<'a, S: Feeds<W>, const C: usize, const D: usize, const M: usize, W: Weight>
     }
 
     /// Takes one sample, and gives the tags of the window that it completes, if any.
-    /// [`Stream::push`] has the rule for missing values.
+    /// [`Stream::push`](super::Stream::push) has the rule for missing values.
     ///
     /// # Errors
     /// [`PredictError::Overflow`] if the samples are so large that a score is not finite. The
