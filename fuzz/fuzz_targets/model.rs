@@ -23,6 +23,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         return;
     };
     black_box(file.label_names().chain(file.input_names()).count());
+    black_box((file.is_unfamiliar(&FLOATS), file.is_unfamiliar(&INTEGERS)));
     predict::<f32>(bytes);
     predict_integers::<i16>(bytes);
     predict_integers::<i8>(bytes);

@@ -20,6 +20,7 @@
 //! | run a model of any size | [`ModelView`] |
 //! | read a model's sizes and names | [`ModelFile`] |
 //! | tag a stream of raw samples | [`stream`] |
+//! | flag an input unlike the training data | [`ModelFile::is_unfamiliar`] |
 //! | check the chip against the host | [`Model::self_test`] |
 //! | keep received models in flash | `update`, with the feature of that name |
 

@@ -79,6 +79,11 @@ static void predicting(void)
     EXPECT(AID_ERROR_NULL, aid_predict(NULL, x, 5));
     EXPECT(AID_ERROR_INPUT_LENGTH, aid_predict(model, x, 4));
     EXPECT(AID_ERROR_WEIGHTS, aid_predict_integers(model, whole, 5));
+    EXPECT(AID_ERROR_INPUT_LENGTH, aid_unfamiliar(model, x, 4, tags));
+    EXPECT(AID_ERROR_NULL, aid_unfamiliar(model, x, 5, NULL));
+    EXPECT(AID_ERROR_NOT_STARTED, aid_window_unfamiliar(model, tags));
+    EXPECT(AID_OK, aid_unfamiliar_integers(model, whole, 5, tags));
+    HOLDS(!tags[0]);
     EXPECT(AID_ERROR_NO_WINDOW, aid_start(model, memory, 1));
 
     EXPECT(AID_OK, aid_predict(model, x, 5));
@@ -133,6 +138,7 @@ static void streaming(void)
     const float sample[LOG_F32_CHANNELS] = {0};
     const int32_t whole[LOG_F32_CHANNELS] = {0};
     uint8_t states[3];
+    bool unfamiliar;
     aid_window window;
     aid_info info;
 
@@ -158,6 +164,8 @@ static void streaming(void)
     for (int pushed = 1; pushed <= 10 + LOG_F32_WINDOW; pushed++) {
         EXPECT(AID_OK, aid_push(model, sample, LOG_F32_CHANNELS, &window));
         HOLDS(window.complete == (pushed == 10 + LOG_F32_WINDOW));
+        EXPECT(window.complete ? AID_OK : AID_ERROR_NO_PREDICTION,
+               aid_window_unfamiliar(model, &unfamiliar));
         EXPECT(AID_OK, pushed == 10 ? aid_restart(model) : AID_OK);
     }
 }

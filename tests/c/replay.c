@@ -1,5 +1,5 @@
 /* Runs every kept model in one program, and prints a line for each example: the bits of its sums,
- * those of its probabilities, its tags and its fault. It needs no C library.
+ * those of its probabilities, its tags, its fault and its flag. It needs no C library.
  *
  * The test writes `models.h`, whose MODELS names each model and its rows. */
 #include "models.h"
@@ -27,7 +27,7 @@ static void check(aid_status status)
     }
 }
 
-static void report(const aid_model *model, const aid_window *window)
+static void report(const aid_model *model, const aid_window *window, bool unfamiliar)
 {
     uint32_t sums[2 * LABELS];
     union {
@@ -61,7 +61,7 @@ static void report(const aid_model *model, const aid_window *window)
         print(window->fault == AID_FAULT_STUCK ? " stuck " : " faulty ");
         print(name);
     }
-    print("\n");
+    print(unfamiliar ? " unfamiliar\n" : "\n");
 }
 
 static void replay(aid_model *model, const aid_info *info, const uint32_t *cells, size_t count)
@@ -74,19 +74,22 @@ static void replay(aid_model *model, const aid_info *info, const uint32_t *cells
             int32_t integers[LONGEST];
         } row;
         aid_window window;
+        bool unfamiliar = false;
         for (size_t cell = 0; cell < width; cell++) {
             row.bits[cell] = cells[start + cell];
         }
         if (info->samples == AID_SAMPLES_NONE) {
             check(aid_predict(model, row.floats, width));
-            report(model, NULL);
+            check(aid_unfamiliar(model, row.floats, width, &unfamiliar));
+            report(model, NULL, unfamiliar);
             continue;
         }
         check(info->samples == AID_SAMPLES_FLOAT
                   ? aid_push(model, row.floats, width, &window)
                   : aid_push_integers(model, row.integers, width, &window));
         if (window.complete) {
-            report(model, &window);
+            check(aid_window_unfamiliar(model, &unfamiliar));
+            report(model, &window, unfamiliar);
         }
     }
 }

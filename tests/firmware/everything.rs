@@ -74,6 +74,8 @@ fn answer<W: Weight>(
 fn the_rest(file: ModelFile<'_>) {
     black_box((file.label_names().nth(unknown()), file.input_names().last()));
     black_box((file.schema_hash(), file.window_section()));
+    black_box(file.is_unfamiliar(unknown::<&[f32]>()));
+    black_box(file.is_unfamiliar(unknown::<&[i32]>()));
     floats::<f32>(file.bytes());
     floats::<i16>(file.bytes());
     floats::<i8>(file.bytes());
@@ -103,6 +105,8 @@ fn floats<W: Weight>(bytes: &[u8]) -> Option<()> {
 
     let view = black_box(model.view());
     black_box(view.parts().last());
+    let mut debouncer = Debouncer::new(&Plan::of(view.file()).ok()?, unknown(), unknown()).ok()?;
+    black_box(&mut debouncer).follow(view.file(), unknown(), black_box(prediction.view()));
     read(view.predict(unknown(), unknown()).ok()?);
     read(view.predict_sparse(pairs(), unknown()).ok()?);
     tagger::<f32, W>(&model)

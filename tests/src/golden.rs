@@ -48,11 +48,15 @@ pub const EXPANDED: [&str; 4] = [
 /// Models of format version 2 that read `log.csv`, with every formula.
 pub const LISTED: [&str; 2] = ["log-listed-f32", "log-listed-i16"];
 
+/// Models that flag unfamiliar input. Those of a log have alarms too.
+pub const ALARMS: [&str; 3] = ["log-alarms-f32", "log-alarms-i16", "table-unfamiliar"];
+
 /// The path of a file in the folder of its version.
 pub fn path(name: &str) -> String {
     let is_second = EXPANDED
         .iter()
         .chain(&LISTED)
+        .chain(&ALARMS)
         .any(|model| name.starts_with(model));
     let folder = if is_second { "v2" } else { "v1" };
     let path = checkout().join("tests/golden").join(folder).join(name);

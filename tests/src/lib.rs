@@ -5,6 +5,7 @@ pub mod flash;
 pub mod golden;
 pub mod product;
 pub mod rig;
+pub mod simulated;
 
 use std::env;
 use std::fs;

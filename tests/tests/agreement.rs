@@ -53,7 +53,7 @@ fn compare_gives_the_warnings_of_evaluate_also_from_its_cache() {
     desk.write("cycle.csv", log("run,x,on", 1600, row));
     let flags = "cycle.csv --labels on --group run --window 10 --folds 4 --method br,aid,mlknn";
     let evaluated = desk.run(&format!("evaluate {flags}")).err;
-    for subject in ["needs a trigger", "in 1 of 160 tested windows"] {
+    for subject in ["needs a trigger", "in 1 of 160 windows"] {
         assert!(evaluated.contains(subject), "{subject}: {evaluated}");
     }
     for _fresh_and_cached in 0..2 {
@@ -122,7 +122,7 @@ fn a_fold_learns_no_limits_from_the_windows_that_it_has_purged() {
     let said = desk
         .run("evaluate log.csv --labels on --window 80 --stride 1 --features mean")
         .err;
-    assert!(said.contains("in 80 of 521 tested windows"), "{said}");
+    assert!(said.contains("in 80 of 521 windows"), "{said}");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::fs;
 
 use aid_runtime::stream::whole;
-use aid_tests::golden::{self, MODELS};
+use aid_tests::golden::{self, ALARMS, MODELS};
 use aid_tests::product::{AWKWARD_LABELS, documented};
 use aid_tests::{Desk, checkout};
 use aid_toolchain::{Elf, Qemu};
@@ -53,10 +53,14 @@ fn firmware(desk: &Desk) -> Elf {
     Elf::parse(desk.read("program")).unwrap()
 }
 
+fn replayed() -> Vec<&'static str> {
+    [&MODELS[..], &ALARMS].concat()
+}
+
 /// Gives `replay.c` each model and the bits of its rows.
 fn write_models(desk: &Desk) {
     let (mut header, mut list) = (String::new(), String::new());
-    for name in MODELS {
+    for name in replayed() {
         let bits = |x: f32| {
             if name.starts_with("log") && name.ends_with("i16") {
                 whole(x) as u32
@@ -77,7 +81,7 @@ fn write_models(desk: &Desk) {
 /// What `replay.c` must print: the kept sums, and all the rest as `aid predict` has it.
 fn predicted(desk: &Desk) -> String {
     let mut lines = String::new();
-    for name in MODELS {
+    for name in replayed() {
         let (file, data) = (golden::file(name), golden::data(name));
         let examples = desk
             .aid(&["predict", &file, &data, "--scores", "--format=json"])
@@ -115,12 +119,15 @@ fn predicted(desk: &Desk) -> String {
                 };
                 lines += &format!(" {kind} {}", fault["channel"].as_str().unwrap());
             }
+            if example["unfamiliar"] == true {
+                lines += " unfamiliar";
+            }
             lines.push('\n');
             before = tags;
         }
     }
     assert!(
-        ["=hot", "+", "-", " stuck "]
+        ["=hot", "+", "-", " stuck ", " unfamiliar"]
             .iter()
             .all(|it| lines.contains(it))
     );
@@ -128,8 +135,8 @@ fn predicted(desk: &Desk) -> String {
 }
 
 #[test]
-fn nine_models_in_one_sanitized_program_give_the_bits_of_predict() {
-    let desk = exported(&MODELS, &[]);
+fn twelve_models_in_one_sanitized_program_give_the_bits_of_predict() {
+    let desk = exported(&replayed(), &[]);
     write_models(&desk);
     compile(&desk, SANITIZED, "replay.c host.c");
     assert_eq!(run_on_the_host(&desk), predicted(&desk));
@@ -145,7 +152,7 @@ fn the_same_program_gives_them_on_the_m0_and_the_m4f_and_cannot_panic() {
         ),
     ];
     for (board, core) in cores {
-        let desk = exported(&MODELS, &["--target", board.target()]);
+        let desk = exported(&replayed(), &["--target", board.target()]);
         write_models(&desk);
         compile(&desk, &format!("{BARE} {core}"), "replay.c");
         let firmware = firmware(&desk);

@@ -1,6 +1,7 @@
 //! The whole-program tests.
 
 mod agreement;
+mod alarms;
 mod architecture;
 mod auto;
 mod boards;
@@ -10,17 +11,23 @@ mod counting;
 mod data_files;
 mod emulate;
 mod emulate_faults;
+mod events;
 mod firmware_example;
 mod install;
 mod kernels;
+mod leaks;
 mod output_faults;
 mod paper;
 mod predict;
 mod public_data;
 mod release;
+mod report;
 mod rust_firmware;
+mod sensor_faults;
 mod sensor_logs;
 mod training;
+mod traps;
 mod tutorial;
+mod unfamiliar;
 mod updates;
 mod window_features;

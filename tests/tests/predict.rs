@@ -181,7 +181,7 @@ fn a_label_keeps_its_name_when_a_column_of_ours_has_the_same() {
 
 #[test]
 fn debouncing_passes_over_blips_and_faults_and_is_scored_as_it_is_shown() {
-    let desk = log_model("--debounce 2,3");
+    let desk = log_model("--debounce 2,3 --hold-on stuck");
     desk.write("new.csv", log(&[".#.--.##.?.#...", "#."], 0.5));
     let tags = column(&aid(&desk, 0, "predict m.aid new.csv"), "hot").concat();
     assert_eq!(tags, "00000001111111000");
@@ -196,7 +196,7 @@ fn debouncing_passes_over_blips_and_faults_and_is_scored_as_it_is_shown() {
 
 #[test]
 fn a_fault_holds_the_labels_without_debouncing_too() {
-    let desk = log_model("");
+    let desk = log_model("--hold-on stuck");
     desk.write("new.csv", log(&[".-.#?#"], 0.5));
     let tags = column(&aid(&desk, 0, "predict m.aid new.csv"), "hot").concat();
     assert_eq!(tags, "000111");
@@ -207,7 +207,7 @@ fn a_fault_holds_the_labels_without_debouncing_too() {
     desk.write("new.csv", log(&["..##", "..##", "..##", ".--.##"], 0.5));
     let line =
         "evaluate new.csv --labels hot --group run --time t --window 4 --features mean --json";
-    let folds = aid(&desk, 0, line);
+    let folds = aid(&desk, 0, &format!("{line} --hold-on stuck"));
     assert_eq!(folds.json()["results"]["aid"]["hamming"], 0.0);
     assert!(folds.err.contains("in 2 of 18 tested"), "{}", folds.err);
 }
@@ -341,12 +341,13 @@ fn a_log_without_the_group_column_or_with_fractions_for_an_integer_model_gets_a_
 }
 
 #[test]
-fn train_says_that_its_scores_are_from_before_debouncing() {
+fn the_scores_of_train_are_from_after_debouncing() {
     let desk = log_model("");
     let train = "train log.csv --labels hot --group run --time t --window 4 -o m.aid";
     let says = |flags| aid(&desk, 0, &format!("{train} --debounce {flags}")).out;
-    assert!(says(2).contains("Cross-validated, before debouncing:"));
-    assert!(says(1).contains("Cross-validated:"));
+    // Each run's three changes come a window late.
+    assert!(says(2).contains("Hamming loss 18.75%"), "{}", says(2));
+    assert!(says(1).contains("Hamming loss 0.00%"), "{}", says(1));
 }
 
 #[test]
@@ -377,7 +378,7 @@ fn a_clock_of_whole_seconds_gives_the_true_rate_or_none() {
 #[test]
 fn a_clock_in_milliseconds_is_pointed_out() {
     let desk = log_model("");
-    let log = log(&["....####....####"; 6], 500.0);
+    let log = log(&["....####....####"; 5], 500.0);
     desk.write("same.csv", &log);
     let refusal = aid(&desk, 1, "predict m.aid same.csv").err;
     assert!(refusal.contains("another unit"), "{refusal}");

@@ -343,7 +343,7 @@ fn a_single_short_episode_trains_a_sound_model_with_a_warning() {
     let desk = desk_with("u,v,a,b\n".to_owned() + &(0..4000).map(row).collect::<String>());
     let trained = desk.run("train d.csv --labels a,b --window 10 -o m.aid");
     assert!(
-        trained.err.contains("blocks of time have"),
+        trained.err.contains("only one or two episodes have"),
         "{}",
         trained.err
     );

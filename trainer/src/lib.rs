@@ -58,8 +58,8 @@ pub use evaluate::{EvaluateOptions, Evaluation, evaluate, evaluate_model, evalua
 pub use model::shared::{Method, UnknownMethod};
 pub use output::notice::{Notice, NoticeKind, Progress, Setting};
 pub use train::{
-    Aggregate, Candidate, Choice, FalseAlarmCap, Fill, OptionsError, Protocol, Rounds, TrainError,
-    TrainOptions, Trained, train,
+    Aggregate, Candidate, CapUnit, Choice, FalseAlarmCap, Fill, OptionsError, Protocol, Rounds,
+    TrainError, TrainOptions, Trained, train,
 };
 
 /// Labelled examples to learn from, and files streamed through a model.

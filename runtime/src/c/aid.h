@@ -111,6 +111,13 @@ aid_status aid_probabilities(const aid_model *model, float *probabilities, size_
  * weights are floats, and of int32_t otherwise. They are the same on every target. */
 aid_status aid_sum_bits(const aid_model *model, uint32_t *bits, size_t capacity);
 
+/* Whether an example is unlike the training data, so that its tags are guesses. It is false unless
+ * the model was trained with --unfamiliar. Neither call uses floating point. */
+aid_status aid_unfamiliar(const aid_model *model, const float *features, size_t count,
+                          bool *unfamiliar);
+aid_status aid_unfamiliar_integers(const aid_model *model, const int32_t *features, size_t count,
+                                   bool *unfamiliar);
+
 /* Streaming ----------------------------------------------------------------------------------- */
 
 enum {
@@ -123,8 +130,8 @@ enum {
 /* What a sample has brought. */
 typedef struct aid_window {
     bool complete;  /* It ended a window, so there is a new prediction. */
-    uint8_t fault;  /* AID_FAULT_; a missing channel turns no label on or off, nor do the
-                       others unless the model has chosen its features. */
+    uint8_t fault;  /* AID_FAULT_; a missing channel turns no label on or off, and the model
+                       says whether the others hold the labels too. */
     size_t channel; /* The first channel at fault. */
 } aid_window;
 
@@ -140,6 +147,9 @@ aid_status aid_push_integers(aid_model *model, const int32_t *sample, size_t cou
 /* Each label's debounced state, and whether the latest window changed it. Odd states are on. */
 enum { AID_OFF = 0, AID_ON = 1, AID_TURNED_OFF = 2, AID_TURNED_ON = 3 };
 aid_status aid_states(const aid_model *model, uint8_t *states, size_t capacity);
+
+/* As aid_unfamiliar, of the window that the latest push has completed. */
+aid_status aid_window_unfamiliar(const aid_model *model, bool *unfamiliar);
 
 /* Makes the next sample start a window. Call it on a trigger, and after samples were lost. */
 aid_status aid_restart(aid_model *model);

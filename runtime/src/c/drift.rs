@@ -62,6 +62,7 @@ macro_rules! spell_function {
 }
 
 spell_function!(A);
+spell_function!(A B);
 spell_function!(A B C);
 spell_function!(A B C D);
 spell_function!(A B C D E F);
@@ -137,6 +138,7 @@ fn declarations() -> String {
         aid_label_name(_, _, _, _) aid_input_name(_, _, _, _) aid_self_test(_, _, _)
         aid_predict(_, _, _) aid_predict_integers(_, _, _) aid_tags(_, _, _)
         aid_probabilities(_, _, _) aid_sum_bits(_, _, _) aid_start(_, _, _)
+        aid_unfamiliar(_, _, _, _) aid_unfamiliar_integers(_, _, _, _) aid_window_unfamiliar(_, _)
         aid_start_integers(_, _, _) aid_push(_, _, _, _) aid_push_integers(_, _, _, _)
         aid_states(_, _, _) aid_restart(_) aid_reset(_)
     };

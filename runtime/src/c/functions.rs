@@ -141,6 +141,45 @@ pub unsafe extern "C" fn aid_sum_bits(
 }
 
 #[unsafe(no_mangle)]
+pub unsafe extern "C" fn aid_unfamiliar(
+    model: *const Model,
+    features: *const f32,
+    count: usize,
+    unfamiliar: *mut bool,
+) -> Status {
+    // SAFETY: the contract of `aid.h`.
+    unsafe {
+        ask(model, unfamiliar, |state| {
+            state.is_unfamiliar(values(features, count)?)
+        })
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn aid_unfamiliar_integers(
+    model: *const Model,
+    features: *const i32,
+    count: usize,
+    unfamiliar: *mut bool,
+) -> Status {
+    // SAFETY: the contract of `aid.h`.
+    unsafe {
+        ask(model, unfamiliar, |state| {
+            state.is_unfamiliar(values(features, count)?)
+        })
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn aid_window_unfamiliar(
+    model: *const Model,
+    unfamiliar: *mut bool,
+) -> Status {
+    // SAFETY: the contract of `aid.h`.
+    unsafe { ask(model, unfamiliar, State::is_window_unfamiliar) }
+}
+
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn aid_start(model: *mut Model, memory: *mut u64, words: usize) -> Status {
     // SAFETY: the contract of `aid.h`.
     unsafe { start::<f32>(model, memory, words) }
@@ -206,6 +245,18 @@ pub unsafe extern "C" fn aid_reset(model: *mut Model) -> Status {
 unsafe fn values<'a, S: Streamed>(start: *const S, count: usize) -> Result<Input<'a>, Error> {
     // SAFETY: the contract of `aid.h`; both types of sample have the layout of a `u32`.
     Ok(Input(S::NUMBER, unsafe { input(start.cast(), count)? }))
+}
+
+unsafe fn ask(
+    model: *const Model,
+    answer: *mut bool,
+    question: impl FnOnce(&State) -> Result<bool, Error>,
+) -> Status {
+    status(|| {
+        // SAFETY: the contract of `aid.h`.
+        let (state, answer) = unsafe { (state(model)?, output(answer, 1)?) };
+        fill(answer, once(question(state)?))
+    })
 }
 
 unsafe fn start<S: Streamed>(model: *mut Model, memory: *mut u64, words: usize) -> Status {

@@ -27,6 +27,8 @@ struct Predictor {
 struct Running {
     plan: Plan<'static>,
     tagger: AnyTagger,
+    /// Whether the latest push has completed a window, whose features are then still there.
+    has_window: bool,
     /// Set with the tagger, so that a program with integer samples links no code for floats.
     push: fn(&mut AnyTagger, &mut Predictor, &[u32]) -> Result<Window, Error>,
 }
@@ -151,7 +153,8 @@ impl State {
         let memory = lend(memory_words(&plan, labels))?;
         self.running = Some(Running {
             plan,
-            tagger: S::ERASE(TaggerView::new(plan, labels, memory, Stream::new)?),
+            tagger: S::ERASE(TaggerView::new(plan, self.file, memory, Stream::new)?),
+            has_window: false,
             push: |tagger, predictor, sample| {
                 let tagger = S::recover(tagger).ok_or(Error::SampleType)?;
                 let Some(untagged) = tagger.push(must_cast_slice(sample))? else {
@@ -160,7 +163,7 @@ impl State {
                 let fault = untagged.window.fault;
                 untagged.tag(
                     |features| predictor.predict(Input(S::NUMBER, must_cast_slice(features))),
-                    |prediction, label| prediction.has(label),
+                    |prediction| *prediction,
                 )?;
                 Ok(Window {
                     complete: true,
@@ -177,7 +180,27 @@ impl State {
         if number != running.number() {
             return Err(Error::SampleType);
         }
-        (running.push)(&mut running.tagger, &mut self.predictor, sample)
+        let window = (running.push)(&mut running.tagger, &mut self.predictor, sample);
+        running.has_window = window.is_ok_and(|window| window.complete);
+        window
+    }
+
+    pub fn is_unfamiliar(&self, Input(number, features): Input<'_>) -> Result<bool, Error> {
+        if features.len() != self.file.features() {
+            return Err(Error::InputLength);
+        }
+        Ok(match number {
+            Number::Float => self.file.is_unfamiliar(must_cast_slice::<_, f32>(features)),
+            Number::Integer => self.file.is_unfamiliar(must_cast_slice::<_, i32>(features)),
+        })
+    }
+
+    pub fn is_window_unfamiliar(&self) -> Result<bool, Error> {
+        let running = self.running.as_ref().ok_or(Error::NotStarted)?;
+        if !running.has_window {
+            return Err(Error::NoPrediction);
+        }
+        Ok(on_any!(&running.tagger, view => self.file.is_unfamiliar(view.features())))
     }
 
     pub fn states(&self) -> Result<impl ExactSizeIterator<Item = LabelState>, Error> {
@@ -203,6 +226,7 @@ impl State {
     pub fn reset(&mut self) -> Result<(), Error> {
         let running = self.running.as_mut().ok_or(Error::NotStarted)?;
         on_any!(&mut running.tagger, view => view.reset());
+        running.has_window = false;
         Ok(())
     }
 

@@ -154,8 +154,7 @@ impl<'a, S: Sample> Accumulator<'a, S> {
                 }
                 place += channels;
             }
-            let kind = diagnose(record, levels, present);
-            fault = fault.or(kind.map(|kind| Fault { channel, kind }));
+            fault = diagnose(fault, header, (channel, record), levels, present);
         }
         self.position = 0;
         fault

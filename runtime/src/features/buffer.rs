@@ -3,7 +3,8 @@
 use core::iter::zip;
 
 use super::arena::Arena;
-use super::fault::{Fault, FaultKind, diagnose};
+use super::arithmetic::Levels;
+use super::fault::{Fault, diagnose};
 use super::list::Rows;
 use super::statistics::extremes;
 use super::welch::Welch;
@@ -81,13 +82,11 @@ impl<'a, S: Sample> Buffer<'a, S> {
 
     /// Works out the features of a whole window, and keeps the samples that the next one shares.
     pub fn finish<L: Linking>(&mut self) -> Option<Fault> {
-        let mut fault: Option<Fault> = None;
+        let mut fault = None;
         for (channel, record) in self.plan.section.records.iter().enumerate() {
-            let is_missing = |kind| kind == FaultKind::Missing;
-            if let Some(kind) = self.complete(record)
-                && fault.is_none_or(|first| is_missing(kind) && !is_missing(first.kind))
-            {
-                fault = Some(Fault { channel, kind });
+            if let Some((levels, present)) = self.complete(record) {
+                let header = &self.plan.section.header;
+                fault = diagnose(fault, header, (channel, record), &levels, present);
             }
         }
         self.extract::<L>();
@@ -95,8 +94,9 @@ impl<'a, S: Sample> Buffer<'a, S> {
         fault
     }
 
-    /// Gives the missing values at the start of a channel the first that is present, and checks it.
-    fn complete(&mut self, record: &Record) -> Option<FaultKind> {
+    /// Gives the missing values at the start of a channel the first that is present. Yields its
+    /// levels, and a count that is 0 if none is.
+    fn complete(&mut self, record: &Record) -> Option<(Levels<S>, u32)> {
         let (row, length) = (window::row(record)?, self.plan.window());
         let is_missing = |&position: &usize| {
             let (byte, bit) = self.gap(row, position);
@@ -110,11 +110,7 @@ impl<'a, S: Sample> Buffer<'a, S> {
             *value = first;
         }
         let [least, greatest] = extremes(values)?;
-        diagnose(
-            record,
-            &[first, first, least, greatest],
-            (length - missing) as u32,
-        )
+        Some(([first, first, least, greatest], (length - missing) as u32))
     }
 
     fn extract<L: Linking>(&mut self) -> Option<()> {

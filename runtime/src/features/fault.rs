@@ -3,15 +3,15 @@
 use core::fmt;
 
 use super::arithmetic::{Levels, Sample};
-use crate::format::window::Record;
+use crate::format::window::{Header, Record};
 
-/// A reason not to trust the tags of a window.
+/// Something wrong with a sensor in one window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Fault {
-    /// The index of the first channel at fault. Where the features are listed, a missing one comes
-    /// before any other.
+    /// The index of the first channel at fault. A fault that holds the tags comes before one that
+    /// is only reported.
     pub channel: usize,
     /// What is wrong with it.
     pub kind: FaultKind,
@@ -48,19 +48,41 @@ impl fmt::Display for FaultKind {
     }
 }
 
-pub(super) fn diagnose<S: Sample>(
-    record: &Record,
-    levels: &Levels<S>,
-    present: u32,
-) -> Option<FaultKind> {
-    let (&[_, low, high, [_, watched, ..]], &[.., least, greatest]) = (record, levels);
-    if present == 0 {
-        Some(FaultKind::Missing)
-    } else if watched != 0 && least == greatest {
-        Some(FaultKind::Stuck)
-    } else if least < S::from_bytes(low) || greatest > S::from_bytes(high) {
-        Some(FaultKind::OutOfRange)
-    } else {
-        None
+impl Fault {
+    /// Whether it leaves every label as it is, under a plan that tolerates these bits.
+    #[inline]
+    pub(crate) fn holds(self, tolerated: u8) -> bool {
+        self.kind.bit() & !tolerated != 0
     }
+}
+
+/// Checks the next channel, and gives the window's fault so far.
+pub(super) fn diagnose<S: Sample>(
+    so_far: Option<Fault>,
+    header: &Header,
+    (channel, record): (usize, &Record),
+    &[.., least, greatest]: &Levels<S>,
+    present: u32,
+) -> Option<Fault> {
+    let checks = header.checks(record);
+    let [low, high] = checks.range;
+    let worse = |first: Option<Fault>, kind| {
+        let (next, tolerated) = (Fault { channel, kind }, header.tolerated);
+        let stays = first.filter(|first| first.holds(tolerated) || !next.holds(tolerated));
+        stays.or(Some(next))
+    };
+    let mut fault = so_far;
+    if checks.unused {
+        return fault;
+    }
+    if present == 0 {
+        return worse(fault, FaultKind::Missing);
+    }
+    if checks.watched && least == greatest {
+        fault = worse(fault, FaultKind::Stuck);
+    }
+    if least < S::from_bytes(low) || greatest > S::from_bytes(high) {
+        fault = worse(fault, FaultKind::OutOfRange);
+    }
+    fault
 }

@@ -150,7 +150,8 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// After how many windows in a row a label turns on, and after how many off.
+    /// After how many windows in a row a label turns on, and after how many off. A model with a cap
+    /// on false alarms an hour has counts of its own for each label instead.
     pub const fn debounce(&self) -> (u8, u8) {
         (self.section.header.on_after, self.section.header.off_after)
     }

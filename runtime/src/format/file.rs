@@ -9,7 +9,8 @@ use bytemuck::must_cast_slice;
 use crc::{CRC_32_ISO_HDLC, Crc, NoTable, Table};
 
 use super::{
-    HEADER_BYTES, LoadError, MAGIC, MAX_FEATURES, MAX_LABELS, Names, Section, VERSION, WeightType,
+    AlarmRecord, Clusters, HEADER_BYTES, LoadError, MAGIC, MAX_FEATURES, MAX_LABELS, Names,
+    Section, VERSION, WeightType,
 };
 use crate::kernel::keep_rolled;
 
@@ -147,6 +148,19 @@ impl<'a> ModelFile<'a> {
     #[doc(hidden)]
     pub const fn window_section(&self) -> Option<&'a [u8]> {
         section(*self, Section::Window)
+    }
+
+    /// One for each label, or none.
+    #[doc(hidden)]
+    pub const fn alarms(&self) -> &'a [AlarmRecord] {
+        self.words_of(Section::Alarms).as_chunks().0
+    }
+
+    /// What an unfamiliar input is told by, if the model can.
+    #[doc(hidden)]
+    #[inline]
+    pub fn clusters(&self) -> Option<Clusters<'a>> {
+        Clusters::parse(self.words_of(Section::Clusters))
     }
 
     const fn field(&self, index: usize) -> u32 {

@@ -35,6 +35,8 @@ macro_rules! attempt {
 
 pub(crate) use {attempt, require};
 
+mod alarms;
+mod clusters;
 mod decision;
 mod error;
 mod file;
@@ -49,6 +51,8 @@ mod trees;
 mod weights;
 pub mod window;
 
+pub use alarms::{Alarm, AlarmRecord};
+pub use clusters::{Axis, Clusters};
 pub use decision::{Aggregation, Decision, Feed, Rule};
 pub use error::LoadError;
 pub use file::{Envelope, ModelFile, checksum, reopen, section};
@@ -111,14 +115,20 @@ pub enum Section {
     Hidden = 14,
     /// Trees, and the weights of their leaves.
     Trees = 15,
+    /// Each label's own debouncing and hysteresis.
+    Alarms = 16,
     /// The method, and how the host reads a data file.
     Training = 128,
     /// Each feature's centre and spread in levels, by which the host explains an integer model.
     Spreads = 129,
+    /// The name of the column that tells recordings apart, for the host.
+    Recording = 130,
+    /// The clusters of the training examples. No tag depends on them.
+    Clusters = 131,
 }
 
 impl Section {
     /// The ids above this one and below 128 are for sections that a reader must not ignore.
-    const LAST: u8 = Self::Trees as u8;
+    const LAST: u8 = Self::Alarms as u8;
     const FIRST_OPTIONAL: u8 = 128;
 }

@@ -91,6 +91,25 @@ pub type Number = [u8; 4];
 /// A channel's record: `[level, low, high, [fraction bits, watched, row, row]]`. See [`Channel`].
 pub type Record = [Number; 4];
 
+/// What a channel's values are checked against.
+#[derive(Clone, Copy)]
+pub(crate) struct Checks {
+    pub range: [Number; 2],
+    pub watched: bool,
+    pub unused: bool,
+}
+
+/// Firmware of the first release holds the tags on every fault that it sees. So a grid that
+/// tolerates some masks its checks: the limits' top bytes move to the place of the row, and these
+/// take theirs, which puts them beyond any sample, as an f32 and as an i32.
+mod mask {
+    pub const LOW: u8 = 0xE0;
+    pub const HIGH: u8 = 0x60;
+    /// Bits of the masked high limit.
+    pub const WATCHED: u8 = 1;
+    pub const UNUSED: u8 = 2;
+}
+
 /// The first bin of a band and the bin after its last, each a little-endian u16.
 pub type Band = [[u8; 2]; 2];
 
@@ -155,6 +174,40 @@ impl Header {
             && self.off_after > 0
     }
 
+    const fn is_masked(&self) -> bool {
+        self.tolerated != 0 && !self.listed
+    }
+
+    #[inline]
+    pub(crate) fn checks(&self, record: &Record) -> Checks {
+        let &[_, mut low, mut high, [_, mut watched, low_top, high_top]] = record;
+        let mut unused = 0;
+        if self.is_masked() {
+            (watched, unused) = (high[3] & mask::WATCHED, high[3] & mask::UNUSED);
+            (low[3], high[3]) = (low_top, high_top);
+        }
+        Checks {
+            range: [low, high],
+            watched: watched != 0,
+            unused: unused != 0,
+        }
+    }
+
+    fn record(&self, channel: &Channel) -> Record {
+        let ([low, high], bits) = (channel.range, channel.fraction_bits);
+        let [level, mut low, mut high] = [channel.level, low, high].map(|x| self.number(x, bits));
+        let [row_low, row_high] = channel.row.to_le_bytes();
+        let mut last = [bits, channel.watched.into(), row_low, row_high];
+        if self.is_masked() {
+            last = [bits, 0, low[3], high[3]];
+            low[3] = mask::LOW;
+            high[3] = mask::HIGH
+                | (u8::from(channel.watched) * mask::WATCHED)
+                | (u8::from(channel.unused) * mask::UNUSED);
+        }
+        [level, low, high, last]
+    }
+
     /// How many statistics are chosen.
     pub(crate) const fn statistic_count(&self) -> usize {
         self.statistics.count_ones() as usize
@@ -189,6 +242,8 @@ pub struct Channel {
     pub fraction_bits: u8,
     /// Whether a window in which it stays constant is stuck.
     pub watched: bool,
+    /// Whether no feature of it has a weight, so that it has no faults. Only a masked grid says so.
+    pub unused: bool,
     /// With a list, the row of the stream's buffer that keeps it, from 1; 0 if no feature reads it.
     pub row: u16,
 }
@@ -243,18 +298,19 @@ impl<'a> WindowSection<'a> {
 
     /// Each channel's record.
     pub fn channels(self) -> impl Iterator<Item = Channel> {
-        self.records.iter().map(
-            move |&[level, low, high, [fraction_bits, watched, row @ ..]]| {
-                let value = |number| self.header.value(number, fraction_bits);
-                Channel {
-                    level: value(level),
-                    row: u16::from_le_bytes(row),
-                    range: [low, high].map(value),
-                    fraction_bits,
-                    watched: watched != 0,
-                }
-            },
-        )
+        self.records.iter().map(move |record| {
+            let &[level, .., [fraction_bits, _, row @ ..]] = record;
+            let value = |number| self.header.value(number, fraction_bits);
+            let checks = self.header.checks(record);
+            Channel {
+                level: value(level),
+                range: checks.range.map(value),
+                fraction_bits,
+                watched: checks.watched,
+                unused: checks.unused,
+                row: u16::from_le_bytes(if self.header.listed { row } else { [0; 2] }),
+            }
+        })
     }
 
     /// Each band's first bin, and the bin after its last.
@@ -270,16 +326,8 @@ impl<'a> WindowSection<'a> {
         out: &mut impl Extend<u8>,
     ) {
         header.emit(out);
-        for channel in channels {
-            let ([low, high], bits) = (channel.range, channel.fraction_bits);
-            out.extend(
-                [channel.level, low, high]
-                    .into_iter()
-                    .flat_map(|x| header.number(x, bits)),
-            );
-            out.extend([bits, channel.watched.into()]);
-            out.extend(channel.row.to_le_bytes());
-        }
+        let records = channels.iter().map(|channel| header.record(channel));
+        out.extend(records.flatten().flatten());
         out.extend(
             bands
                 .as_flattened()

@@ -207,7 +207,7 @@ pub fn fixed_point(x: f32, exponent: i8) -> i32 {
 
 /// ±magnitude · 2^shift, rounded half away from zero and saturated.
 #[inline]
-fn shifted(negative: bool, magnitude: u32, shift: i32) -> i32 {
+pub(super) fn shifted(negative: bool, magnitude: u32, shift: i32) -> i32 {
     const LIMIT: u32 = i32::MAX as u32;
     let places = shift.unsigned_abs();
     let magnitude = if shift < 0 {

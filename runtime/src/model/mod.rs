@@ -14,6 +14,7 @@ mod parts;
 mod pipeline;
 mod prediction;
 mod sized;
+mod unfamiliar;
 mod view;
 mod weight;
 

@@ -216,6 +216,13 @@ impl<'a> PredictionView<'a> {
         self.logits
     }
 
+    /// Whether the logit behind a label's probability is above one that the model stores.
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_above(self, label: usize, logit: u32) -> bool {
+        self.order(self.ranking_sum(label)) > self.order(logit)
+    }
+
     #[inline]
     fn word(self, row: usize, label: usize) -> Option<u32> {
         let labels = self.labels();

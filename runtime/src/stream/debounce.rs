@@ -1,6 +1,8 @@
 //! Steadies each label over the windows.
 
 use crate::features::{Arena, Fault, Plan, StreamError};
+use crate::format::{Alarm, AlarmRecord, ModelFile};
+use crate::model::PredictionView;
 
 /// A change of a label's debounced state. It holds the label's index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,15 +57,50 @@ impl<'a> Debouncer<'a> {
     /// Counts one window; `tagged` says whether it has a label. A window with a fault counts
     /// neither way, unless the plan lets the tags follow the model through that kind of fault.
     pub fn update(&mut self, fault: Option<Fault>, tagged: impl Fn(usize) -> bool) {
-        let is_held = fault.is_some_and(|fault| self.tolerated & fault.kind.bit() == 0);
+        self.count(&[], fault, tagged, |_, _| false);
+    }
+
+    /// As [`Self::update`], with any counts and hysteresis that the model has for each label. This
+    /// is what a [`Tagger`](super::Tagger) does.
+    pub fn follow(&mut self, model: ModelFile, fault: Option<Fault>, prediction: PredictionView) {
+        self.count_prediction(model.alarms(), fault, prediction);
+    }
+
+    #[inline]
+    pub(super) fn count_prediction(
+        &mut self,
+        alarms: &[AlarmRecord],
+        fault: Option<Fault>,
+        prediction: PredictionView,
+    ) {
+        let is_above = |label, release| prediction.is_above(label, release);
+        self.count(alarms, fault, |label| prediction.has(label), is_above);
+    }
+
+    /// `is_above` says whether a label's logit is above the release of its alarm.
+    #[doc(hidden)]
+    #[inline]
+    pub fn count(
+        &mut self,
+        alarms: &[AlarmRecord],
+        fault: Option<Fault>,
+        tagged: impl Fn(usize) -> bool,
+        is_above: impl Fn(usize, u32) -> bool,
+    ) {
+        let is_held = fault.is_some_and(|fault| fault.holds(self.tolerated));
         for (label, [flags, streak]) in self.labels.iter_mut().enumerate() {
             *flags &= ON;
             if is_held {
                 continue;
             }
-            let on = *flags == ON;
-            *streak = if tagged(label) == on { 0 } else { *streak + 1 };
-            if *streak == if on { self.off_after } else { self.on_after } {
+            let (on, mut has) = (*flags == ON, tagged(label));
+            let (mut on_after, mut off_after) = (self.on_after, self.off_after);
+            if let Some(alarm) = alarms.get(label).map(Alarm::parse) {
+                (on_after, off_after) = (alarm.on_after, alarm.off_after);
+                has |= on && is_above(label, alarm.release);
+            }
+            *streak = if has == on { 0 } else { streak.wrapping_add(1) };
+            if *streak == if on { off_after } else { on_after } {
                 *flags ^= ON | CHANGED;
                 *streak = 0;
             }

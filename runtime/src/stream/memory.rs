@@ -41,9 +41,9 @@ impl<S: Sample, const C: usize, const WORDS: usize, const BANDS: usize, L: Linki
     pub(super) fn tagger<'a>(
         &'a mut self,
         plan: Plan<'a>,
-        labels: usize,
+        model: ModelFile<'a>,
     ) -> Result<TaggerView<'a, S>, StreamError> {
-        TaggerView::new(plan, labels, &mut self.words, Stream::linking::<L, BANDS>)
+        TaggerView::new(plan, model, &mut self.words, Stream::linking::<L, BANDS>)
     }
 }
 

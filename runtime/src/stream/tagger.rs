@@ -1,8 +1,11 @@
 //! Joins a stream to a model: samples in, tags and events out.
 
+use bytemuck::must_cast_slice;
+
 use super::view::TaggerView;
-use super::{Debouncer, Event, Memory};
+use super::{Debouncer, Event, Memory, Window};
 use crate::features::{Fault, Linking, Plan, Sample, StreamError};
+use crate::format::ModelFile;
 use crate::model::{IntegerWeight, Model, PredictError, Prediction, Weight};
 
 /// Tags a stream of samples with `C` channels of type `S`.
@@ -19,10 +22,18 @@ pub struct Tagger<'a, S: Sample, const C: usize, const D: usize, const M: usize,
 pub struct Tagged<'a, const M: usize> {
     /// What the model says of this window alone.
     pub prediction: Prediction<M>,
-    /// Why the prediction cannot be trusted, if it cannot. A missing channel turns no label on or
-    /// off. Nor does any other fault, if the model's features are a grid.
+    /// What is wrong with a sensor, if anything is. A window with a missing channel turns no label
+    /// on or off. The model says whether the other faults hold the labels too.
     pub fault: Option<Fault>,
     debouncer: &'a Debouncer<'a>,
+    file: ModelFile<'a>,
+    features: Features<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Features<'a> {
+    Floats(&'a [f32]),
+    Integers(&'a [i32]),
 }
 
 impl<const M: usize> Tagged<'_, M> {
@@ -34,6 +45,15 @@ impl<const M: usize> Tagged<'_, M> {
     /// The labels that this window turned on or off.
     pub fn events(&self) -> impl Iterator<Item = Event> {
         self.debouncer.events()
+    }
+
+    /// [`ModelFile::is_unfamiliar`] of the window's features. The work is done in this call.
+    #[inline]
+    pub fn is_unfamiliar(&self) -> bool {
+        match self.features {
+            Features::Floats(features) => self.file.is_unfamiliar(features),
+            Features::Integers(features) => self.file.is_unfamiliar(features),
+        }
     }
 }
 
@@ -81,7 +101,7 @@ impl<'a, S: Feeds<W>, const C: usize, const D: usize, const M: usize, W: Weight>
         if plan.channels() != C {
             return Err(StreamError::Channels);
         }
-        let view = memory.tagger(plan, M)?;
+        let view = memory.tagger(plan, model.file())?;
         Ok(Self { model, view })
     }
 
@@ -100,12 +120,17 @@ impl<'a, S: Feeds<W>, const C: usize, const D: usize, const M: usize, W: Weight>
             let features = features.first_chunk().ok_or(PredictError::InputLength)?;
             S::predict(self.model, features)
         };
-        let fault = untagged.window.fault;
-        let (prediction, debouncer) = untagged.tag(predict, Prediction::has)?;
+        let Window { features, fault } = untagged.window;
+        let (prediction, debouncer) = untagged.tag(predict, Prediction::view)?;
         Ok(Some(Tagged {
             prediction,
             fault,
             debouncer,
+            file: self.model.file(),
+            features: match S::INTEGER {
+                true => Features::Integers(must_cast_slice(features)),
+                false => Features::Floats(must_cast_slice(features)),
+            },
         }))
     }
 

@@ -3,12 +3,15 @@
 use super::debounce::Debouncer;
 use super::windows::{Stream, Window};
 use crate::features::{Plan, Sample, StreamError};
+use crate::format::{AlarmRecord, ModelFile};
+use crate::model::PredictionView;
 
 /// A tagger without sizes in its type, and without a model: each window is lent a way to predict,
 /// so a program links only its own.
 pub struct TaggerView<'a, S: Sample> {
     stream: Stream<'a, S>,
     debouncer: Debouncer<'a>,
+    alarms: &'a [AlarmRecord],
 }
 
 /// A complete window that waits for its prediction.
@@ -16,21 +19,21 @@ pub struct Untagged<'t, 'a, S> {
     /// Its features and fault.
     pub window: Window<'t, S>,
     debouncer: &'t mut Debouncer<'a>,
+    alarms: &'a [AlarmRecord],
 }
 
 impl<'t, 'a, S> Untagged<'t, 'a, S> {
-    /// Gives the window's prediction, and the labels' states after it. `has` reads a label from
-    /// the prediction. A window whose prediction fails is lost.
+    /// Gives the window's prediction, and the labels' states after it. A window whose prediction fails is lost.
     ///
     /// Out of line, so that its buffers and those of the features are never on the stack together.
     #[inline(never)]
     pub fn tag<P, E>(
         self,
         predict: impl FnOnce(&[S]) -> Result<P, E>,
-        has: impl Fn(&P, usize) -> bool,
+        view: impl FnOnce(&P) -> PredictionView<'_>,
     ) -> Result<(P, &'t Debouncer<'a>), E> {
         let prediction = predict(self.window.features)?;
-        (self.debouncer).update(self.window.fault, |label| has(&prediction, label));
+        (self.debouncer).count_prediction(self.alarms, self.window.fault, view(&prediction));
         Ok((prediction, self.debouncer))
     }
 }
@@ -40,15 +43,17 @@ impl<'a, S: Sample> TaggerView<'a, S> {
     #[inline]
     pub fn new(
         plan: Plan<'a>,
-        labels: usize,
+        model: ModelFile<'a>,
         memory: &'a mut [u64],
         stream: impl FnOnce(Plan<'a>, &'a mut [u64]) -> Result<Stream<'a, S>, StreamError>,
     ) -> Result<Self, StreamError> {
+        let labels = model.labels();
         let halves = memory.split_at_mut_checked(Debouncer::memory_words(labels));
         let (states, samples) = halves.ok_or(StreamError::Memory)?;
         Ok(Self {
             stream: stream(plan, samples)?,
             debouncer: Debouncer::new(&plan, labels, states)?,
+            alarms: model.alarms(),
         })
     }
 
@@ -56,7 +61,17 @@ impl<'a, S: Sample> TaggerView<'a, S> {
     #[inline]
     pub fn push(&mut self, sample: &[S]) -> Result<Option<Untagged<'_, 'a, S>>, StreamError> {
         let (window, debouncer) = (self.stream.push(sample)?, &mut self.debouncer);
-        Ok(window.map(|window| Untagged { window, debouncer }))
+        Ok(window.map(|window| Untagged {
+            window,
+            debouncer,
+            alarms: self.alarms,
+        }))
+    }
+
+    /// The features of the window that the latest push has completed.
+    #[cfg(feature = "c")]
+    pub(crate) fn features(&self) -> &[S] {
+        self.stream.features()
     }
 
     /// The labels' states.

@@ -53,7 +53,7 @@ enum State<'a, S: Sample> {
 pub struct Window<'a, S> {
     /// The model's inputs.
     pub features: &'a [S],
-    /// Why the features cannot be trusted, if they cannot.
+    /// What is wrong with a sensor, if anything is.
     pub fault: Option<Fault>,
 }
 
@@ -137,6 +137,14 @@ impl<'a, S: Sample> Stream<'a, S> {
         }
         self.skip = self.between;
         Ok((self.finish)(&mut self.state))
+    }
+
+    #[cfg(feature = "c")]
+    pub(super) fn features(&self) -> &[S] {
+        match &self.state {
+            State::Grid(accumulator, _) => accumulator.features,
+            State::List(buffer) => buffer.features,
+        }
     }
 
     /// Drops the windows that have begun, so that the next sample starts one. Call it on a

@@ -4,7 +4,7 @@ use std::fs;
 use std::ops::Range;
 
 use aid_tests::Desk;
-use aid_tests::golden::{self, DECISIONS, EXPANDED, LISTED, MODELS};
+use aid_tests::golden::{self, ALARMS, DECISIONS, EXPANDED, LISTED, MODELS};
 use aid_trainer::dataset::{DataError, Examples};
 
 fn kept(name: &str) -> String {
@@ -13,7 +13,7 @@ fn kept(name: &str) -> String {
 
 #[test]
 fn each_kept_model_gives_its_kept_tags_and_probabilities() {
-    for name in [&MODELS[..], &DECISIONS, &EXPANDED, &LISTED].concat() {
+    for name in [&MODELS[..], &DECISIONS, &EXPANDED, &LISTED, &ALARMS].concat() {
         let args = [
             "predict",
             &golden::file(name),
@@ -28,7 +28,7 @@ fn each_kept_model_gives_its_kept_tags_and_probabilities() {
 /// A probability near 0 or 1 hides most of its sum's bits.
 #[test]
 fn each_kept_model_gives_the_kept_bits_of_its_sums() {
-    for name in [&MODELS[..], &DECISIONS, &EXPANDED, &LISTED].concat() {
+    for name in [&MODELS[..], &DECISIONS, &EXPANDED, &LISTED, &ALARMS].concat() {
         let (model, mut lines) = (golden::open(name), String::new());
         let examples = Examples::open(&model, &[golden::data(name).into()], &Default::default());
         let read = examples.unwrap().try_for_each(|example| {
@@ -50,6 +50,8 @@ const RULE: usize = 2;
 const PRUNED_LABEL_WEIGHTS: u8 = 5;
 const KNOWN_SETS: u8 = 6;
 const WINDOW: u8 = 11;
+const ALARM_RECORDS: u8 = 16;
+const CLUSTERS: u8 = 131;
 const STATISTICS: usize = 24;
 const ARITHMETIC: usize = 25;
 const FIRST_ZERO_LEVEL: usize = 32;
@@ -156,4 +158,55 @@ fn the_kept_crossings_decide_some_tags() {
         plan[FIRST_ZERO_LEVEL..][..4].fill(0);
         assert_changes_a_tag(name, file);
     }
+}
+
+#[test]
+fn the_kept_hysteresis_and_counts_each_decide_some_tags() {
+    for (name, no_release) in [
+        ("log-alarms-f32", f32::INFINITY.to_bits()),
+        ("log-alarms-i16", 1 << 30),
+    ] {
+        for (offset, plain) in [(0, no_release.to_le_bytes()), (4, [1, 1, 0, 0])] {
+            let mut file = fs::read(golden::file(name)).unwrap();
+            let alarms = section(&file, ALARM_RECORDS);
+            (file[alarms].chunks_mut(8))
+                .for_each(|alarm| alarm[offset..][..4].copy_from_slice(&plain));
+            assert_changes_a_tag(name, file);
+        }
+    }
+}
+
+/// The steps of docs/model-format.md, in floats that hold every number exactly.
+#[test]
+fn the_kept_flags_of_unfamiliar_rows_are_those_that_the_format_defines() {
+    let name = "table-unfamiliar";
+    let file = fs::read(golden::file(name)).unwrap();
+    let (limit, axes) = file[section(&file, CLUSTERS)].split_first_chunk().unwrap();
+    let flag = |row: &Vec<f32>| {
+        let mut distances = [0.0; 12];
+        for (axis, &x) in axes.chunks(32).zip(row).filter(|(_, x)| x.is_finite()) {
+            let fixed = (f64::from(x) * 2_f64.powi((axis[6] as i8).into())).round();
+            let origin = f64::from(i32::from_le_bytes(*axis.first_chunk().unwrap()));
+            let gain = f64::from(u16::from_le_bytes([axis[4], axis[5]]));
+            let at = ((fixed - origin) * gain / 65536.0)
+                .floor()
+                .clamp(-32768.0, 32767.0);
+            for (distance, &centre) in distances.iter_mut().zip(axis[8..].as_chunks().0) {
+                *distance += (at - f64::from(i16::from_le_bytes(centre))).powi(2);
+            }
+        }
+        distances
+            .iter()
+            .all(|&it| it > u32::from_le_bytes(*limit).into())
+    };
+    let flags = Vec::from_iter(golden::rows(name).iter().map(flag));
+    let printed = kept(&format!("{name}.tags.csv"));
+    assert!(
+        printed
+            .lines()
+            .skip(1)
+            .map(|line| line.ends_with('1'))
+            .eq(flags.iter().copied())
+    );
+    assert!(flags.contains(&true) && flags.contains(&false));
 }

@@ -17,11 +17,15 @@ fn main() -> ! {
     while link.input.read(&mut features) {
         mark();
         let outcome = predict(&features);
+        let is_unfamiliar = FLAGS_UNFAMILIAR && is_unfamiliar(&features);
         mark();
         let Ok(prediction) = &outcome else {
             fail(c"it refused a row that the host accepts\n")
         };
         link.answer(prediction.view());
+        if FLAGS_UNFAMILIAR {
+            link.send(is_unfamiliar.into());
+        }
     }
     link.close()
 }
@@ -32,4 +36,9 @@ fn predict(features: &[Value; FEATURES]) -> Result<Prediction<LABELS>, PredictEr
     return Ok(MODEL.predict_integers(features));
     #[cfg(not(feature = "integers"))]
     MODEL.predict(features)
+}
+
+#[inline(never)]
+fn is_unfamiliar(features: &[Value; FEATURES]) -> bool {
+    MODEL.file().is_unfamiliar(features)
 }

@@ -31,12 +31,17 @@ fn main() -> ! {
         }
         mark();
         let outcome = push(&mut tagger, &sample);
+        let is_unfamiliar =
+            FLAGS_UNFAMILIAR && matches!(&outcome, Ok(Some(window)) if is_unfamiliar(window));
         mark();
         let Ok(window) = &outcome else {
             fail(c"it refused a window that the host accepts\n")
         };
         if let Some(window) = window {
             link.answer(window.prediction.view());
+            if FLAGS_UNFAMILIAR {
+                link.send(is_unfamiliar.into());
+            }
             link.send(window.fault.map_or(0, |fault| 1 + fault.channel as u32));
             link.send(window.fault.map_or(0, |fault| fault.kind as u32));
             (0..LABELS).for_each(|label| link.send(window.is_on(label).into()));
@@ -51,4 +56,9 @@ fn push<'t>(
     sample: &[Value; CHANNELS],
 ) -> Result<Option<Tagged<'t, LABELS>>, PredictError> {
     tagger.push(sample)
+}
+
+#[inline(never)]
+fn is_unfamiliar(window: &Tagged<LABELS>) -> bool {
+    window.is_unfamiliar()
 }

@@ -96,7 +96,8 @@ impl Comparison {
             let target = [run.options.training.optimize];
             let evaluation = run.run(&target, &cache.memo(run), &terminal(name), progress);
             let evaluation = evaluation.map_err(on(name))?.remove(0);
-            notices.extend(evaluation.notices.into_iter().map(|it| it.about(name)));
+            let own = evaluation.notices.into_iter().chain(evaluation.optimistic);
+            notices.extend(own.map(|it| it.about(name)));
             evaluations.push(evaluation.results);
         }
         notices.extend(cache.into_notice());

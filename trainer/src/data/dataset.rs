@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use ndarray::{Array2, Axis};
+use ndarray::{Array2, ArrayView2, Axis};
 
-use super::{Definition, Feature, FeaturePlan, Features, Recording, Schema};
+use super::{Definition, Feature, FeaturePlan, Features, Origin, Origins, Recording, Schema};
 use crate::Notice;
 
 /// Examples with known labels: the rows of a table, or the windows of a log.
@@ -29,6 +29,8 @@ pub struct Dataset {
     pub(crate) grouping: Grouping,
     /// Where the examples come from, if they are windows.
     pub(crate) windows: Option<Windows>,
+    /// And if they are rows.
+    pub(crate) origins: Origins,
     pub(crate) notices: Vec<Notice>,
 }
 
@@ -65,7 +67,29 @@ impl Dataset {
         &self.notices
     }
 
-    /// The examples with these sorted indices.
+    /// How many predictions a device makes: one for each window, or else for each example.
+    pub(crate) fn steps(&self) -> usize {
+        self.windows
+            .as_ref()
+            .map_or(self.examples(), |windows| windows.all.len())
+    }
+
+    /// The place of an example among those.
+    pub(crate) fn step(&self, example: usize) -> usize {
+        self.windows
+            .as_ref()
+            .map_or(example, |windows| windows.examples[example])
+    }
+
+    /// That of an example's first row.
+    pub(crate) fn origin(&self, example: usize) -> Origin {
+        match &self.windows {
+            Some(windows) => windows.origin(windows.all[windows.examples[example]]),
+            None => self.origins.of(example),
+        }
+    }
+
+    /// The examples with these indices, which for windows are sorted.
     pub(crate) fn select(&self, examples: &[usize]) -> Self {
         let windows = self.windows.as_ref().map(|windows| Windows {
             examples: examples.iter().map(|&i| windows.examples[i]).collect(),
@@ -77,6 +101,7 @@ impl Dataset {
             labels: self.labels.select(Axis(0), examples),
             grouping: self.grouping.select(examples),
             windows,
+            origins: self.origins.select(examples),
             notices: self.notices.clone(),
         }
     }
@@ -127,6 +152,11 @@ impl Windows {
         }
     }
 
+    /// That of a window's first row.
+    pub fn origin(&self, window: Window) -> Origin {
+        self.recordings[window.recording].origin(window.start)
+    }
+
     /// The windows of some examples.
     pub fn of(&self, examples: impl IntoIterator<Item = usize>) -> Vec<Window> {
         let window = |example: usize| self.all[self.examples[example]];
@@ -140,19 +170,43 @@ pub(crate) enum Grouping {
     Independent,
     /// The group of each example.
     Groups(Vec<u32>),
-    /// The place of each window, in the order of the log.
+    /// The place of each example, in the order of time.
     Timeline(Vec<Span>),
 }
 
-/// Where in a log a window lies.
+/// Where in time an example lies.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Span {
     /// The same for all windows of a log that has no groups.
     pub group: u32,
     pub rows: Range<usize>,
+    pub recording: usize,
+    /// Counts the runs of one label set, so that a fold still sees where one was held out.
+    pub run: usize,
 }
 
 impl Grouping {
+    /// From each example's group, recording and rows.
+    pub(crate) fn timeline(
+        places: impl IntoIterator<Item = (u32, usize, Range<usize>)>,
+        labels: ArrayView2<bool>,
+    ) -> Self {
+        let mut spans: Vec<Span> = Vec::new();
+        for (i, (group, recording, rows)) in places.into_iter().enumerate() {
+            let run = spans.last().map_or(0, |last| {
+                let goes_on = last.recording == recording && labels.row(i - 1) == labels.row(i);
+                last.run + usize::from(!goes_on)
+            });
+            spans.push(Span {
+                group,
+                rows,
+                recording,
+                run,
+            });
+        }
+        Self::Timeline(spans)
+    }
+
     /// That of the examples with these sorted indices.
     pub(crate) fn select(&self, examples: &[usize]) -> Self {
         match self {

@@ -1,8 +1,9 @@
 //! How samples become features.
 
+use aid_runtime::internal::Alarm;
 use aid_runtime::internal::series::{Segment, Signal};
 use aid_runtime::internal::window::{Channel, Header, Statistic, WindowSection};
-use aid_runtime::stream::{Plan, Trigger};
+use aid_runtime::stream::{FaultKind, Plan, Trigger};
 use strum::{Display, IntoStaticStr, VariantArray};
 
 use super::{Definition, Kind, Schema, list};
@@ -123,6 +124,20 @@ impl FeaturePlan {
         reads
     }
 
+    /// Marks the channels of a grid whose features all have a scale of zero, where it can say so.
+    pub fn mark_unused(&mut self, scales: &[f32]) {
+        if self.form == Form::Grid && self.tolerated != 0 {
+            let count = self.channels.len();
+            for (first, channel) in self.channels.iter_mut().enumerate() {
+                channel.unused = scales
+                    .iter()
+                    .skip(first)
+                    .step_by(count)
+                    .all(|&it| it == 0.0);
+            }
+        }
+    }
+
     /// Gives the channels that are added or subtracted the same fraction bits.
     pub fn align_fraction_bits(&mut self) {
         let signals = self
@@ -135,6 +150,16 @@ impl FeaturePlan {
         for channel in joined {
             self.channels[channel].fraction_bits = fewest.unwrap_or_default();
         }
+    }
+
+    /// Whether a fault of this kind keeps every label as it is.
+    pub fn holds_on(&self, kind: FaultKind) -> bool {
+        self.tolerated & kind.bit() == 0
+    }
+
+    /// The windows in a row that turn a label with this alarm on, and those that turn it off.
+    pub fn counts<Logit>(&self, alarm: Option<&Alarm<Logit>>) -> (u8, u8) {
+        alarm.map_or(self.debounce, |alarm| (alarm.on_after, alarm.off_after))
     }
 
     pub fn rate(&self) -> Option<f32> {

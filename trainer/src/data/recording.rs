@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView2, s};
 
-use super::{Features, Place, Row};
+use super::{Features, Origin, Origins, Place, Row};
 
 /// Every row of some files, in their order.
 #[derive(Clone, Debug)]
@@ -17,14 +17,16 @@ pub(crate) struct Table {
     pub labels: Array2<bool>,
     /// False where one of a row's labels is unknown.
     pub labelled: Vec<bool>,
-    /// The number of each row's group: by the group column, or else by file if there are several.
+    /// The number of each row's group: by the group column, or else by file if there are several,
+    /// or else by the recording column.
     pub groups: Option<Vec<u32>>,
     /// In seconds, if the clock gives dates.
     pub times: Option<Vec<f64>>,
-    /// Each row that starts a file, or has another group than the row before.
+    /// Each row that starts a file, or has another group or recording than the row before.
     pub starts: Vec<usize>,
     /// The place of each row that is not on the line after the row before. Most files need one.
     pub places: Vec<(usize, Place)>,
+    pub origins: Origins,
 }
 
 impl Table {
@@ -34,21 +36,22 @@ impl Table {
         place.at(place.line.unwrap_or(0) + (row - first) as u64)
     }
 
+    /// The rows of each recording.
+    pub fn recordings(&self) -> impl Iterator<Item = Range<usize>> {
+        let ends = self.starts.iter().copied().skip(1);
+        let ends = ends.chain([self.labelled.len()]);
+        self.starts.iter().zip(ends).map(|(&start, end)| start..end)
+    }
+
     /// Takes the rows for samples. The recordings share them, so nothing is copied.
     pub fn into_recordings(self) -> Arc<[Recording]> {
         let table = Arc::new(self);
-        let ends = table
-            .starts
-            .iter()
-            .copied()
-            .skip(1)
-            .chain([table.labelled.len()]);
-        let recording = |(&start, end)| Recording {
-            group: table.groups.as_ref().map_or(0, |groups| groups[start]),
+        let recording = |rows: Range<usize>| Recording {
+            group: table.groups.as_ref().map_or(0, |groups| groups[rows.start]),
             table: Arc::clone(&table),
-            rows: start..end,
+            rows,
         };
-        table.starts.iter().zip(ends).map(recording).collect()
+        table.recordings().map(recording).collect()
     }
 }
 
@@ -71,6 +74,10 @@ impl Recording {
         self.table.features.row(self.rows.start + row)
     }
 
+    pub fn value(&self, row: usize, channel: usize) -> f32 {
+        self.table.features.get(self.rows.start + row, channel)
+    }
+
     pub fn times(&self) -> Option<&[f64]> {
         Some(&self.table.times.as_ref()?[self.rows.clone()])
     }
@@ -80,6 +87,16 @@ impl Recording {
         let rows = self.rows.start + rows.start..self.rows.start + rows.end;
         let are_known = !self.table.labelled[rows.clone()].contains(&false);
         are_known.then(|| self.table.labels.slice(s![rows, ..]))
+    }
+
+    /// Whether a row has a label, if that is known.
+    pub fn has(&self, row: usize, label: usize) -> Option<bool> {
+        let row = self.rows.start + row;
+        self.table.labelled[row].then(|| self.table.labels[[row, label]])
+    }
+
+    pub fn origin(&self, row: usize) -> Origin {
+        self.table.origins.of(self.rows.start + row)
     }
 
     pub fn place(&self, row: usize) -> Place {

@@ -12,6 +12,8 @@ pub struct Schema {
     pub tags: Option<String>,
     /// The column that says which rows belong together.
     pub group: Option<String>,
+    /// The column that tells the recordings of one group apart.
+    pub recording: Option<String>,
     /// The column that holds the clock.
     pub time: Option<String>,
 }

@@ -24,7 +24,13 @@ pub(super) fn around(model: &Model, script: &Script) -> Harness {
         ("LABELS", model.schema().labels.len()),
     ];
     let constant = |(name, value)| format!("const {name}: usize = {value};\n");
-    let constants: String = sizes.into_iter().chain(size).map(constant).collect();
+    let mut constants: String = sizes.into_iter().chain(size).map(constant).collect();
+    if script.layout != Layout::Sparse {
+        constants += &format!(
+            "const FLAGS_UNFAMILIAR: bool = {};\n",
+            model.flags_unfamiliar()
+        );
+    }
     let items = format!(
         "{constants}type Weight = {};\n\
          static MODEL: aid_runtime::Model<FEATURES, LABELS, Weight> =\n    \

@@ -117,8 +117,8 @@ impl Script {
         if integers {
             script.numbers = Numbers::Integers;
         }
-        // A radial basis needs every feature.
-        if plan.is_none() && !model.is_expanded() && 4 * script.cells.len() < rows * script.width {
+        let needs_all = model.is_expanded() || model.flags_unfamiliar();
+        if plan.is_none() && !needs_all && 4 * script.cells.len() < rows * script.width {
             script.layout = Layout::Sparse;
         }
         Ok(script)
@@ -137,6 +137,7 @@ impl Script {
         let (prediction, answers) = (example.prediction(), &mut self.answers);
         put(answers, prediction.sum_bits().iter().copied());
         put(answers, prediction.tags().map(u32::from));
+        put(answers, example.is_unfamiliar().map(u32::from));
         if self.layout == Layout::Samples {
             let fault = example.fault();
             let fault = fault.map(|fault| [1 + fault.channel as u32, fault.kind as u32]);

@@ -6,31 +6,21 @@ use std::ops::Add;
 
 use ndarray::Axis;
 
-use super::held_out::{HoldOut, Outcome, steps};
-use super::{EvaluateOptions, baselines};
+use super::advice::Tested;
+use super::held_out::{HoldOut, Outcome, Shown, steps};
+use super::{EvaluateOptions, Evaluation, baselines};
 use crate::data::{Dataset, Grouping};
-use crate::folds::{self, FoldRule, Folds, Split};
-use crate::measure::{Scores, Target};
+use crate::folds::{self, Folds, Split};
+use crate::measure::{Scores, Target, Trace};
 use crate::model::{Method, ModelError};
 use crate::parallel;
 use crate::train::{self, Protocol, TrainError, TrainOptions};
-use crate::{Notice, NoticeKind, Progress};
+use crate::window::Faults;
+use crate::{Notice, Progress};
 
 /// Folds run side by side while the features take less than this many values, so that the steps
 /// between fits keep every core busy too. Past it, each fold's copy would cost too much memory.
 const SMALL: usize = 20_000_000;
-
-/// The outcome of a cross-validation.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Evaluation {
-    /// The scores of each method, in the order asked for.
-    pub results: Vec<(Method, Scores)>,
-    /// How the examples were put into folds.
-    pub rule: FoldRule,
-    /// What the user should know.
-    pub notices: Vec<Notice>,
-}
 
 /// Keeps outcomes from one run to the next. `()` keeps none.
 pub(crate) trait Memo: Sync {
@@ -39,9 +29,18 @@ pub(crate) trait Memo: Sync {
     }
 
     fn store(&self, _: &Split, _: Method, _: &Outcome) {}
+
+    /// Whether every fold is worked out afresh, so that all of its predictions are at hand.
+    fn is_blank(&self) -> bool {
+        false
+    }
 }
 
-impl Memo for () {}
+impl Memo for () {
+    fn is_blank(&self) -> bool {
+        true
+    }
+}
 
 /// A cross-validation that can no longer be refused.
 pub(crate) struct CrossValidation<'a> {
@@ -78,7 +77,7 @@ impl<'a> CrossValidation<'a> {
         })
     }
 
-    /// An evaluation for each target. It has curves only from the folds that `memo` lacks.
+    /// An evaluation for each target. Curves, events and groups come only with a blank `memo`.
     pub fn run(
         &self,
         targets: &[Option<Target>],
@@ -111,6 +110,7 @@ impl<'a> CrossValidation<'a> {
                 .map(|&method| (method, Scores::default())),
         );
         let mut results = vec![blank; targets.len()];
+        let (mut traces, mut fold) = (HashMap::new(), 0);
         for together in work.chunks_mut(self.folds_at_once()) {
             let unfinished = together.iter_mut().filter(|(_, open, _)| !open.is_empty());
             let finished = parallel::map(unfinished, |(split, open, outcomes)| {
@@ -129,24 +129,41 @@ impl<'a> CrossValidation<'a> {
             finished.into_iter().collect::<Result<(), ModelError>>()?;
             for (split, _, outcomes) in together {
                 let truth = dataset.labels.select(Axis(0), &split.test);
-                for (target, results) in results.iter_mut().enumerate() {
-                    for (method, scores) in results {
-                        scores.add_tally(outcomes[method].tallies[target].clone());
-                        if let Some(answers) = outcomes[method].answers.get(target) {
-                            scores.add_curves(truth.view(), answers);
+                for (index, method) in options.methods.iter().enumerate() {
+                    let outcome = outcomes.get_mut(method).expect("every method is done");
+                    let Shown {
+                        traces: parts,
+                        places,
+                        tested,
+                    } = std::mem::take(&mut outcome.shown);
+                    for (target, results) in results.iter_mut().enumerate() {
+                        let (_, scores) = &mut results[index];
+                        scores.add_tally(outcome.tallies[target].clone());
+                        if let Some(part) = parts.get(target).filter(|_| memo.is_blank()) {
+                            scores.add_curves(truth.view(), &part.answers.select(&tested));
+                            let blank = || Trace::like(part, dataset.steps());
+                            let trace = traces.entry((target, index)).or_insert_with(blank);
+                            trace.add(fold, &places, part);
                         }
                     }
                 }
-                outcomes
-                    .values_mut()
-                    .for_each(|outcome| outcome.answers.clear());
+                fold += 1;
             }
         }
+        for ((target, index), trace) in traces {
+            results[target][index].1.set_trace(dataset, trace);
+        }
         let notices = self.notices(&Vec::from_iter(work.iter().map(|(.., outcomes)| outcomes)));
-        let evaluation = |results| Evaluation {
-            results,
-            rule: folds.rule,
-            notices: notices.clone(),
+        let evaluation = |results| {
+            let mut evaluation = Evaluation {
+                results,
+                rule: folds.rule,
+                optimistic: folds.optimism(&dataset.schema.labels),
+                notices: notices.clone(),
+                next_steps: Vec::new(),
+            };
+            evaluation.judge(dataset, Tested::Training(&options.training));
+            evaluation
         };
         Ok(results.into_iter().map(evaluation).collect())
     }
@@ -169,7 +186,7 @@ impl<'a> CrossValidation<'a> {
     fn notices(&self, folds: &[&HashMap<Method, Outcome>]) -> Vec<Notice> {
         let methods = &self.options.methods;
         let of = |method| folds.iter().map(move |outcomes| &outcomes[method]);
-        let mut notices = train::warnings(&self.dataset, self.options.training.seed);
+        let mut notices = train::warnings(&self.dataset, &self.options.training);
         notices.extend(self.options.unheeded());
         for notice in methods
             .iter()
@@ -180,27 +197,10 @@ impl<'a> CrossValidation<'a> {
                 notices.push(notice);
             }
         }
-        let faults: usize = methods
-            .iter()
-            .take(1)
-            .flat_map(of)
-            .map(|fold| fold.faults)
-            .sum();
-        if faults > 0 {
-            let windows = self.dataset.windows.as_ref();
-            let is_tolerated = windows.is_some_and(|windows| windows.plan.tolerated != 0)
-                || !self.options.by_search(&methods[..1]).0.is_empty();
-            let effect = match is_tolerated {
-                true => "they are flagged, and their tags follow the model",
-                false => "they turn no label on or off",
-            };
-            let message = format!(
-                "in {faults} of {} tested windows a channel is stuck or far outside its fold's \
-                 training range; as on the device, {effect}",
-                self.dataset.examples()
-            );
-            notices.push(Notice::new(NoticeKind::SensorFault, message));
-        }
+        let faults = methods.iter().take(1).flat_map(of);
+        let faults = faults.fold(Faults::default(), |all, fold| all.merge(&fold.faults));
+        let windows = self.dataset.windows.iter();
+        notices.extend(windows.flat_map(|it| faults.notice(&self.dataset.schema, &it.plan)));
         let checked = methods.iter().rfind(|method| method.runs_on_device());
         let checks = checked
             .into_iter()

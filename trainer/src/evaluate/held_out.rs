@@ -9,24 +9,35 @@ use super::{EvaluateOptions, baselines};
 use crate::Progress;
 use crate::data::Dataset;
 use crate::folds::Split;
-use crate::measure::{Answers, Tally, Target};
+use crate::measure::{Tally, Target, Trace};
 use crate::model::{Method, ModelError};
 use crate::train::{Learner, Lesson, Member, Search, Shortfall, Subject, Training, trigger_check};
-use crate::window::TriggerCheck;
+use crate::window::{Faults, TriggerCheck};
 
 /// What one method did on one fold.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Outcome {
-    /// For each target, the held-out predictions. They are too large to keep in a file.
+    /// Too large to keep in a file.
     #[serde(skip)]
-    pub answers: Vec<Answers>,
+    pub shown: Shown,
     /// For each target, the sums that the measures follow from.
     pub tallies: Vec<Tally>,
     pub shortfall: Shortfall,
-    /// How many of the tested windows have a sensor fault.
-    pub faults: usize,
+    /// Those of the tested windows.
+    pub faults: Faults,
     /// For the first target, if the method gives a model.
     pub trigger: Option<TriggerCheck>,
+}
+
+/// The held-out predictions of one fold.
+#[derive(Clone, Default)]
+pub(crate) struct Shown {
+    /// For each target.
+    pub traces: Vec<Trace>,
+    /// The places of their steps among the data set's.
+    pub places: Vec<usize>,
+    /// Which of their steps are the examples.
+    pub tested: Vec<usize>,
 }
 
 /// How far one fold moves the progress bar, at most.
@@ -49,26 +60,27 @@ pub(super) fn steps(labels: usize, methods: &[Method], options: &EvaluateOptions
 /// What one method answered on a fold, for each target.
 struct Answered {
     method: Method,
-    answers: Vec<Answers>,
+    shown: Shown,
     trigger: Option<TriggerCheck>,
-    faults: usize,
+    faults: Faults,
 }
 
 impl Answered {
     fn new(method: Method) -> Self {
         Self {
             method,
-            answers: Vec::new(),
+            shown: Shown::default(),
             trigger: None,
-            faults: 0,
+            faults: Faults::default(),
         }
     }
 
-    fn add(&mut self, replay: &Replay, answers: Answers) {
-        if self.answers.is_empty() {
+    fn add(&mut self, replay: &Replay, trace: Trace) {
+        if self.shown.traces.is_empty() {
             self.faults = replay.faults();
+            (self.shown.places, self.shown.tested) = (replay.places.clone(), replay.tested.clone());
         }
-        self.answers.push(replay.shown(answers));
+        self.shown.traces.push(trace);
     }
 }
 
@@ -114,15 +126,15 @@ impl HoldOut<'_> {
         for &target in self.targets {
             let choice = search.choose(target)?;
             for (&member, answered) in members.iter().zip(&mut answered) {
-                let fitted = search.member(&choice, member)?.tune(Some(choice.target));
+                let fitted = search.member(&choice, member)?.finish(Some(choice.target));
                 let (weights, training) = (options.training.weights, &subject.dataset.features);
                 let model = fitted.encode(&dataset.schema, weights, training, None)?;
                 let windows = bank.as_ref().map(|bank| fitted.windows(bank));
-                if answered.answers.is_empty() {
+                if answered.shown.traces.is_empty() {
                     answered.trigger = trigger_check(windows.as_deref(), &split.test, &model);
                 }
                 let replay = Replay::of(dataset, windows.as_deref(), &split.train, &split.test);
-                answered.add(&replay, model.predict_all(&replay.features)?.into());
+                answered.add(&replay, replay.run(&model)?);
             }
         }
         Ok(self.tally(answered, &search.shortfall()))
@@ -150,13 +162,13 @@ impl HoldOut<'_> {
             for member in members {
                 let (untuned, mut own) = (learner.member(member)?, Answered::new(member.method));
                 for &target in self.targets {
-                    let (fitted, weights) = (untuned.tune(target), options.training.weights);
+                    let (fitted, weights) = (untuned.finish(target), options.training.weights);
                     let model =
                         fitted.encode(&dataset.schema, weights, &training.features, None)?;
-                    if own.answers.is_empty() && member.method.runs_on_device() {
+                    if own.shown.traces.is_empty() && member.method.runs_on_device() {
                         own.trigger = trigger_check(dataset.windows.as_ref(), &split.test, &model);
                     }
-                    own.add(&replay, model.predict_all(&replay.features)?.into());
+                    own.add(&replay, replay.run(&model)?);
                 }
                 answered.push(own);
             }
@@ -164,30 +176,24 @@ impl HoldOut<'_> {
         for target in self.targets {
             let each =
                 baselines::answer(&others, &fold, &options.rivals, target.unwrap_or_default());
-            (answered.iter_mut().zip(each)).for_each(|(answered, own)| answered.add(&replay, own));
+            (answered.iter_mut().zip(each))
+                .for_each(|(answered, own)| answered.add(&replay, replay.show(own)));
         }
         Ok(self.tally(answered, &training.shortfall(fold.unconverged())))
     }
 
     fn tally(&self, answered: Vec<Answered>, shortfall: &Shortfall) -> Vec<(Method, Outcome)> {
         let truth = self.dataset.labels.select(Axis(0), &self.split.test);
-        let outcome = |Answered {
-                           method,
-                           answers,
-                           trigger,
-                           faults,
-                       }| {
+        let outcome = |own: Answered| {
+            let tally = |it: &Trace| Tally::of(truth.view(), &it.answers.select(&own.shown.tested));
             let outcome = Outcome {
-                tallies: answers
-                    .iter()
-                    .map(|own| Tally::of(truth.view(), own))
-                    .collect(),
-                answers,
+                tallies: own.shown.traces.iter().map(tally).collect(),
+                shown: own.shown,
                 shortfall: shortfall.clone(),
-                faults,
-                trigger,
+                faults: own.faults,
+                trigger: own.trigger,
             };
-            (method, outcome)
+            (own.method, outcome)
         };
         answered.into_iter().map(outcome).collect()
     }

@@ -1,16 +1,17 @@
 //! Scores methods by cross-validation, and a saved model on held-out examples.
 
+mod advice;
 pub(crate) mod baselines;
 mod cross_validation;
+mod evaluation;
 mod held_out;
 mod options;
 mod replay;
 
-pub use self::cross_validation::Evaluation;
 pub(crate) use self::cross_validation::{CrossValidation, Memo};
+pub use self::evaluation::Evaluation;
 pub(crate) use self::held_out::Outcome;
 pub use self::options::EvaluateOptions;
-use self::replay::Replay;
 use crate::Progress;
 use crate::data::Dataset;
 use crate::measure::{Scores, Target};
@@ -47,12 +48,7 @@ pub fn evaluate_targets(
     CrossValidation::new(dataset, options)?.run(&targets, &(), STAGE, progress)
 }
 
-/// Scores a model on examples that [`Dataset::read_for`] has read for it.
+/// The scores alone of [`Evaluation::of_model`].
 pub fn evaluate_model(model: &Model, dataset: &Dataset) -> Result<Scores, TrainError> {
-    let everything: Vec<usize> = (0..dataset.examples()).collect();
-    let replay = Replay::new(dataset, &[], &everything);
-    let answers = replay.shown(model.predict_all(&replay.features)?.into());
-    let mut scores = Scores::default();
-    scores.add_fold(dataset.labels.view(), &answers);
-    Ok(scores)
+    Ok(Evaluation::of_model(model, dataset)?.results.remove(0).1)
 }

@@ -1,36 +1,27 @@
 //! Gives held-out examples the tags that a device would show.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
-use aid_runtime::stream::{Debouncer, Fault, Plan, Trigger};
-use ndarray::Axis;
+use aid_runtime::stream::Trigger;
+use ndarray::Array2;
 
 use crate::data::{Dataset, FeaturePlan, Features, Windows};
-use crate::measure::Answers;
-use crate::window::{extract, trained_plan};
+use crate::measure::{Answers, Step, Trace};
+use crate::model::{Alarm, Model, ModelError};
+use crate::window::{Entry, Faults, Sequence, Verdict, extract, trained_plan};
 
 /// What a device sees on its way through some examples. Among windows, that includes those that are
 /// no examples, as they move its debouncer too.
 pub(super) struct Replay<'a> {
+    dataset: &'a Dataset,
     /// What a method must answer for.
     pub features: Cow<'a, Features>,
-    stream: Option<Stream>,
-}
-
-struct Stream {
-    plan: FeaturePlan,
-    /// For each window, how it is entered and its fault.
-    steps: Vec<(Entry, Option<Fault>)>,
+    /// Their places among the data set's steps.
+    pub places: Vec<usize>,
     /// Which of them are the examples.
-    tested: Vec<usize>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Entry {
-    AtTheStart,
-    AfterTheLast,
-    /// A block of time starts mid-recording, where a device would long have settled.
-    Settled,
+    pub tested: Vec<usize>,
+    stream: Option<(FeaturePlan, Sequence)>,
 }
 
 impl<'a> Replay<'a> {
@@ -47,88 +38,109 @@ impl<'a> Replay<'a> {
         test: &[usize],
     ) -> Self {
         let Some(windows) = windows else {
-            let features = match test.len() == dataset.examples() {
-                true => Cow::Borrowed(&dataset.features),
-                false => Cow::Owned(dataset.features.select(test)),
-            };
             return Self {
-                features,
+                dataset,
+                features: match test.len() == dataset.examples() {
+                    true => Cow::Borrowed(&dataset.features),
+                    false => Cow::Owned(dataset.features.select(test)),
+                },
+                places: test.into(),
+                tested: (0..test.len()).collect(),
                 stream: None,
             };
         };
         let Windows { all, examples, .. } = windows;
-        let (mut seen, mut entries, mut tested) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut places, mut entries, mut tested) = (Vec::new(), Vec::new(), Vec::new());
+        // An example brings the windows before it, and the last of a recording those after it.
         for (i, &example) in test.iter().enumerate() {
             let own = examples[example];
             let start = all.partition_point(|window| window.recording < all[own].recording);
+            let end = all.partition_point(|window| window.recording <= all[own].recording);
             let (first, entry) = match examples[..example].last().filter(|&&last| last >= start) {
                 None => (start, Entry::AtTheStart),
                 Some(last) if i > 0 && test[i - 1] + 1 == example => {
                     (last + 1, Entry::AfterTheLast)
                 }
-                Some(_) => (own, Entry::Settled),
+                Some(last) => (last + 1, Entry::Settled),
             };
-            seen.extend(&all[first..=own]);
+            let is_last = examples.get(example + 1).is_none_or(|&next| next >= end);
+            tested.push(places.len() + own - first);
+            places.extend(first..if is_last { end } else { own + 1 });
             entries.push(entry);
-            entries.resize(seen.len(), Entry::AfterTheLast);
-            tested.push(seen.len() - 1);
+            entries.resize(places.len(), Entry::AfterTheLast);
         }
         let plan = trained_plan(windows, train, Trigger::NotNeeded);
+        let seen = Vec::from_iter(places.iter().map(|&place| all[place]));
         let (features, faults) = extract(&windows.recordings, &plan, &seen);
-        let steps = entries.into_iter().zip(faults).collect();
+        let sequence = Sequence::new(&plan, entries.into_iter().zip(faults).collect());
         Self {
+            dataset,
             features: Cow::Owned(features),
-            stream: Some(Stream {
-                plan,
-                steps,
-                tested,
-            }),
-        }
-    }
-
-    /// How many of the examples have a sensor fault.
-    pub fn faults(&self) -> usize {
-        let count = |stream: &Stream| {
-            stream
-                .tested
-                .iter()
-                .filter_map(|&i| stream.steps[i].1)
-                .count()
-        };
-        self.stream.as_ref().map_or(0, count)
-    }
-
-    /// From a method's answers for `features` to those for the examples: debounced, and held
-    /// through a fault.
-    pub fn shown(&self, mut answers: Answers) -> Answers {
-        let Some(Stream {
-            plan,
-            steps,
+            places,
             tested,
-        }) = &self.stream
-        else {
-            return answers;
-        };
-        let (section, labels) = (plan.encode(), answers.tags.ncols());
-        let mut memory = vec![0; Debouncer::memory_words(labels)];
-        let mut debouncer = Plan::from_bytes(&section)
-            .and_then(|plan| Debouncer::new(&plan, labels, &mut memory))
-            .expect("the plan is sound, and the memory its own size");
-        for (mut tags, &(entry, fault)) in answers.tags.rows_mut().into_iter().zip(steps) {
-            if entry != Entry::AfterTheLast {
-                debouncer.reset();
-            }
-            let repeats = if entry == Entry::Settled {
-                plan.debounce.0
-            } else {
-                1
-            };
-            (0..repeats).for_each(|_| debouncer.update(fault, |label| tags[label]));
-            (tags.indexed_iter_mut()).for_each(|(label, tag)| *tag = debouncer.is_on(label));
+            stream: Some((plan, sequence)),
         }
-        Answers {
-            tags: answers.tags.select(Axis(0), tested),
-            scores: answers.scores.map(|scores| scores.select(Axis(0), tested)),
+    }
+
+    /// Those of the examples.
+    pub fn faults(&self) -> Faults {
+        let sequence = self.stream.iter().map(|(_, sequence)| sequence);
+        let each = sequence.flat_map(|it| self.tested.iter().map(|&i| it.steps[i].1));
+        each.collect()
+    }
+
+    /// What a device with this model shows.
+    pub fn run(&self, model: &Model) -> Result<Trace, ModelError> {
+        let said = model.predict_all(&self.features)?;
+        let answers = Answers {
+            tags: said.tags,
+            scores: Some(said.scores),
+        };
+        let mut trace = self.debounce(answers, &model.alarms(), &said.above_release);
+        for (place, step) in trace.steps.iter_mut().enumerate() {
+            step.unfamiliar = model.is_unfamiliar(self.features.row(place));
+        }
+        let (schema, mut sums) = (&self.dataset.schema, vec![0.0; model.features()]);
+        for &place in self
+            .tested
+            .iter()
+            .filter(|&&i| trace.steps[i].unfamiliar == Some(true))
+        {
+            let shares = model.shares_of_distance(self.features.row(place));
+            sums.iter_mut()
+                .zip(shares)
+                .for_each(|(sum, share)| *sum += share);
+        }
+        if model.flags_unfamiliar() {
+            let names = self
+                .stream
+                .as_ref()
+                .map_or(schema.inputs(), |(plan, _)| plan.names(schema));
+            trace.distances = names.into_iter().zip(sums).collect();
+        }
+        Ok(trace)
+    }
+
+    /// What one would show that gave these answers for `features`.
+    pub fn show(&self, answers: Answers) -> Trace {
+        let none = Array2::default(answers.tags.dim());
+        self.debounce(answers, &[], &none)
+    }
+
+    fn debounce(&self, mut answers: Answers, alarms: &[Alarm], above: &Array2<bool>) -> Trace {
+        let mut steps = vec![Step::default(); self.places.len()];
+        if let Some((plan, sequence)) = &self.stream {
+            (steps.iter_mut().zip(&sequence.steps)).for_each(|(step, own)| step.fault = own.1);
+            for (label, mut tags) in answers.tags.columns_mut().into_iter().enumerate() {
+                let counts = plan.counts(alarms.get(label));
+                let shown = sequence.debounce(counts, |i| Verdict::new(tags[i], above[[i, label]]));
+                tags.assign(&ndarray::aview1(&shown));
+            }
+        }
+        Trace {
+            answers,
+            steps,
+            distances: BTreeMap::new(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod balance;
 mod blocks;
+mod episodes;
 #[cfg(test)]
 mod tests;
 
@@ -13,7 +14,10 @@ use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 use strum::IntoStaticStr;
 
+pub(crate) use self::episodes::{ENOUGH, Supply, supplies};
 use crate::data::Grouping;
+use crate::output::escape;
+use crate::{Notice, NoticeKind};
 
 /// The rule by which examples were put into folds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
@@ -28,6 +32,8 @@ pub enum FoldRule {
     Stratified,
     /// At random, as in the paper.
     Shuffled,
+    /// No folds: one model was tested on data of its own.
+    HeldOut,
 }
 
 impl FoldRule {
@@ -45,6 +51,7 @@ impl fmt::Display for FoldRule {
             Self::TimeBlocks => "by blocks of time, with overlapping windows purged",
             Self::Stratified => "by iterative stratification",
             Self::Shuffled => "at random",
+            Self::HeldOut => "of held-out data",
         })
     }
 }
@@ -72,6 +79,8 @@ pub enum FoldError {
 pub(crate) struct Folds {
     pub rule: FoldRule,
     pub splits: Vec<Split>,
+    /// The labels that have parts of one episode on both sides of a fold.
+    pub split_labels: Vec<usize>,
 }
 
 /// The examples on each side of one fold. Both lists are sorted, and neither is empty.
@@ -93,7 +102,7 @@ pub(crate) fn split(
     let random = &mut ChaCha8Rng::seed_from_u64(seed);
     let (rule, fold_of) = match (grouping.groups(), grouping) {
         (Some(ids), _) => (FoldRule::Groups, balance::groups(&ids, labels, k, random)),
-        (None, Grouping::Timeline(spans)) => return blocks::split(spans, labels, k),
+        (None, Grouping::Timeline(spans)) => return blocks::split(spans, labels, k, random),
         (None, _) => (FoldRule::Stratified, balance::examples(labels, k, random)),
     };
     Ok(Folds::assigned(rule, &fold_of))
@@ -134,7 +143,22 @@ impl Folds {
             let (test, train) = (0..fold_of.len()).partition(|&i| fold_of[i] == fold);
             Split { train, test }
         };
-        let splits = (0..k).map(split).collect();
-        Self { rule, splits }
+        let splits = (0..k).map(split).filter(|split| !split.test.is_empty());
+        Self {
+            rule,
+            splits: splits.collect(),
+            split_labels: Vec::new(),
+        }
+    }
+
+    /// Why scores in these folds are too good, if they are.
+    pub fn optimism(&self, labels: &[String]) -> Option<Notice> {
+        let names = escape::listed(self.split_labels.iter().map(|&label| &labels[label]));
+        let message = format!(
+            "the scores are optimistic: there are too few separate episodes of {names} to hold \
+             out whole, so a model is tested on parts of those that it was trained on, and may \
+             know them by drift alone; record each condition at least {ENOUGH} times"
+        );
+        (!self.split_labels.is_empty()).then(|| Notice::new(NoticeKind::Leak, message))
     }
 }

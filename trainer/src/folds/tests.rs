@@ -2,14 +2,29 @@ use ndarray::Array2;
 use proptest::prelude::*;
 
 use super::*;
-use crate::data::Span;
 
-fn windows(count: usize, length: usize, stride: usize) -> Vec<Span> {
-    let span = |i| Span {
-        group: 0,
-        rows: i * stride..i * stride + length,
-    };
-    (0..count).map(span).collect()
+fn windows(labels: &Array2<bool>, length: usize, stride: usize) -> Grouping {
+    let places = (0..labels.nrows()).map(|i| (0, 0, i * stride..i * stride + length));
+    Grouping::timeline(places, labels.view())
+}
+
+/// Windows that do not overlap, with one label for each string: `1` is on.
+fn blocks(labels: &[&str], k: usize) -> Folds {
+    let shape = (labels[0].len(), labels.len());
+    let labels = Array2::from_shape_fn(shape, |(i, j)| labels[j].as_bytes()[i] == b'1');
+    split(&windows(&labels, 10, 10), labels.view(), k, 0).unwrap()
+}
+
+/// The fold of each example, as a digit.
+fn digits(folds: &Folds) -> String {
+    let each = folds
+        .splits
+        .iter()
+        .zip('0'..)
+        .flat_map(|(split, digit)| split.test.iter().map(move |&i| (i, digit)));
+    std::collections::BTreeMap::from_iter(each)
+        .into_values()
+        .collect()
 }
 
 fn positives(labels: &Array2<bool>, label: usize, examples: &[usize]) -> usize {
@@ -67,7 +82,7 @@ fn groups_with_a_rare_label_go_to_different_folds() {
 
 #[test]
 fn windows_that_overlap_a_block_of_time_are_purged_from_its_training_side() {
-    let grouping = Grouping::Timeline(windows(12, 10, 4));
+    let grouping = windows(&Array2::default((12, 1)), 10, 4);
     let folds = split(&grouping, Array2::default((12, 1)).view(), 3, 0).unwrap();
     assert_eq!(folds.rule, FoldRule::TimeBlocks);
     // Windows 4 to 7 cover rows 16 to 37; window 1 ends at 13 and window 10 starts at 40.
@@ -77,16 +92,15 @@ fn windows_that_overlap_a_block_of_time_are_purged_from_its_training_side() {
 
 #[test]
 fn a_log_whose_windows_all_overlap_is_refused() {
-    let grouping = Grouping::Timeline(windows(4, 10, 1));
+    let grouping = windows(&Array2::default((4, 1)), 10, 1);
     let outcome = split(&grouping, Array2::default((4, 1)).view(), 2, 0);
     assert_eq!(outcome, Err(FoldError::AllOverlap));
 }
 
 #[test]
 fn the_inner_folds_of_one_remaining_group_are_blocks_of_time() {
-    let mut spans = windows(20, 10, 10);
-    spans[10..].iter_mut().for_each(|span| span.group = 1);
-    let grouping = Grouping::Timeline(spans);
+    let places = (0..20).map(|i| (i as u32 / 10, i / 10, 10 * i..10 * i + 10));
+    let grouping = Grouping::timeline(places, Array2::default((20, 1)).view());
     let outer = split(&grouping, Array2::default((20, 1)).view(), 10, 0).unwrap();
     assert_eq!((outer.rule, outer.splits.len()), (FoldRule::Groups, 2));
     let inner = grouping.select(&outer.splits[0].train);
@@ -95,17 +109,52 @@ fn the_inner_folds_of_one_remaining_group_are_blocks_of_time() {
 }
 
 #[test]
-fn short_episodes_stay_whole_and_a_long_one_gives_a_block_to_each_fold() {
-    // Twelve episodes of five windows, then one of forty.
-    let labels = Array2::from_shape_fn((100, 1), |(i, _)| i >= 60 || i / 5 % 2 == 0);
-    let folds = split(
-        &Grouping::Timeline(windows(100, 10, 10)),
-        labels.view(),
-        4,
-        0,
-    )
-    .unwrap();
-    assert_eq!(folds.splits[1].test, Vec::from_iter((15..30).chain(70..80)));
+fn with_enough_episodes_none_is_split_however_long() {
+    let folds = blocks(&["..11..11..111111111111.."], 10);
+    assert_eq!(digits(&folds), "001122334455555555555566");
+    assert!(folds.split_labels.is_empty());
+}
+
+#[test]
+fn an_episode_stays_whole_while_another_label_changes() {
+    let folds = blocks(&["1111..1111..1111", "..11...11...11.."], 10);
+    assert_eq!(digits(&folds), "0000112222334444");
+    assert!(folds.split_labels.is_empty());
+}
+
+#[test]
+fn with_too_few_a_long_one_gives_a_block_to_each_fold_and_the_label_is_named() {
+    let folds = blocks(&["........11111111"], 4);
+    assert_eq!(digits(&folds), "0011223322330011");
+    let why = folds.optimism(&["worn".into()]).unwrap().to_string();
+    assert!(
+        why.contains("optimistic") && why.contains("`worn`"),
+        "{why}"
+    );
+}
+
+#[test]
+fn episodes_that_lie_close_together_still_go_to_different_folds() {
+    let (rare, common) = ("11.11.11".to_owned() + &".".repeat(52), "..1".repeat(20));
+    let folds = digits(&blocks(&[&rare, &common], 3));
+    let of_episodes = [0, 3, 6].map(|first| folds.as_bytes()[first]);
+    assert_eq!(
+        std::collections::BTreeSet::from(of_episodes).len(),
+        3,
+        "{folds}"
+    );
+}
+
+#[test]
+fn an_inner_fold_does_not_join_two_episodes_across_a_pause_that_was_held_out() {
+    let labels = Array2::from_shape_fn((28, 1), |(i, _)| i / 4 % 2 == 1);
+    let kept = Vec::from_iter((0..8).chain(12..28));
+    let (grouping, labels) = (
+        windows(&labels, 1, 1).select(&kept),
+        labels.select(ndarray::Axis(0), &kept),
+    );
+    let folds = split(&grouping, labels.view(), 6, 0).unwrap();
+    assert_eq!(digits(&folds), "000011112222333344445555");
 }
 
 proptest! {
@@ -114,9 +163,8 @@ proptest! {
         (count, length, stride) in (2..150usize, 1..20usize, 1..20usize),
         (episode, k) in (1..60usize, 2..12usize),
     ) {
-        let spans = windows(count, length, stride);
         let labels = Array2::from_shape_fn((count, 1), |(i, _)| i / episode % 2 == 0);
-        let Ok(folds) = split(&Grouping::Timeline(spans.clone()), labels.view(), k, 0) else {
+        let Ok(folds) = split(&windows(&labels, length, stride), labels.view(), k, 0) else {
             prop_assert!(count * stride < 6 * length);
             return Ok(());
         };

@@ -1,5 +1,6 @@
 //! Makes a [`Dataset`]: reads files, and cuts their recordings or takes their rows.
 
+mod duplicates;
 mod error;
 mod ungrouped;
 
@@ -7,10 +8,10 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use ndarray::{Array2, Axis};
+use ndarray::Array2;
 
 pub use self::error::DataError;
-use crate::data::{Column, Dataset, Encoding, Features, Grouping, Schema};
+use crate::data::{Column, Dataset, Encoding, Features, Grouping, Origin, Origins, Schema};
 use crate::model::{Model, Weights};
 use crate::output::escape::quoted;
 use crate::read::{Contents, ReadOptions, counts_fractions_of_seconds};
@@ -53,10 +54,16 @@ impl Dataset {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn read(paths: &[PathBuf], options: &DataOptions) -> Result<Self, DataError> {
+        let mut contents = match options.window {
+            Some(_) => Contents::read(paths, &options.read.for_log()),
+            None => Contents::read(paths, &options.read),
+        }?;
+        contents
+            .notices
+            .extend(duplicates::merge(&mut contents.table));
         let Some(window) = &options.window else {
-            return Ok(Self::of_rows(Contents::read(paths, &options.read)?));
+            return Ok(Self::of_rows(contents));
         };
-        let mut contents = Contents::read(paths, &options.read.for_log())?;
         let ungrouped = ungrouped::notice(&contents, &options.read, window.length.max(1));
         contents.notices.extend(ungrouped);
         let Contents {
@@ -144,6 +151,7 @@ impl Dataset {
             labels,
             grouping: Grouping::Independent,
             windows: None,
+            origins: Origins::default(),
             notices: Vec::new(),
         })
     }
@@ -158,6 +166,11 @@ impl Dataset {
             let message = "groups are given one for each example, and not for windows";
             return Err(DataError::Invalid(message.into()));
         }
+        let origin = |(example, id): (usize, &u32)| Origin {
+            group: Some(id.to_string().into()),
+            ..self.origins.of(example)
+        };
+        self.origins = groups.iter().enumerate().map(origin).collect();
         self.grouping = Grouping::Groups(groups);
         Ok(self)
     }
@@ -175,14 +188,27 @@ impl Dataset {
             labels: table.labels,
             grouping: table.groups.map_or(Grouping::Independent, Grouping::Groups),
             windows: None,
+            origins: table.origins,
             notices,
         };
         let rows = table.labelled.len();
-        let kept: Vec<_> = (0..rows).filter(|&row| table.labelled[row]).collect();
+        let mut kept: Vec<_> = (0..rows).filter(|&row| table.labelled[row]).collect();
+        let times = table.times.filter(|_| dataset.grouping.groups().is_none());
+        if let Some(times) = &times {
+            kept.sort_by(|&a, &b| times[a].total_cmp(&times[b]));
+        }
+        if kept.len() < rows || !kept.is_sorted() {
+            dataset = dataset.select(&kept);
+        }
+        // Rows of one time overlap, and a clock that stands still says nothing.
+        if let Some(times) =
+            times.filter(|times| kept.iter().any(|&row| times[row] != times[kept[0]]))
+        {
+            let instants = kept.chunk_by(|&a, &b| times[a] == times[b]).enumerate();
+            let places = instants.flat_map(|(at, rows)| vec![(0, 0, at..at + 1); rows.len()]);
+            dataset.grouping = Grouping::timeline(places, dataset.labels.view());
+        }
         if kept.len() < rows {
-            dataset.features = dataset.features.select(&kept);
-            dataset.labels = dataset.labels.select(Axis(0), &kept);
-            dataset.grouping = dataset.grouping.select(&kept);
             let unknown = rows - kept.len();
             let message = format!("left out {unknown} of {rows} rows whose labels are unknown");
             dataset

@@ -20,6 +20,16 @@ pub(crate) struct Overlap {
     pub size: usize,
 }
 
+/// Why a model is of no use for a label.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Failure {
+    NeverFound,
+    /// By F1.
+    NoBetterThanAlways,
+    /// By the number of mistakes.
+    NoBetterThanNever,
+}
+
 impl Overlap {
     pub(crate) fn of<'a>(
         truth: impl IntoIterator<Item = &'a bool>,
@@ -74,7 +84,24 @@ impl Overlap {
         }
     }
 
-    fn mistakes(self) -> usize {
+    /// How one label's answers stand to those that need no model, if they are no better.
+    pub(crate) fn failure(self) -> Option<Failure> {
+        let always = Self {
+            hits: self.truth,
+            answered: self.size,
+            ..self
+        };
+        match self {
+            _ if self.truth == 0 => None,
+            _ if self.hits == 0 => Some(Failure::NeverFound),
+            _ if self.truth == self.size => None,
+            _ if self.f1() <= always.f1() => Some(Failure::NoBetterThanAlways),
+            _ if self.mistakes() >= self.truth => Some(Failure::NoBetterThanNever),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn mistakes(self) -> usize {
         self.truth + self.answered - 2 * self.hits
     }
 

@@ -1,10 +1,18 @@
 //! Every measure of one method, gathered fold by fold.
 
+use std::sync::Arc;
+
 use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
 
 use super::curve::Curve;
-use super::{Answers, LabelScores, Measure, Overlap, Point, ranking};
+use super::overlap::Failure;
+use super::{
+    Answers, Events, GroupScores, LabelScores, Measure, Overlap, Point, Trace, Unfamiliar, ranking,
+};
+use crate::data::Dataset;
+use crate::output::escape;
+use crate::{Notice, NoticeKind};
 
 /// The results of one method on the examples that it was tested on.
 ///
@@ -14,6 +22,11 @@ pub struct Scores {
     folds: Vec<Tally>,
     /// One for each label, if the method gives scores.
     curves: Vec<Curve>,
+    /// With it come the rest.
+    trace: Option<Arc<Trace>>,
+    events: Vec<Events>,
+    groups: Vec<GroupScores>,
+    unfamiliar: Option<Unfamiliar>,
 }
 
 /// Sums over some examples, from which every measure follows.
@@ -28,7 +41,8 @@ pub(crate) struct Tally {
 }
 
 impl Scores {
-    /// The measure over all the examples; `None` if it ranks labels and the method gives no scores.
+    /// The measure over all the examples; `None` if it ranks labels and the method gives no scores,
+    /// or if it is a mean over labels of which none has a score.
     pub fn mean(&self, measure: Measure) -> Option<f64> {
         self.total().mean(measure)
     }
@@ -36,8 +50,7 @@ impl Scores {
     /// The sample standard deviation of the measure among the folds; `None` for a single fold, and
     /// where there is no mean.
     pub fn spread(&self, measure: Measure) -> Option<f64> {
-        let each = self.folds.iter().map(|fold| fold.mean(measure));
-        let each = each.collect::<Option<Vec<_>>>()?;
+        let each = Vec::from_iter(self.folds.iter().filter_map(|fold| fold.mean(measure)));
         let n = each.len() as f64;
         let mean = each.iter().sum::<f64>() / n;
         let squares: f64 = each.iter().map(|value| (value - mean).powi(2)).sum();
@@ -68,6 +81,64 @@ impl Scores {
     /// The plain mean of the labels' results, in which a rare label weighs as much as any.
     pub fn macro_mean(&self) -> LabelScores {
         LabelScores::macro_mean(&self.total().labels)
+    }
+
+    /// For each label of a log, in the order of the schema. Empty for a table, and for the scores
+    /// of training's inner folds.
+    pub fn events(&self) -> &[Events] {
+        &self.events
+    }
+
+    /// The results of each group, the worst first. Empty without groups, and for inner folds.
+    pub fn groups(&self) -> &[GroupScores] {
+        &self.groups
+    }
+
+    /// What was flagged, by a model that flags [unfamiliar](crate::TrainOptions::unfamiliar)
+    /// examples.
+    pub fn unfamiliar(&self) -> Option<&Unfamiliar> {
+        self.unfamiliar.as_ref()
+    }
+
+    pub(crate) fn trace(&self) -> Option<&Trace> {
+        self.trace.as_deref()
+    }
+
+    pub(crate) fn set_trace(&mut self, dataset: &Dataset, trace: Trace) {
+        (self.events, self.groups) = (trace.events(dataset), trace.groups(dataset));
+        self.unfamiliar = trace.unfamiliar(dataset);
+        self.trace = Some(Arc::new(trace));
+    }
+
+    /// For each label, whether the model is of no use for it.
+    pub(crate) fn failures(&self) -> Vec<bool> {
+        Vec::from_iter(self.total().labels.iter().map(|it| it.failure().is_some()))
+    }
+
+    /// Names those labels.
+    pub(crate) fn warnings(&self, names: &[String]) -> Vec<Notice> {
+        let labels = self.total().labels;
+        let notice = |(failure, complaint)| {
+            let failing = names
+                .iter()
+                .zip(&labels)
+                .filter(|(_, it)| it.failure() == Some(failure));
+            let failing = Vec::from_iter(failing.map(|(name, _)| name));
+            let message = format!("labels that {complaint}: {}", escape::listed(&failing));
+            (!failing.is_empty()).then(|| Notice::new(NoticeKind::Useless, message))
+        };
+        let complaints = [
+            (Failure::NeverFound, "are never found"),
+            (
+                Failure::NoBetterThanAlways,
+                "score no better than if they were always given",
+            ),
+            (
+                Failure::NoBetterThanNever,
+                "are no better than if they were never given, as at least half of their tags are wrong",
+            ),
+        ];
+        complaints.into_iter().filter_map(notice).collect()
     }
 
     pub(crate) fn add_fold(&mut self, truth: ArrayView2<bool>, answers: &Answers) {
@@ -144,8 +215,8 @@ impl Tally {
         let among = |group: &[Measure]| group.iter().position(|&member| member == measure);
         let sum = match measure {
             _ if self.examples == 0 => return None,
-            Measure::MicroF1 => return Some(LabelScores::micro_mean(&self.labels).f1),
-            Measure::MacroF1 => return Some(LabelScores::macro_mean(&self.labels).f1),
+            Measure::MicroF1 => return LabelScores::micro_mean(&self.labels).scored_f1(),
+            Measure::MacroF1 => return LabelScores::macro_mean(&self.labels).scored_f1(),
             _ => match among(Measure::OF_SETS) {
                 Some(index) => self.sets[index],
                 None => self.rankings?[among(Measure::OF_RANKINGS)?],

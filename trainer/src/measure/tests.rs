@@ -99,6 +99,10 @@ fn any_answers() -> impl Strategy<Value = (Array2<bool>, Array2<bool>, Array2<f3
     })
 }
 
+fn is_by_label(measure: Measure) -> bool {
+    matches!(measure, Measure::MicroF1 | Measure::MacroF1)
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(6),
@@ -113,12 +117,17 @@ proptest! {
             let (tags, ranks) = (tags.slice(rows).to_owned(), ranks.slice(rows).to_owned());
             folded.add_fold(truth.slice(rows), &Answers { tags, scores: Some(ranks) });
         }
+        let is_scored = truth.iter().chain(&tags).any(|&it| it);
         let whole = score(&truth, tags, Some(ranks));
         for &measure in Measure::ALL {
             let most = if measure.is_share() { 1.0 } else { truth.ncols() as f64 - 1.0 };
-            let mean = folded.mean(measure).unwrap();
+            prop_assert_eq!(folded.mean(measure).is_some(), is_scored || !is_by_label(measure));
+            let Some(mean) = folded.mean(measure) else { continue };
             prop_assert!((0.0..=most).contains(&mean), "{measure} is {mean}");
-            prop_assert!((0.0..=most).contains(&folded.spread(measure).unwrap()));
+            match folded.spread(measure) {
+                Some(spread) => prop_assert!((0.0..=most).contains(&spread)),
+                None => prop_assert!(is_by_label(measure)),
+            }
             prop_assert!((mean - whole.mean(measure).unwrap()).abs() < 1e-12);
         }
         for label in folded.labels().into_iter().chain([folded.micro_mean(), folded.macro_mean()]) {
@@ -141,7 +150,8 @@ proptest! {
     fn the_truth_itself_is_perfect((truth, _, _) in any_answers()) {
         let scores = score(&truth, truth.clone(), Some(truth.mapv(f32::from)));
         for &measure in Measure::ALL.iter().filter(|measure| measure.is_share()) {
-            prop_assert_eq!(scores.mean(measure), Some(f64::from(!measure.is_loss())));
+            let is_scored = truth.iter().any(|&it| it) || !is_by_label(measure);
+            prop_assert_eq!(scores.mean(measure), is_scored.then_some(f64::from(!measure.is_loss())));
         }
     }
 }

@@ -100,7 +100,7 @@ fn scaler(sections: &Sections<'_>, spreads: &[Spread]) -> Scaler {
     }
 }
 
-fn log_odds(sections: &Sections<'_>, word: u32) -> f32 {
+pub(super) fn log_odds(sections: &Sections<'_>, word: u32) -> f32 {
     match sections.unit {
         0.0 => f32::from_bits(word),
         unit => word as i32 as f32 * unit,

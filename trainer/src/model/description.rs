@@ -59,6 +59,8 @@ pub(super) fn emit(
         (Section::Training, serialise(&training)),
     ];
     sections.extend(plan.map(|plan| (Section::Window, plan.encode())));
+    let recording = schema.recording.iter();
+    sections.extend(recording.map(|name| (Section::Recording, serialise(name))));
     (sections, hash)
 }
 
@@ -86,11 +88,13 @@ pub(super) fn parse(file: ModelFile<'_>) -> Option<(Schema, Method, Option<Featu
             encoding,
         })
     });
+    let recording = section(file, Section::Recording).map(postcard::from_bytes);
     let schema = Schema {
         columns: columns.collect::<Option<_>>()?,
         labels: file.label_names().map(String::from).collect(),
         tags: training.tags.map(String::from),
         group: training.group.map(String::from),
+        recording: recording.transpose().ok()?,
         time: training.time.map(String::from),
     };
     let (plan, width) = match Plan::of(file) {
@@ -98,8 +102,10 @@ pub(super) fn parse(file: ModelFile<'_>) -> Option<(Schema, Method, Option<Featu
         Err(StreamError::NoWindow) => (None, file.features()),
         Err(_) => return None,
     };
-    let agrees =
-        inputs.next().is_none() && schema.labels.len() == file.labels() && schema.width() == width;
+    let agrees = [0, file.labels()].contains(&file.alarms().len())
+        && inputs.next().is_none()
+        && schema.labels.len() == file.labels()
+        && schema.width() == width;
     agrees.then_some((schema, training.method.parse().ok()?, plan))
 }
 

@@ -8,7 +8,7 @@ use ndarray::{Array2, ArrayView1, s};
 use super::description::{self, Spread};
 use super::leaves::Leaves;
 use super::quantise::Quantised;
-use super::{Aggregation, Feed, LabelSetRule, Model, ModelError, Parameters, Weights};
+use super::{Aggregation, Alarm, Feed, LabelSetRule, Model, ModelError, Parameters, Weights};
 use crate::data::{FeaturePlan, Features, Form, Schema};
 
 /// The sections of a file so far.
@@ -56,6 +56,18 @@ impl Model {
             write_label_weights(&mut file, &dependent.label_weights, unit);
         }
         write_decision(&mut file, parameters, unit);
+        if !parameters.alarms.is_empty() {
+            let stored = |alarm: &Alarm<f32>| Alarm {
+                release: unit.word(alarm.release),
+                on_after: alarm.on_after,
+                off_after: alarm.off_after,
+            };
+            let alarms = parameters.alarms.iter().map(stored);
+            file.add(Section::Alarms, alarms.flat_map(Alarm::emit));
+        }
+        if !parameters.clusters.is_empty() {
+            file.add(Section::Clusters, parameters.clusters.iter().copied());
+        }
         file.0.sort_by_key(|&(section, _)| section as u8);
         let envelope = Envelope {
             version: version(parameters, plan),
@@ -81,6 +93,7 @@ impl Model {
 fn version(parameters: &Parameters, plan: Option<&FeaturePlan>) -> u16 {
     let needs_second = parameters.expansion.hidden.is_some()
         || !parameters.expansion.trees.is_empty()
+        || !parameters.alarms.is_empty()
         || matches!(parameters.decision.label_set, LabelSetRule::Exclusive(_))
         || plan.is_some_and(|plan| plan.form != Form::Grid);
     1 + u16::from(needs_second)
@@ -140,6 +153,15 @@ impl Unit {
             }
         }
     }
+}
+
+/// The stored release of an alarm without hysteresis, which no logit is above.
+pub(super) fn no_release(weights: Weights) -> u32 {
+    match weights {
+        Weights::F32 => Unit::Float,
+        _ => Unit::Fixed(1.0),
+    }
+    .word(f32::INFINITY)
 }
 
 /// Without negative zeros. A sum that starts at +0 is never −0, so leaving out a term of zero, as

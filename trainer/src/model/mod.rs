@@ -16,6 +16,7 @@ mod quantise;
 mod ranges;
 #[cfg(test)]
 mod tests;
+mod unfamiliar;
 mod weights;
 
 use std::path::Path;
@@ -39,7 +40,7 @@ pub use weights::{UnknownWeights, Weights};
 
 use crate::data::{FeaturePlan, Schema};
 use crate::output::write_atomically;
-use crate::window::WindowInfo;
+use crate::window::{AlarmInfo, WindowInfo};
 use predictor::View;
 
 /// Types that are public under other paths.
@@ -183,6 +184,11 @@ impl Model {
         self.plan.as_ref()
     }
 
+    /// One for each label, or none.
+    pub(crate) fn alarms(&self) -> Vec<Alarm> {
+        self.file().alarms().iter().map(Alarm::parse).collect()
+    }
+
     /// For each feature, whether the model fills it when it is missing.
     pub fn fills(&self) -> Vec<bool> {
         let fills = self.sections().fills;
@@ -208,11 +214,17 @@ impl WindowInfo {
     /// `None` for a model that takes features and not samples.
     pub fn of(model: &Model) -> Option<Self> {
         let words = memory_words(&Plan::of(model.file()).ok()?, model.schema.labels.len());
-        Some(Self::new(
-            model.plan()?,
-            &model.schema,
-            words * size_of::<u64>(),
-        ))
+        let mut info = Self::new(model.plan()?, &model.schema, words * size_of::<u64>());
+        let describe = |(alarm, label): (Alarm, &String)| AlarmInfo {
+            label: label.clone(),
+            debounce: (alarm.on_after, alarm.off_after),
+            release: Some(alarm.release)
+                .filter(|&word| word != encode::no_release(model.weights()))
+                .map(|word| format::sigmoid(decode::log_odds(&model.sections(), word))),
+        };
+        let alarms = model.alarms().into_iter().zip(&model.schema.labels);
+        info.alarms = alarms.map(describe).collect();
+        Some(info)
     }
 }
 

@@ -5,7 +5,7 @@ use ndarray::{Array2, ArrayView1, ArrayView2};
 
 use super::{Exclusions, Expansion, Inputs, Layer, Method};
 
-pub(crate) use runtime::{Aggregation, Feed};
+pub(crate) use runtime::{Aggregation, Alarm, Feed};
 
 /// A trained member of the AID family, with m labels, d features and k inputs to the dot products.
 #[derive(Clone, Debug)]
@@ -16,6 +16,10 @@ pub(crate) struct Parameters {
     pub independent: Layer,
     pub dependent: Option<Dependent>,
     pub decision: Decision,
+    /// For each label or for none. An infinite release means no hysteresis.
+    pub alarms: Vec<Alarm<f32>>,
+    /// The section of that name, or nothing.
+    pub clusters: Vec<u32>,
 }
 
 /// z = (x − offset) · scale, in f32, after a missing x has been replaced by its fill.

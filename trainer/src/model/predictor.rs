@@ -8,7 +8,6 @@ use ndarray::Array2;
 
 use super::{Decoded, Model, ModelError, Prediction, Weights};
 use crate::data::{Features, Row};
-use crate::measure::Answers;
 use crate::output::escape;
 use crate::parallel;
 
@@ -118,6 +117,8 @@ impl<'m> Predictor<'m> {
 #[derive(Clone, Debug)]
 pub(crate) struct Predictions {
     pub tags: Array2<bool>,
+    /// Whether a label that is on would stay on by hysteresis.
+    pub above_release: Array2<bool>,
     /// h¹'s logits.
     pub independent: Array2<f32>,
     /// h²'s logits; h¹'s again if there is no h².
@@ -126,20 +127,13 @@ pub(crate) struct Predictions {
     pub scores: Array2<f32>,
 }
 
-impl From<Predictions> for Answers {
-    fn from(Predictions { tags, scores, .. }: Predictions) -> Self {
-        let scores = Some(scores);
-        Self { tags, scores }
-    }
-}
-
 impl Model {
     /// Tags every example. Of several errors, it gives that of the first example.
     pub(crate) fn predict_all(&self, features: &Features) -> Result<Predictions, ModelError> {
         const EXAMPLES_A_TASK: usize = 256;
         let shape @ (examples, labels) = (features.rows(), self.schema.labels.len());
-        let mut cells = vec![(false, [0.0; 2], 0.0); examples * labels];
-        let predictor = self.predictor();
+        let mut cells = vec![(false, [0.0; 2], 0.0, false); examples * labels];
+        let (predictor, alarms) = (self.predictor(), self.alarms());
         let tasks = cells.chunks_mut(EXAMPLES_A_TASK * labels).enumerate();
         let outcomes = parallel::map(tasks, |(task, cells)| {
             let mut predictor = predictor.clone();
@@ -147,7 +141,10 @@ impl Model {
                 let said = predictor.predict_row(features.row(example))?;
                 for (label, cell) in cells.iter_mut().enumerate() {
                     let logits = said.sums(label).unwrap_or_default();
-                    *cell = (said.has(label), logits, said.probability(label));
+                    let is_above = alarms
+                        .get(label)
+                        .is_some_and(|it| said.is_above(label, it.release));
+                    *cell = (said.has(label), logits, said.probability(label), is_above);
                 }
             }
             Ok(())
@@ -156,6 +153,7 @@ impl Model {
         let cells = Array2::from_shape_vec(shape, cells).expect("there is a cell for each place");
         Ok(Predictions {
             tags: cells.map(|cell| cell.0),
+            above_release: cells.map(|cell| cell.3),
             independent: cells.map(|cell| cell.1[0]),
             dependent: cells.map(|cell| cell.1[1]),
             scores: cells.map(|cell| cell.2),

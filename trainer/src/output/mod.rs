@@ -2,8 +2,10 @@
 
 pub mod escape;
 mod file;
+mod headings;
 pub(crate) mod notice;
 mod table;
 
 pub use file::write_atomically;
+pub use headings::Headings;
 pub use table::table;

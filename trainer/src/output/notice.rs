@@ -34,6 +34,12 @@ pub enum NoticeKind {
     NoEffect,
     /// The machine lacks something that the next step needs.
     Environment,
+    /// A label is found so badly that the model is of no use for it.
+    Useless,
+    /// Examples are unlike those that the model was trained on.
+    Unfamiliar,
+    /// What would most likely make the model better.
+    NextStep,
 }
 
 /// One of the options, each named after its field. A message says in words what to change, and
@@ -49,7 +55,7 @@ pub enum Setting {
     Aggregate, FalseAlarmCaps, C, Basis, Rounds, Prune, Fill, Weights,
     ChainOrder, Chains, Vote, SubsetSize, Subsets, Neighbours, Smoothing,
     Cache, LowerIsBetter, Data, Name, Limit, Timeout,
-    Auto,
+    Auto, Recording, Labelling, Debounce, Unfamiliar,
 }
 
 impl Notice {

@@ -6,12 +6,13 @@ use std::path::PathBuf;
 use aid_runtime::stream::{Debouncer, Event, Fault};
 
 use super::Tagger;
-use crate::Notice;
-use crate::data::{FeaturePlan, Place, Row};
+use crate::data::{FeaturePlan, Place, Row, Schema};
 use crate::load::DataError;
 use crate::model::{Explanation, Model, Prediction};
+use crate::output::escape::counted;
 use crate::read::{ReadOptions, Record, Rows};
-use crate::window::{self, Boundary, Cutter, WindowError};
+use crate::window::{self, Boundary, Cutter, Faults, WindowError};
+use crate::{Notice, NoticeKind};
 
 /// The rows or windows of some files, tagged one by one in constant memory.
 ///
@@ -43,6 +44,7 @@ pub struct Example<'a> {
     record: &'a Record<'a>,
     rows: RangeInclusive<usize>,
     fault: Option<Fault>,
+    unfamiliar: Option<bool>,
     debouncer: Option<&'a Debouncer<'a>>,
     explanations: Vec<Explanation>,
 }
@@ -80,9 +82,15 @@ impl Example<'_> {
         &self.explanations
     }
 
-    /// Why this window's tags cannot be trusted, if they cannot.
+    /// What is wrong with a sensor in this window, if anything is.
     pub fn fault(&self) -> Option<Fault> {
         self.fault
+    }
+
+    /// Whether it is unlike the training examples; `None` unless the model
+    /// [flags](Model::flags_unfamiliar) such examples.
+    pub fn is_unfamiliar(&self) -> Option<bool> {
+        self.unfamiliar
     }
 
     /// The example's first and last row, counting the data rows of its file from 1.
@@ -93,6 +101,11 @@ impl Example<'_> {
     /// The cell of the group column, or else the file's name if there are several files.
     pub fn group(&self) -> Option<&str> {
         self.record.group
+    }
+
+    /// The cell of the recording column.
+    pub fn recording(&self) -> Option<&str> {
+        self.record.recording
     }
 
     /// The time of the last row, as the file spells it.
@@ -148,6 +161,11 @@ impl<'m> Examples<'m> {
         self.rows.has_groups()
     }
 
+    /// Whether the examples have a [`recording`](Example::recording).
+    pub fn has_recordings(&self) -> bool {
+        self.rows.has_recordings()
+    }
+
     /// Whether the examples have a [`time`](Example::time).
     pub fn has_times(&self) -> bool {
         self.rows.has_times()
@@ -175,6 +193,7 @@ impl<'m> Examples<'m> {
             .map(Log::new)
             .zip(Tagger::new(model, &mut memory));
         let (mut predictor, mut explainer) = (model.predictor(), model.predictor());
+        let (mut examples, mut unfamiliar) = (0, 0);
         while let Some(record) = self.rows.next().map_err(DataError::from)? {
             let failed = |cause| DataError::Predict {
                 place: record.place.to_string(),
@@ -195,6 +214,7 @@ impl<'m> Examples<'m> {
                     record: &record,
                     rows: record.number + 1 - log.plan.window..=record.number,
                     fault: window.fault,
+                    unfamiliar: None,
                     debouncer: Some(window.debouncer),
                     explanations: Vec::new(),
                 }
@@ -205,10 +225,14 @@ impl<'m> Examples<'m> {
                     record: &record,
                     rows: record.number..=record.number,
                     fault: None,
+                    unfamiliar: None,
                     debouncer: None,
                     explanations: Vec::new(),
                 }
             };
+            example.unfamiliar = model.is_unfamiliar(example.row);
+            examples += 1;
+            unfamiliar += usize::from(example.unfamiliar == Some(true));
             if let Some(top) = self.explain {
                 example.explanations = explainer.explain(example.row, top).map_err(failed)?;
             }
@@ -216,8 +240,16 @@ impl<'m> Examples<'m> {
                 return Ok(self.rows.notices());
             }
         }
-        let of_log = log.map(|(log, _)| log.finish()).transpose()?;
-        Ok([self.rows.notices(), of_log.unwrap_or_default()].concat())
+        let of_log = log.map(|(log, _)| log.finish(model.schema())).transpose()?;
+        let mut notices = [self.rows.notices(), of_log.unwrap_or_default()].concat();
+        notices.extend((unfamiliar > 0).then(|| {
+            let message = format!(
+                "{unfamiliar} of {} are unfamiliar",
+                counted(examples, "example")
+            );
+            Notice::new(NoticeKind::Unfamiliar, message)
+        }));
+        Ok(notices)
     }
 }
 
@@ -226,6 +258,7 @@ struct Log<'a> {
     plan: &'a FeaturePlan,
     cutter: Cutter<'a>,
     place: Option<Place>,
+    faults: Faults,
 }
 
 impl<'a> Log<'a> {
@@ -235,6 +268,7 @@ impl<'a> Log<'a> {
             plan,
             cutter,
             place,
+            faults: Faults::default(),
         }
     }
 
@@ -248,13 +282,15 @@ impl<'a> Log<'a> {
 
     /// A log at the wrong rate is refused before any of its tags are shown.
     fn end_window(&mut self, fault: Option<Fault>) -> Result<(), DataError> {
-        self.cutter.counts.flagged += usize::from(fault.is_some());
+        self.faults.add(fault);
         self.step(|cutter| cutter.check_early())
     }
 
-    fn finish(mut self) -> Result<Vec<Notice>, DataError> {
+    fn finish(mut self, schema: &Schema) -> Result<Vec<Notice>, DataError> {
         self.step(Cutter::end_recording)?;
-        Ok(self.cutter.counts.verdict()?)
+        let mut notices = self.cutter.counts.verdict()?;
+        notices.extend(self.faults.notice(schema, self.plan));
+        Ok(notices)
     }
 
     fn step<T>(

@@ -35,10 +35,10 @@ impl<'a> Tagger<'a> {
         let (plan, labels) = (Plan::of(model.file()).ok()?, model.schema().labels.len());
         memory.resize(memory_words(&plan, labels), 0);
         let view = if plan.is_integer() {
-            let view = TaggerView::new(plan, labels, memory, Stream::new);
+            let view = TaggerView::new(plan, model.file(), memory, Stream::new);
             View::Integers(view.expect(FITS), vec![0; plan.channels()])
         } else {
-            let view = TaggerView::new(plan, labels, memory, Stream::new);
+            let view = TaggerView::new(plan, model.file(), memory, Stream::new);
             View::Floats(view.expect(FITS), vec![0.0; plan.channels()])
         };
         let (predictor, features) = (model.predictor(), Vec::new());
@@ -93,7 +93,7 @@ fn push<'t, 'a, S: HostSample>(
     let fault = untagged.window.fault;
     features.clear();
     features.extend(untagged.window.features.iter().map(|x| x.to_host()));
-    let (prediction, debouncer) = untagged.tag(predict, |it, label| it.has(label))?;
+    let (prediction, debouncer) = untagged.tag(predict, |prediction| *prediction)?;
     Ok(Some(Tagged {
         features,
         prediction,

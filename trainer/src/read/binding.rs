@@ -23,6 +23,7 @@ pub(super) enum Sink {
 pub(super) struct Binding {
     pub sinks: Vec<Option<Sink>>,
     pub group: Option<usize>,
+    pub recording: Option<usize>,
     pub time: Option<usize>,
     /// A label or tags column that the file lacks.
     pub lacks: Option<String>,
@@ -38,7 +39,12 @@ pub(super) fn bind(
     let mut wanted = options.named_columns();
     wanted.extend(schema.columns.iter().map(|column| column.name.clone()));
     wanted.extend(schema.labels.iter().chain(&schema.tags).cloned());
-    wanted.extend(schema.group.iter().chain(&schema.time).cloned());
+    wanted.extend(
+        [&schema.group, &schema.recording, &schema.time]
+            .into_iter()
+            .flatten()
+            .cloned(),
+    );
     let mut source = Source::open(input, options, &wanted)?;
     source.notices.retain(|notice| !notices.contains(notice));
     notices.append(&mut source.notices);
@@ -80,6 +86,7 @@ pub(super) fn bind(
     let binding = Binding {
         sinks,
         group: find(&options.group, &schema.group, Setting::Group)?,
+        recording: find(&options.recording, &schema.recording, Setting::Recording)?,
         time: find(&options.time, &schema.time, Setting::Time)?,
         lacks,
     };

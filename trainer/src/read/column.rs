@@ -37,6 +37,8 @@ pub enum Role {
     Time,
     /// Nothing.
     LeftOut(Omission),
+    /// Tells recordings apart.
+    Recording,
 }
 
 /// Why a column is left out.

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use ndarray::Array2;
 
@@ -11,7 +12,7 @@ use super::options::ReadOptions;
 use super::rows::{Rows, group_key};
 use super::survey::Survey;
 use super::{copies, glitches, limits};
-use crate::data::{Features, Place, Row, Schema, SparseRows, Table};
+use crate::data::{Features, Origin, Origins, Place, Row, Schema, SparseRows, Table};
 use crate::output::escape::listed;
 use crate::{Notice, NoticeKind};
 
@@ -98,8 +99,8 @@ impl Contents {
         let (mut labels, mut labelled) = (Vec::new(), Vec::new());
         let (mut starts, mut places, mut next_line) = (Vec::new(), Vec::new(), None);
         let mut times = rows.has_times().then(Vec::new);
-        let mut groups = rows.has_groups().then(Vec::new);
-        let mut ids = HashMap::new();
+        let mut groups = (rows.has_groups() || rows.has_recordings()).then(Vec::new);
+        let (mut ids, mut origins) = (HashMap::<Arc<str>, u32>::new(), Origins::default());
         rows.require_labels()?;
         while let Some(record) = rows.next()? {
             store.push(record.row, width);
@@ -107,15 +108,26 @@ impl Contents {
             labelled.push(record.labels.is_some());
             labels.resize(labelled.len() * label_count, false);
             check_size(store.bytes() + labels.len(), &record.place)?;
-            if let (Some(groups), Some(key)) = (&mut groups, record.group.map(group_key)) {
+            let key = record.group.or(record.recording).map(group_key);
+            if let (Some(groups), Some(key)) = (&mut groups, key) {
                 if !ids.contains_key(key) {
-                    ids.insert(key.to_owned(), ids.len() as u32);
+                    ids.insert(key.into(), ids.len() as u32);
                 }
                 groups.push(ids[key]);
             }
             times.iter_mut().for_each(|times| times.extend(record.time));
             let (row, starts_file) = (labelled.len() - 1, record.number == 1);
-            starts.extend(record.starts_recording.then_some(row));
+            if record.starts_recording {
+                starts.push(row);
+                let group = key.and_then(|key| ids.get_key_value(key));
+                let origin = Origin {
+                    file: Arc::clone(&record.place.file),
+                    row: record.number - 1,
+                    group: group.map(|(name, _)| Arc::clone(name)),
+                    recording: record.recording.map(Arc::from),
+                };
+                origins.push(row, origin);
+            }
             let line = record.place.line;
             if starts_file || line != next_line {
                 places.push((row, record.place));
@@ -134,6 +146,7 @@ impl Contents {
             times,
             starts,
             places,
+            origins,
         };
         let (schema, notices) = (schema.clone(), rows.notices());
         Ok(Self {

@@ -33,6 +33,8 @@ pub struct ReadOptions {
     pub categories: Vec<String>,
     /// The column that says which rows belong together.
     pub group: Option<String>,
+    /// The column that tells recordings apart. No window spans two, and folds still go by group.
+    pub recording: Option<String>,
     /// The column that holds the clock, as numbers or ISO 8601 dates.
     pub time: Option<String>,
     /// What stands between two cells. A space stands for any run of spaces and tabs.
@@ -64,7 +66,7 @@ impl ReadOptions {
             _ => &[],
         };
         let lists = [labels, &self.ignore, &self.numbers, &self.categories];
-        let single = [&self.tags, &self.group, &self.time];
+        let single = [&self.tags, &self.group, &self.recording, &self.time];
         let names = lists.into_iter().flatten();
         names.chain(single.into_iter().flatten()).cloned().collect()
     }

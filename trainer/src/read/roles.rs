@@ -31,6 +31,7 @@ impl Roles {
         let named = [
             (Setting::Tags, options.tags.as_slice()),
             (Setting::Group, options.group.as_slice()),
+            (Setting::Recording, options.recording.as_slice()),
             (Setting::Time, options.time.as_slice()),
             (Setting::Numbers, &options.numbers),
             (Setting::Categories, &options.categories),
@@ -44,9 +45,12 @@ impl Roles {
             if finder.all(name).is_empty() {
                 return Err(header.absent(name, Namer::Setting(Setting::Ignore)));
             }
-            // The group and the clock are no features as it is.
+            // These are no features as it is.
             for &column in finder.all(name) {
-                if !matches!(roles.asked[column], Some(Setting::Group | Setting::Time)) {
+                if !matches!(
+                    roles.asked[column],
+                    Some(Setting::Group | Setting::Recording | Setting::Time)
+                ) {
                     roles.give(header, column, Setting::Ignore)?;
                 }
             }
@@ -76,6 +80,8 @@ impl Roles {
 
     fn give(&mut self, header: &Header, column: usize, asked: Setting) -> Result<(), ReadError> {
         match self.asked[column].replace(asked) {
+            // Groups are recordings too.
+            Some(Setting::Group) if asked == Setting::Recording => Ok(()),
             Some(before) if before != asked || asked == Setting::Labels => {
                 let place = header.place.in_column(&header.fields[column].name);
                 Err(place.error(Cause::TwoRoles(before, asked)))

@@ -20,12 +20,14 @@ pub(crate) struct Record<'a> {
     pub labels: Option<&'a [bool]>,
     /// The cell of the group column, or else the file's name if there are several files.
     pub group: Option<&'a str>,
+    /// The cell of the recording column.
+    pub recording: Option<&'a str>,
     /// In seconds, if the clock gives dates.
     pub time: Option<f64>,
     pub time_text: Option<&'a str>,
     /// Counts the data rows of its file from 1.
     pub number: usize,
-    /// Whether it starts a file, or has another group than the row before.
+    /// Whether it starts a file, or has another group or recording than the row before.
     pub starts_recording: bool,
     pub place: Place,
 }
@@ -35,8 +37,8 @@ pub(crate) struct Rows {
     inputs: Vec<Input>,
     options: ReadOptions,
     file: usize,
-    /// The number and the group of the latest row.
-    latest: (usize, String),
+    /// The number, the group and the recording of the latest row.
+    latest: (usize, [String; 2]),
     source: Source,
     binding: Binding,
     cells: Cells,
@@ -47,7 +49,7 @@ pub(crate) struct Rows {
 impl Rows {
     /// Opens files for a model: a table, in which a missing value is an error but for the inputs
     /// that have `fills`, or else a log. Of `options`, those about the file's form count, and a
-    /// group or time column in place of the schema's.
+    /// group, recording or time column in place of the schema's.
     pub fn open(
         paths: &[PathBuf],
         schema: &Schema,
@@ -60,9 +62,19 @@ impl Rows {
             return Self::over(inputs, schema, options, fills, notices);
         }
         let mut rows = Self::over(inputs, schema, &options.for_log(), None, notices)?;
-        let Binding { group, time, .. } = rows.binding;
+        let Binding {
+            group,
+            recording,
+            time,
+            ..
+        } = rows.binding;
         for column in [
             (&schema.group, group, "each file is taken as one recording"),
+            (
+                &schema.recording,
+                recording,
+                "a window may span two recordings",
+            ),
             (&schema.time, time, "its rate and its gaps were not checked"),
         ] {
             if let (Some(name), None, outcome) = column {
@@ -99,6 +111,11 @@ impl Rows {
         self.binding.group.is_some() || self.inputs.len() > 1
     }
 
+    /// Whether the records have a recording.
+    pub fn has_recordings(&self) -> bool {
+        self.binding.recording.is_some()
+    }
+
     /// Whether the records have a time.
     pub fn has_times(&self) -> bool {
         self.binding.time.is_some()
@@ -132,14 +149,16 @@ impl Rows {
                 return Ok(None);
             };
             self.notices.extend(self.source.notice());
-            // A later file must have the group and the clock if the first one has.
+            // A later file must have the group, the recording and the clock if the first one has.
             let mut options = self.options.clone();
             let name = |column: usize| self.source.header.fields[column].name.clone();
             options.group = self.binding.group.map(name);
+            options.recording = self.binding.recording.map(name);
             options.time = self.binding.time.map(name);
             let (source, mut binding) =
                 bind(input, &self.encoder.schema, &options, &mut self.notices)?;
             binding.group = self.binding.group.and(binding.group);
+            binding.recording = self.binding.recording.and(binding.recording);
             binding.time = self.binding.time.and(binding.time);
             (self.source, self.binding, self.file) = (source, binding, self.file + 1);
             self.latest.0 = 0;
@@ -147,28 +166,30 @@ impl Rows {
         let (header, cells) = (&self.source.header, &self.cells);
         let (row, labels) = self.encoder.encode(header, &self.binding, cells)?;
         let cell = |column| (column, cells.get(column).unwrap_or("0"));
-        let group = match self.binding.group.map(cell) {
-            Some((column, "" | "?")) => {
-                return Err(header.error(cells.line, column, Cause::Blank("group")));
-            }
-            Some((_, text)) => Some(text),
-            None => (self.inputs.len() > 1).then_some(&*header.place.file),
+        let name = |column: Option<usize>, role| match column.map(cell) {
+            Some((column, "" | "?")) => Err(header.error(cells.line, column, Cause::Blank(role))),
+            found => Ok(found.map(|(_, text)| text)),
         };
+        let file = (self.inputs.len() > 1).then_some(&*header.place.file);
+        let group = name(self.binding.group, "group")?.or(file);
+        let recording = name(self.binding.recording, "recording")?;
         let clock = self.binding.time.map(cell);
         let time = clock.map(|(column, text)| {
             let time = clock::time(text, header.notation);
             time.map_err(|cause| header.error(cells.line, column, cause))
         });
-        let ((number, latest_group), key) = (&mut self.latest, group.map_or("", group_key));
-        let starts_recording = *number == 0 || latest_group != key;
+        let (number, latest) = &mut self.latest;
+        let keys = [group, recording].map(|cell| cell.map_or("", group_key));
+        let starts_recording = *number == 0 || *latest != keys;
         if starts_recording {
-            key.clone_into(latest_group);
+            *latest = keys.map(String::from);
         }
         *number += 1;
         Ok(Some(Record {
             row,
             labels,
             group,
+            recording,
             time: time.transpose()?,
             time_text: clock.map(|(_, text)| text),
             number: *number,

@@ -80,6 +80,7 @@ impl Survey {
             Some(Setting::Labels) => Gathered::Label(Spellings::default()),
             Some(Setting::Tags) => Gathered::Tags(Vocabulary::new(options.tag_separator)),
             Some(Setting::Group) => Gathered::Nothing(Role::Group),
+            Some(Setting::Recording) => Gathered::Nothing(Role::Recording),
             Some(Setting::Time) => Gathered::Nothing(Role::Time),
             Some(Setting::Ignore) => Gathered::Nothing(Role::LeftOut(Omission::Ignored)),
             _ => Gathered::Feature(Profile::new(field, column, asked, options.is_log)),
@@ -122,6 +123,7 @@ impl Survey {
             schema: Schema {
                 labels: roles.labels.iter().map(name).collect(),
                 group: options.group.clone(),
+                recording: options.recording.clone(),
                 time: options.time.clone(),
                 ..Schema::default()
             },

@@ -11,6 +11,7 @@ const LEFT: f64 = 46.0;
 const TOP: f64 = 8.0;
 const WIDTH: f64 = 250.0;
 const HEIGHT: f64 = 170.0;
+const QUARTERS: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
 /// The style of each method's line.
 const SERIES: [&str; 2] = ["first", "second"];
 
@@ -22,21 +23,22 @@ pub(super) fn plots(
 ) -> Markup {
     let reached: Vec<_> = pair.iter().map(|(_, scores)| scores.labels()).collect();
     let plot = |label: usize| {
-        html! {
-            svg.plot role="img" aria-label="Precision against recall" viewBox={ "0 0 " (LEFT + WIDTH + 12.0) " " (TOP + HEIGHT + 34.0) } {
-                (axes())
-                // The model's own method is drawn last, on top.
-                @for (((method, scores), reached), series) in pair.iter().zip(&reached).zip(SERIES).rev() {
-                    g class=(series) {
-                        polyline points=(line(&scores.curve(label))) {}
-                        @if let Some(reached) = reached.get(label).filter(|reached| reached.support > 0) {
-                            circle cx=(x(reached.recall)) cy=(y(reached.precision)) r="4.5" {
-                                title { (format!("{method}: precision {:.1}%, recall {:.1}%", 100.0 * reached.precision, 100.0 * reached.recall)) }
-                            }
+        // The model's own method is drawn last, on top.
+        let lines = html! {
+            @for (((method, scores), reached), series) in pair.iter().zip(&reached).zip(SERIES).rev() {
+                g class=(series) {
+                    polyline points=(line(&scores.curve(label))) {}
+                    @if let Some(reached) = reached.get(label).filter(|reached| reached.support > 0) {
+                        circle cx=(x(reached.recall)) cy=(y(reached.precision)) r="4.5" {
+                            title { (format!("{method}: precision {:.1}%, recall {:.1}%", 100.0 * reached.precision, 100.0 * reached.recall)) }
                         }
                     }
                 }
             }
+        };
+        let ticks = QUARTERS.map(|share| (share, (100.0 * share).to_string()));
+        html! {
+            (axes(["recall", "precision"], ticks, &lines))
             figcaption {
                 @let [independent, dependent] = model.thresholds[label];
                 "threshold: h¹ " (threshold(independent))
@@ -50,23 +52,35 @@ pub(super) fn plots(
     }
 }
 
-fn x(recall: f64) -> f64 {
-    px(LEFT + WIDTH * recall)
+/// From a share of the width.
+pub(super) fn x(share: f64) -> f64 {
+    px(LEFT + WIDTH * share)
 }
 
-fn y(precision: f64) -> f64 {
-    px(TOP + HEIGHT * (1.0 - precision))
+pub(super) fn y(share: f64) -> f64 {
+    px(TOP + HEIGHT * (1.0 - share))
 }
 
-fn axes() -> Markup {
+/// A plot of a percentage against something with these ticks.
+pub(super) fn axes(
+    [across, up]: [&str; 2],
+    ticks: impl IntoIterator<Item = (f64, String)>,
+    lines: &Markup,
+) -> Markup {
     html! {
-        @for tick in [0.0, 0.25, 0.5, 0.75, 1.0] {
-            path.rule d={ "M" (x(tick)) " " (TOP) "v" (HEIGHT) "M" (LEFT) " " (y(tick)) "h" (WIDTH) } {}
-            text.faint x=(x(tick)) y=(TOP + HEIGHT + 15.0) text-anchor="middle" { (100.0 * tick) }
-            text.faint x=(LEFT - 7.0) y=(y(tick) + 4.0) text-anchor="end" { (100.0 * tick) }
+        svg.plot role="img" aria-label={ (up) " against " (across) } viewBox={ "0 0 " (LEFT + WIDTH + 12.0) " " (TOP + HEIGHT + 34.0) } {
+            @for (tick, text) in ticks {
+                path.rule d={ "M" (x(tick)) " " (TOP) "v" (HEIGHT) } {}
+                text.faint x=(x(tick)) y=(TOP + HEIGHT + 15.0) text-anchor="middle" { (text) }
+            }
+            @for tick in QUARTERS {
+                path.rule d={ "M" (LEFT) " " (y(tick)) "h" (WIDTH) } {}
+                text.faint x=(LEFT - 7.0) y=(y(tick) + 4.0) text-anchor="end" { (100.0 * tick) }
+            }
+            text.faint x=(x(0.5)) y=(TOP + HEIGHT + 30.0) text-anchor="middle" { (across) }
+            text.faint transform={ "translate(12 " (y(0.5)) ")rotate(-90)" } text-anchor="middle" { (up) }
+            (lines)
         }
-        text.faint x=(x(0.5)) y=(TOP + HEIGHT + 30.0) text-anchor="middle" { "recall" }
-        text.faint transform={ "translate(12 " (y(0.5)) ")rotate(-90)" } text-anchor="middle" { "precision" }
     }
 }
 

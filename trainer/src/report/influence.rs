@@ -12,15 +12,15 @@ const FEATURES_SHOWN: usize = 6;
 /// An expansion has another slope at each example. The mean is taken over about this many.
 const EXAMPLES_AVERAGED: usize = 1000;
 
-pub(super) fn charts(dataset: &Dataset, drawn: &[usize], model: &Decoded) -> Markup {
-    let (effects, features) = (effects(&dataset.features, model), dataset.feature_names());
+pub(super) fn charts(dataset: &Dataset, drawn: &[usize], effects: &Array2<f32>) -> Markup {
+    let features = dataset.feature_names();
     html! {
         .cards { @for &label in drawn { (card(&dataset.schema.labels[label], &chart(effects.row(label), &features))) } }
     }
 }
 
 /// Labels × features: the slope of h¹'s logit, times the feature's standard deviation.
-fn effects(features: &Features, model: &Decoded) -> Array2<f32> {
+pub(super) fn effects(features: &Features, model: &Decoded) -> Array2<f32> {
     let deviations = summarise(features).into_iter().zip(&model.scaler.scale);
     let deviations: Array1<f32> = deviations
         .map(|(feature, scale)| feature.deviation as f32 * scale)

@@ -4,15 +4,14 @@ use std::cmp::Reverse;
 
 use maud::{Markup, html};
 
-use super::page::{self, name};
-use super::{curves, heat, influence};
-use crate::compare::Better;
+use super::{curves, failures, heat, influence, page, scores, timeline, trade};
 use crate::data::Dataset;
-use crate::measure::{LabelScores, Measure, Scores};
+use crate::folds::FoldRule;
+use crate::measure::{Events, Measure, Scores};
 use crate::model::{Model, Part};
 use crate::output::escape::counted;
 use crate::window::WindowInfo;
-use crate::{Evaluation, Method};
+use crate::{Evaluation, Method, Notice};
 
 /// Past this many labels, drawings show only the most frequent ones.
 const MOST_DRAWN: usize = 36;
@@ -20,7 +19,8 @@ const MOST_DRAWN: usize = 36;
 /// A page that shows how well `model` tags, what it has learned and what it costs.
 ///
 /// `model` was trained on `dataset`, and `evaluation` cross-validates its method there, best with
-/// `br` beside it. `title` is the page's heading, such as the name of the data file.
+/// `br` beside it. Or `dataset` is held out, and `evaluation` is [of the model](Evaluation::of_model).
+/// `title` is the page's heading, such as the name of the data file.
 ///
 /// ```
 /// use aid_trainer::dataset::Dataset;
@@ -52,30 +52,62 @@ pub fn model_page(
         .find_map(|(other, scores)| (*other == method).then_some(scores));
     let folds = results.first().map_or(0, |(_, scores)| scores.folds());
 
-    let lead = format!(
-        "{}, {} and {}. Scores are cross-validated in {} {}. Weights and sizes are those of the {method} model trained on all the examples.",
-        counted(dataset.examples(), "example"),
-        counted(model.features(), "feature"),
-        counted(labels.len(), "label"),
-        counted(folds, "fold"),
-        evaluation.rule,
-    );
-    let drawn = most_frequent(&dataset.positives());
+    let (drawn, decoded) = (most_frequent(&dataset.positives()), model.decode());
     let only = html! {
         @if drawn.len() < labels.len() { " Only the " (drawn.len()) " most frequent labels are shown." }
     };
-    let decoded = model.decode();
+    let (log, effects) = (
+        dataset.windows.as_ref(),
+        influence::effects(&dataset.features, &decoded),
+    );
+    let traced = own.and_then(|scores| Some((scores, scores.trace()?)));
+    let measures = html! {
+        section #measures {
+            h2 { "Measures" @if folds > 1 { small { "mean ± the standard deviation among folds" } } }
+            (scores::measures(&results))
+            @if log.is_some() {
+                p.note { "All but the micro and macro F1 are means over the windows, in which a quiet window without tags counts as perfect." }
+            }
+        }
+    };
     let body = html! {
         (headline(own, model))
-        section #measures {
-            h2 { "Measures" small { "mean ± the standard deviation among folds" } }
-            (measures(&results))
-        }
+        @if let Some(why) = &evaluation.optimistic { p.alert #optimistic { (sentence(why)) } }
+        @if log.is_none() { (measures) }
         section #labels {
             h2 { "Labels" small { "percent" } }
-            (per_label(labels, pair))
-            p.note { "False alarms are the share of the examples without a label that were given it." }
+            (scores::per_label(labels, pair))
+            p.note { "False alarms are the share of the examples without a label that were given it. A label that is neither true nor given has no score." }
         }
+        @if let Some((scores, trace)) = traced {
+            @if let Some(log) = log {
+                section #events {
+                    h2 { "Events" }
+                    (scores::events(labels, scores.events()))
+                    p.note { "An episode is missed if its tag is never on between its start and one window after its end. A false alarm is a turn-on at any other time." }
+                    (trade::plots(&dataset, log, (trace, scores.events()), &drawn, model))
+                    p.note { "A line is what one threshold on the label's score could reach with the same debouncing, and a dot what the model did reach." (only) }
+                }
+            }
+            section #confusions {
+                h2 { "What each label is mistaken for" small { "percent of its examples" } }
+                (failures::confusions(&dataset, trace, &drawn, &scores.labels()))
+            }
+            @if scores.groups().len() > 1 {
+                section #groups { h2 { "Groups" small { "worst first" } } (failures::groups(&dataset, trace, scores.groups())) }
+            }
+            @if let Some(found) = scores.unfamiliar() {
+                section #unfamiliar { h2 { "Unfamiliar examples" } (failures::unfamiliar(found)) }
+            }
+            @if let Some(log) = log {
+                section #timeline {
+                    h2 { "Recordings" small { "most mistakes first" } }
+                    p.note { "The signals are the channels that move the tags most, on one scale throughout." (only) }
+                    (timeline::drawings(&dataset, log, trace, &drawn, &effects))
+                }
+            }
+        }
+        @if log.is_some() { (measures) }
         section #curves {
             h2 { "Precision and recall" }
             p.note {
@@ -100,11 +132,49 @@ pub fn model_page(
                 @if !decoded.expansion.is_none() { ", on average over the examples" }
                 ". Features that move together share their weight." (only)
             }
-            (influence::charts(&dataset, &drawn, &decoded))
+            (influence::charts(&dataset, &drawn, &effects))
         }
         (page::warnings(dataset.notices().iter().chain(&evaluation.notices)))
+        section #next {
+            h2 { "Next steps" }
+            @if evaluation.next_steps.is_empty() { p { "The figures point to nothing that needs mending." } }
+            @else { ol { @for step in &evaluation.next_steps { li { (sentence(step)) } } } }
+        }
     };
-    page::frame(title, &lead, &body)
+    page::frame(title, &lead(&dataset, model, evaluation.rule, folds), &body)
+}
+
+fn lead(dataset: &Dataset, model: &Model, rule: FoldRule, folds: usize) -> String {
+    let windows = model.plan().map_or(String::new(), |plan| {
+        let rate = plan
+            .rate()
+            .map_or(String::new(), |rate| format!(" at {rate} Hz"));
+        format!(
+            " Each is a window of {}{rate}, with a stride of {}.",
+            counted(plan.window, "sample"),
+            plan.stride
+        )
+    });
+    let method = model.method();
+    let scores = match rule {
+        FoldRule::HeldOut => format!("Scores are those of a saved {method} model."),
+        _ => format!(
+            "Scores are cross-validated in {} {rule}. Weights and sizes are those of the {method} model trained on all the examples.",
+            counted(folds, "fold")
+        ),
+    };
+    format!(
+        "{}, {} and {}.{windows} {scores}",
+        counted(dataset.examples(), "example"),
+        counted(model.features(), "feature"),
+        counted(model.schema().labels.len(), "label"),
+    )
+}
+
+fn sentence(notice: &Notice) -> String {
+    let mut text = format!("{notice}.");
+    text.get_mut(..1).map(str::make_ascii_uppercase);
+    text
 }
 
 /// Completes "The model gives a label …".
@@ -136,14 +206,23 @@ fn most_frequent(positives: &[usize]) -> Vec<usize> {
 
 fn headline(scores: Option<&Scores>, model: &Model) -> Markup {
     let stream = WindowInfo::of(model).map_or(0, |window| window.ram_bytes);
-    let shown = [Measure::F1, Measure::Hamming, Measure::ZeroOne];
+    let events = scores.map_or(&[][..], Scores::events);
+    let shown = match events {
+        [] => &[Measure::F1, Measure::Hamming, Measure::ZeroOne][..],
+        _ => &[Measure::MacroF1],
+    };
     let means = shown
-        .into_iter()
-        .filter_map(|measure| Some((measure, scores?.mean(measure)?)));
+        .iter()
+        .filter_map(|&measure| Some((measure, scores?.mean(measure)?)));
+    let total = |count: fn(&Events) -> usize| events.iter().map(count).sum::<usize>();
     html! {
         dl.tiles {
             @for (measure, mean) in means {
                 div { dt { (measure.title()) } dd { (format!("{:.1}", 100.0 * mean)) small { "%" } } }
+            }
+            @if !events.is_empty() {
+                div { dt { "Episodes missed" } dd { (total(|it| it.missed)) small { "of " (total(|it| it.episodes)) } } }
+                div { dt { "False alarms" } dd { (total(|it| it.false_alarms)) } }
             }
             div { dt { "Flash, " (model.weights()) " weights" } dd #flash { (bytes(model.bytes().len())) } }
             div { dt { "RAM" } dd #ram { (bytes(model.ram_bytes() + stream)) } }
@@ -158,71 +237,5 @@ fn bytes(count: usize) -> Markup {
     html! {
         @if count < 10_000 { (count) small { "bytes" } }
         @else { (format!("{:.1}", count as f64 / 1024.0)) small { "KiB" } }
-    }
-}
-
-fn measures(results: &[&(Method, Scores)]) -> Markup {
-    let row = |measure: Measure| {
-        let unit = if measure.is_share() { 100.0 } else { 1.0 };
-        let better = Better::of(measure);
-        let means = results.iter().filter_map(|(_, it)| it.mean(measure));
-        let best = means.map(|mean| better.cost(mean)).fold(f64::MAX, f64::min);
-        html! { tr {
-            th scope="row" { (measure.title()) }
-            @for (_, scores) in results {
-                @if let Some(mean) = scores.mean(measure) {
-                    td.best[results.len() > 1 && better.cost(mean) == best] {
-                        (format!("{:.2}", unit * mean))
-                        @if let Some(spread) = scores.spread(measure) { " " span.spread { (format!("± {:.2}", unit * spread)) } }
-                    }
-                } @else { td { "-" } }
-            }
-            td.reading {
-                (if measure.is_share() { "percent, " } else { "labels, " })
-                (better) " is better"
-            }
-        } }
-    };
-    html! {
-        .wide { table {
-            thead { tr { th { "measure" } @for (method, _) in results { th scope="col" { (method) } } th {} } }
-            tbody { @for &measure in Measure::ALL { (row(measure)) } }
-        } }
-    }
-}
-
-fn per_label(labels: &[String], pair: &[&(Method, Scores)]) -> Markup {
-    let row = |title: &str, scores: Vec<LabelScores>| {
-        let best = scores.iter().map(|scores| scores.f1).fold(0.0, f64::max);
-        let differ = scores.iter().any(|scores| scores.f1 < best);
-        let percent = |share: f64| format!("{:.1}", 100.0 * share);
-        html! { tr {
-            th scope="row" { (name(title)) }
-            td { (scores.first().map_or(0, |scores| scores.support)) }
-            @for scores in &scores {
-                td.apart { (percent(scores.precision)) }
-                td { (percent(scores.recall)) }
-                td.best[differ && scores.f1 == best] { (percent(scores.f1)) }
-                td { (percent(scores.false_alarms)) }
-            }
-        } }
-    };
-    let each: Vec<_> = pair.iter().map(|(_, scores)| scores.labels()).collect();
-    let means =
-        |mean: fn(&Scores) -> LabelScores| pair.iter().map(|(_, scores)| mean(scores)).collect();
-    html! {
-        .wide { table {
-            thead {
-                tr.over { th colspan="2" {} @for (method, _) in pair { th.apart colspan="4" scope="colgroup" { (method) } } }
-                tr {
-                    th { "label" } th { "support" }
-                    @for _ in pair { th.apart { "precision" } th { "recall" } th { "F1" } th { "false alarms" } }
-                }
-            }
-            tbody { @for (label, title) in labels.iter().enumerate() {
-                (row(title, each.iter().filter_map(|labels| labels.get(label).copied()).collect()))
-            } }
-            tfoot { (row("micro mean", means(Scores::micro_mean))) (row("macro mean", means(Scores::macro_mean))) }
-        } }
     }
 }

@@ -74,6 +74,10 @@ pub(super) fn warnings<'a>(notices: impl IntoIterator<Item = &'a Notice>) -> Mar
     }
 }
 
+pub(super) fn percent(share: Option<f64>) -> String {
+    share.map_or("-".into(), |share| format!("{:.1}", 100.0 * share))
+}
+
 /// A weight with its sign, and a minus as wide as a plus.
 pub(super) fn signed(weight: f32) -> String {
     format!("{weight:+.2}").replace('-', "−")

@@ -17,6 +17,9 @@ pub enum TrainError {
     /// A false-alarm cap names a label that the data lacks.
     #[error("a false-alarm cap names {}, which is not a label; `aid inspect` lists them", escape::quoted(.0))]
     UnknownLabel(String),
+    /// False alarms are capped by the hour, and the data is no log or has no rate.
+    #[error("a cap on false alarms an hour needs windows, and a rate or a time column")]
+    NoHours,
     /// A method cannot handle the data.
     #[error(transparent)]
     Refused(#[from] Refusal),

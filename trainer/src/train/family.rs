@@ -174,6 +174,8 @@ impl<'a> Family<'a> {
                 thresholds: vec![[0.0; 2]; self.independent.fits.len()],
                 label_set: LabelSetRule::Each,
             },
+            alarms: Vec::new(),
+            clusters: Vec::new(),
         }
     }
 }

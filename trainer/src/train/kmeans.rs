@@ -62,7 +62,7 @@ fn seeds(sample: ArrayView2<f32>, k: usize, random: &mut ChaCha8Rng) -> Vec<usiz
 }
 
 /// The nearest centre c is the one with the largest x·c − ‖c‖²/2.
-fn nearest(sample: ArrayView2<f32>, centres: ArrayView2<f32>) -> Vec<usize> {
+pub(super) fn nearest(sample: ArrayView2<f32>, centres: ArrayView2<f32>) -> Vec<usize> {
     let halves = centres.map_axis(Axis(1), |centre| centre.dot(&centre) / 2.0);
     let mut nearest = Vec::with_capacity(sample.nrows());
     for block in sample.axis_chunks_iter(Axis(0), 1024) {

@@ -3,6 +3,7 @@
 //! All that is learned here is learned from the [`Training`] examples alone, so that an outer fold
 //! can be scored on the rest.
 
+mod clusters;
 mod error;
 mod expansion;
 mod family;
@@ -24,7 +25,7 @@ pub use error::{OptionsError, Refusal, TrainError};
 pub(crate) use family::{Lesson, Member};
 pub(crate) use fold::{Fold, Task};
 pub(crate) use learner::Learner;
-pub use options::{Aggregate, FalseAlarmCap, Fill, Protocol, Rounds, TrainOptions};
+pub use options::{Aggregate, CapUnit, FalseAlarmCap, Fill, Protocol, Rounds, TrainOptions};
 pub use run::{Trained, train};
 pub(crate) use run::{check, trigger_check};
 pub(crate) use scale::summarise;

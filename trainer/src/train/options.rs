@@ -35,6 +35,9 @@ pub struct TrainOptions {
     pub aggregate: Option<Aggregate>,
     /// Limits on false alarms. Where several apply to a label, the lowest holds.
     pub false_alarm_caps: Vec<FalseAlarmCap>,
+    /// With this, the model also flags examples that are unlike those of training, and about this
+    /// share of those that are like them.
+    pub unfamiliar: Option<f64>,
     /// A fixed C for every binary model, in place of each one's search.
     pub c: Option<f64>,
     /// The number of radial prototypes; 0 for a linear model.
@@ -100,21 +103,43 @@ pub enum Fill {
     Everywhere,
 }
 
-/// The largest share of the examples without a label that may be given it, out of fold.
+/// A limit on a label's false alarms, which holds out of fold and after debouncing.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FalseAlarmCap {
     /// The label's name, or `None` for every label.
     pub label: Option<String>,
-    /// From 0 to 1.
+    /// The most that is allowed.
     pub rate: f64,
+    /// What the rate counts.
+    pub unit: CapUnit,
+}
+
+/// What a [`FalseAlarmCap`] counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CapUnit {
+    /// The share of the examples without the label that are given it, from 0 to 1.
+    Share,
+    /// The [false alarms](crate::measure::Events) in an hour without the label. The label's
+    /// threshold, hysteresis and debouncing are then chosen together. It takes a log with a rate.
+    PerHour,
 }
 
 impl FalseAlarmCap {
-    /// A cap on one label, or with `None` on every label.
+    /// A cap on the share of one label, or with `None` of every label.
     pub fn new(label: Option<&str>, rate: f64) -> Self {
-        let label = label.map(str::to_owned);
-        Self { label, rate }
+        let (label, unit) = (label.map(str::to_owned), CapUnit::Share);
+        Self { label, rate, unit }
+    }
+
+    /// A cap on the false alarms an hour.
+    pub fn per_hour(label: Option<&str>, rate: f64) -> Self {
+        let unit = CapUnit::PerHour;
+        Self {
+            unit,
+            ..Self::new(label, rate)
+        }
     }
 }
 
@@ -133,8 +158,18 @@ impl TrainOptions {
         within("--prune", self.prune, 0.0..=1.0, "from 0 to 1")?;
         within("--basis", basis, 0.0..=MOST_PROTOTYPES, "at most 4096")?;
         for cap in &self.false_alarm_caps {
-            within("--max-false-alarms", cap.rate, 0.0..=1.0, "from 0 to 1")?;
+            let (bounds, range) = match cap.unit {
+                CapUnit::Share => (0.0..=1.0, "from 0 to 1"),
+                CapUnit::PerHour => (1e-6..=1e6, "from 1e-6 to 1e6 an hour"),
+            };
+            within("--max-false-alarms", cap.rate, bounds, range)?;
         }
+        within(
+            "--unfamiliar",
+            self.unfamiliar.unwrap_or(0.0),
+            0.0..=0.5,
+            "from 0 to 0.5",
+        )?;
         let departure = first_given([
             ("--auto", self.auto),
             ("--optimize", self.optimize.is_some()),
@@ -166,6 +201,15 @@ impl TrainOptions {
             (Weights::F32, _) => Err(OptionsError::CannotRepeat(method)),
             _ => Err(OptionsError::NeedsFloats(flag)),
         }
+    }
+
+    /// The lowest of a label's caps in one unit.
+    pub(super) fn cap(&self, label: &str, unit: CapUnit) -> Option<f64> {
+        let applies = |cap: &&FalseAlarmCap| {
+            cap.unit == unit && cap.label.as_ref().is_none_or(|own| own == label)
+        };
+        let caps = self.false_alarm_caps.iter().filter(applies);
+        caps.map(|cap| cap.rate).reduce(f64::min)
     }
 
     /// The first option that does nothing without h².

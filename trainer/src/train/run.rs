@@ -5,8 +5,9 @@ use std::ops::Add;
 use aid_runtime::stream::Trigger;
 use ndarray::Array2;
 
+use super::training::INNER_FOLDS;
 use super::{
-    Choice, Fitted, Learner, Member, OptionsError, Search, Shortfall, Subject, TrainError,
+    CapUnit, Choice, Fitted, Learner, Member, OptionsError, Search, Shortfall, Subject, TrainError,
     TrainOptions, Training, Untuned, warnings,
 };
 use crate::data::{Dataset, Features, Windows};
@@ -23,14 +24,15 @@ pub struct Trained {
     /// The model, ready to save.
     pub model: Model,
     /// Its scores in the inner folds. They are optimistic, as C and the thresholds were chosen
-    /// on the same folds, and they are taken before debouncing: [`evaluate`](crate::evaluate())
-    /// gives scores to rely on.
+    /// on the same folds: [`evaluate`](crate::evaluate()) gives scores to rely on.
     pub inner_scores: Option<Scores>,
     /// For integer weights, how many decisions on the training examples differ from those of the
     /// f32 model. There is one decision for each example and label.
     pub changed_decisions: Option<usize>,
     /// What a [search](TrainOptions::auto) chose, and what else it tried.
     pub choice: Option<Choice>,
+    /// Why even [`evaluate`](crate::evaluate()) would give optimistic scores, if it would.
+    pub optimistic: Option<Notice>,
     /// What the user should know.
     pub notices: Vec<Notice>,
 }
@@ -53,7 +55,16 @@ pub fn train(
     }
     check(dataset, method, options)?;
     let dataset = dataset.for_weights(options.weights);
-    let mut notices = warnings(&dataset, options.seed);
+    let mut notices = warnings(&dataset, options);
+    let folds = folds::split(
+        &dataset.grouping,
+        dataset.labels.view(),
+        INNER_FOLDS,
+        options.seed,
+    );
+    let optimistic = folds
+        .ok()
+        .and_then(|folds| folds.optimism(&dataset.schema.labels));
 
     let everything: Vec<usize> = (0..dataset.examples()).collect();
     let subject = options
@@ -67,6 +78,8 @@ pub fn train(
         ),
     };
     notices.extend(learned.shortfall.notices());
+    let inner = learned.inner_scores.iter();
+    notices.extend(inner.flat_map(|scores| scores.warnings(&dataset.schema.labels)));
     let mut plan = None;
     if let Some(windows) = &dataset.windows {
         let mut trigger = Trigger::NotNeeded;
@@ -75,11 +88,12 @@ pub fn train(
             notices.extend(check.as_ref().and_then(TriggerCheck::notice));
             trigger = check.map_or(Trigger::Unknown, |check| check.verdict());
         }
-        plan = Some(trained_plan(
+        let own = plan.insert(trained_plan(
             &learned.fitted.windows(windows),
             &everything,
             trigger,
         ));
+        own.mark_unused(&learned.fitted.parameters.scaler.scale);
     }
 
     let (schema, features) = (&dataset.schema, &learned.fitted.input(&dataset.features));
@@ -97,6 +111,7 @@ pub fn train(
         inner_scores: learned.inner_scores,
         changed_decisions,
         choice: learned.choice,
+        optimistic,
         notices,
     })
 }
@@ -112,9 +127,9 @@ struct Learned {
 
 impl Learned {
     fn new(untuned: &Untuned, target: Option<Target>, shortfall: Shortfall) -> Self {
-        let fitted = untuned.tune(target);
+        let fitted = untuned.finish(target);
         Self {
-            inner_scores: untuned.inner_scores(&fitted.parameters.decision),
+            inner_scores: untuned.shown_scores(&fitted.parameters),
             inner_models: untuned.inner_models(&fitted.parameters.decision),
             fitted,
             shortfall,
@@ -211,6 +226,18 @@ pub(crate) fn check(
     options: &TrainOptions,
 ) -> Result<(), TrainError> {
     options.check_for(method)?;
+    let has_hours = dataset
+        .windows
+        .as_ref()
+        .is_some_and(|it| it.plan.rate().is_some());
+    if !has_hours
+        && options
+            .false_alarm_caps
+            .iter()
+            .any(|cap| cap.unit == CapUnit::PerHour)
+    {
+        return Err(TrainError::NoHours);
+    }
     let mut capped = options.false_alarm_caps.iter().flat_map(|cap| &cap.label);
     let unknown = capped.find(|label| !dataset.schema.labels.contains(label));
     unknown.map_or(Ok(()), |label| Err(TrainError::UnknownLabel(label.clone())))

@@ -9,7 +9,7 @@ use super::expansion::Expander;
 use super::fold::{Fold, PLAIN_C};
 use super::options::{Fill, Protocol, TrainOptions};
 use super::scale;
-use crate::data::{Dataset, Features, Grouping, Schema};
+use crate::data::{Dataset, Features, Grouping, Schema, Windows};
 use crate::folds::{self, FoldError, Split};
 use crate::model::Scaler;
 use crate::solve::Search;
@@ -29,6 +29,8 @@ pub(crate) struct Training<'a> {
     pub(super) preparation: Preparation,
     pub(super) prepared: Features,
     grouping: Grouping,
+    /// The windows of a log, and the places of the examples among them.
+    pub(super) log: Option<(&'a Windows, Vec<usize>)>,
     /// Empty where the solver draws its own, and where the examples cannot be split.
     pub(super) inner: Vec<Split>,
     unsplit: Option<FoldError>,
@@ -69,6 +71,12 @@ impl<'a> Training<'a> {
             preparation: Preparation { scaler, expander },
             prepared,
             grouping,
+            log: (dataset.windows.as_ref()).map(|windows| {
+                (
+                    windows,
+                    examples.iter().map(|&i| windows.examples[i]).collect(),
+                )
+            }),
             inner,
             unsplit,
             thin,
@@ -92,6 +100,7 @@ impl<'a> Training<'a> {
             },
             prepared: self.prepared.select_both(examples, features),
             grouping,
+            log: None,
             inner,
             unsplit,
             thin,
@@ -113,6 +122,7 @@ impl<'a> Training<'a> {
                 expander,
             },
             grouping: self.grouping.clone(),
+            log: self.log.clone(),
             inner: self.inner.clone(),
             unsplit: self.unsplit.clone(),
             thin: self.thin.clone(),

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use ndarray::{Array2, Axis, concatenate};
 
 use super::family::TrainedOn;
-use super::tune::{self, Goal, HeldOut, LabelSets};
-use super::{Aggregate, Member, Protocol, Training};
+use super::tune::{self, Caps, Goal, HeldOut, LabelSets, alarms};
+use super::{Aggregate, CapUnit, Member, Protocol, Training, clusters};
 use crate::data::{FeaturePlan, Features, Schema, Windows};
 use crate::folds::Split;
 use crate::measure::{Answers, Scores, Target};
@@ -151,6 +151,24 @@ impl<'a> Untuned<'a> {
         rows.select(Axis(0), &Vec::from_iter(tested.copied()))
     }
 
+    /// The reverse.
+    fn in_log_order(&self, logits: &Array2<f32>) -> Array2<f32> {
+        let tested = Vec::from_iter(self.training.inner.iter().flat_map(|split| &split.test));
+        let mut rows = Vec::from_iter(0..tested.len());
+        rows.sort_by_key(|&row| tested[row]);
+        logits.select(Axis(0), &rows)
+    }
+
+    fn log(&self, held_out: &HeldOut) -> Option<alarms::Log<'_>> {
+        let (windows, places) = self.training.log.as_ref()?;
+        Some(alarms::Log {
+            windows,
+            places,
+            truth: self.training.labels.view(),
+            logits: [&held_out.independent, &held_out.dependent].map(|it| self.in_log_order(it)),
+        })
+    }
+
     fn hold_out(&self) -> Result<HeldOut, ModelError> {
         let Training { inner, schema, .. } = self.training;
         let logits = parallel::map(inner.iter().enumerate(), |(fold, split)| {
@@ -179,8 +197,30 @@ impl<'a> Untuned<'a> {
         })
     }
 
-    /// The final model for a target, or without one that of the default: only thresholds, for F1.
-    pub(crate) fn tune(&self, optimize: Option<Target>) -> Fitted {
+    /// The final model: [tuned](Self::tune), with a log's alarms and with its clusters.
+    pub(crate) fn finish(&self, optimize: Option<Target>) -> Fitted {
+        let (mut fitted, training) = (self.tune(optimize), self.training);
+        let held_out = self.patched.as_ref().or(self.held_out.as_ref());
+        if let Some(refitted) = held_out.and_then(|it| it.refitted.as_ref())
+            && let Some(log) = held_out.and_then(|it| self.log(it))
+        {
+            let (refitted, parameters) = (
+                refitted.each_ref().map(|it| self.in_log_order(it)),
+                &mut fitted.parameters,
+            );
+            parameters.alarms =
+                alarms::tune(&log, &refitted, &self.caps(), &mut parameters.decision);
+        }
+        if let Some(rate) = training.options.unfamiliar {
+            let (features, seed) = (fitted.input(&training.features), training.options.seed);
+            fitted.parameters.clusters = clusters::learn(&features, &training.inner, rate, seed);
+        }
+        fitted
+    }
+
+    /// The model with its decision for a target, or without one that of the default: only
+    /// thresholds, for F1.
+    pub(super) fn tune(&self, optimize: Option<Target>) -> Fitted {
         let mut fitted = self.model(TrainedOn::Everything);
         let (parameters, mut goal) = (&mut fitted.parameters, self.goal(optimize));
         if parameters.dependent.is_none() {
@@ -199,13 +239,21 @@ impl<'a> Untuned<'a> {
         fitted
     }
 
-    /// How a decision does on the held-out logits.
-    pub(crate) fn inner_scores(&self, decision: &Decision) -> Option<Scores> {
+    /// How a decision does on the held-out logits of single examples.
+    pub(super) fn inner_scores(&self, decision: &Decision) -> Option<Scores> {
         let held_out = self.held_out.as_ref()?;
-        let tags = held_out.tags(decision, ..);
-        let mut scores = Scores::default();
-        scores.add_fold(held_out.truth.view(), &Answers { tags, scores: None });
-        Some(scores)
+        Some(scores(&held_out.truth, held_out.tags(decision, ..)))
+    }
+
+    /// The same for a finished model, and so for a log after debouncing.
+    pub(super) fn shown_scores(&self, parameters: &Parameters) -> Option<Scores> {
+        let Some(log) = self.log(self.held_out.as_ref()?) else {
+            return self.inner_scores(&parameters.decision);
+        };
+        Some(scores(
+            &self.training.labels,
+            log.shown(&parameters.decision, &parameters.alarms),
+        ))
     }
 
     /// The model of each inner fold under `decision`, with the examples that it has not seen.
@@ -219,11 +267,20 @@ impl<'a> Untuned<'a> {
         splits.enumerate().map(model).collect()
     }
 
-    fn goal(&self, optimize: Option<Target>) -> Goal {
-        use Aggregation::{And, Dependent, Independent, Or};
+    fn caps(&self) -> Vec<Caps> {
         let Training {
             schema, options, ..
         } = self.training;
+        let caps = |label: &String| Caps {
+            share: options.cap(label, CapUnit::Share),
+            per_hour: options.cap(label, CapUnit::PerHour),
+        };
+        schema.labels.iter().map(caps).collect()
+    }
+
+    fn goal(&self, optimize: Option<Target>) -> Goal {
+        use Aggregation::{And, Dependent, Independent, Or};
+        let options = self.training.options;
         // BR and stacking are defined by their answer, so only the aggregating members have a
         // choice.
         let aggregations = match (self.member.aggregation, options.aggregate, optimize) {
@@ -234,17 +291,18 @@ impl<'a> Untuned<'a> {
             (Or, None, Some(_)) => [&[Or, Independent, Dependent, And], &BLENDS[..]].concat(),
             (own, ..) => vec![own],
         };
-        let cap = |name: &String| {
-            let caps = options.false_alarm_caps.iter();
-            let own = caps.filter(|cap| cap.label.as_ref().is_none_or(|label| label == name));
-            own.map(|cap| cap.rate).reduce(f64::min)
-        };
         Goal {
             target: optimize.unwrap_or(Target::F1),
             aggregations,
             label_sets: optimize.map_or(LabelSets::Separately, |_| LabelSets::Together),
-            caps: schema.labels.iter().map(cap).collect(),
+            caps: self.caps(),
             exclusions: self.exclusions.cloned(),
         }
     }
+}
+
+fn scores(truth: &Array2<bool>, tags: Array2<bool>) -> Scores {
+    let mut scores = Scores::default();
+    scores.add_fold(truth.view(), &Answers { tags, scores: None });
+    scores
 }

@@ -2,7 +2,6 @@
 
 use aid_runtime::internal::series::{MEL_BANDS, Segment, Signal};
 use aid_runtime::internal::window::Statistic;
-use aid_runtime::stream::FaultKind;
 
 use super::survey::{self, Survey};
 use crate::data::{Definition, Feature, FeaturePlan, Form, Kind, Menu, Schema, Windows};
@@ -60,8 +59,6 @@ pub(crate) fn bank(windows: &Windows, schema: &Schema, examples: &[usize]) -> Fe
     for (channel, survey) in plan.channels.iter_mut().zip(&surveys) {
         channel.level = survey.floor;
     }
-    // A worse fault than any in training is out of range too, and must still raise its alarm.
-    plan.tolerated = FaultKind::Stuck.bit() | FaultKind::OutOfRange.bit();
     plan.trigger = None;
     plan.align_fraction_bits();
     plan

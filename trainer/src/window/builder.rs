@@ -1,6 +1,7 @@
 //! Builds a plan from the user's options.
 
 use aid_runtime::internal::window::{self as format, Channel, Statistic};
+use aid_runtime::stream::FaultKind;
 
 use super::{Bands, WindowError, WindowOptions};
 use crate::data::{Feature, FeaturePlan, Form, Menu, Numbers, Timing};
@@ -63,7 +64,10 @@ pub(super) fn plan(
         range: UNLIMITED,
         fraction_bits: 0,
         watched: false,
+        unused: false,
     };
+    let tolerated = [FaultKind::Stuck, FaultKind::OutOfRange].into_iter();
+    let tolerated = tolerated.filter(|kind| !options.hold_on.contains(kind));
     Ok(FeaturePlan {
         window,
         stride,
@@ -77,7 +81,7 @@ pub(super) fn plan(
             .collect(),
         features,
         form: Form::Grid,
-        tolerated: 0,
+        tolerated: tolerated.map(FaultKind::bit).sum(),
         trigger: None,
     })
 }

@@ -2,7 +2,7 @@
 
 use super::WindowError;
 use super::clock::Boundary;
-use crate::NoticeKind::{LeftOut, SensorFault, Values};
+use crate::NoticeKind::{LeftOut, Values};
 use crate::output::escape::counted;
 use crate::{Notice, Setting};
 
@@ -28,8 +28,6 @@ pub(crate) struct Counts {
     pub changing: usize,
     /// Windows in which a channel has no value.
     pub dead: usize,
-    /// The other windows that have a sensor fault.
-    pub flagged: usize,
     /// Values that were missing.
     pub missing: usize,
     /// Whether an integer plan was given a value with a fraction.
@@ -75,7 +73,7 @@ impl Counts {
         if self.windows == 0 {
             return Err(self.too_short());
         }
-        let (mut notices, mut used) = (Vec::new(), self.windows);
+        let mut notices = Vec::new();
         let mut tell = |kind, message: String| notices.push(Notice::new(kind, message));
         if self.gaps > 0 {
             let places = counted(self.gaps, "place");
@@ -104,7 +102,6 @@ impl Counts {
             }
             let windows = counted(self.windows, "window");
             tell(LeftOut, format!("left out {total} of {windows}: {why}"));
-            used -= total;
         }
         if self.missing > 0 {
             let message = format!(
@@ -118,15 +115,6 @@ impl Counts {
             let message = "the model takes whole numbers, so the log's values lose their fractions";
             tell(Values, message.into());
         }
-        if self.flagged > 0 {
-            let message = format!(
-                "in {} of {} a channel is stuck, missing or far outside its training range; \
-                 do not trust their tags",
-                self.flagged,
-                counted(used, "window")
-            );
-            tell(SensorFault, message);
-        }
         Ok(notices)
     }
 
@@ -136,7 +124,7 @@ impl Counts {
                 training: sort the log by time, or train with longer steps allowed or a smaller window";
             (advice, &[Setting::MaxStep, Setting::Window])
         } else if self.recordings > 1 {
-            let advice = "A window never spans two groups or files: keep the rows of each group \
+            let advice = "A window never spans two groups, recordings or files: keep the rows of each \
                 together, or train with a smaller window";
             (advice, &[Setting::Window])
         } else {

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use aid_runtime::internal::window::FLOAT_LIMIT;
 use aid_runtime::stream::{FaultKind, Plan};
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView2};
 
 use super::clock::{self, Boundary, at_usual_pace};
 use super::counts::Counts;
 use super::labels::{Unlabelled, labels};
-use super::{Cutter, WindowError, WindowOptions, bank, builder, extract};
+use super::{Cutter, Faults, WindowError, WindowOptions, bank, builder, extract};
 use crate::Notice;
 use crate::data::{
-    Dataset, Feature, FeaturePlan, Grouping, Place, Recording, Schema, Span, Timing, Window,
+    Dataset, Feature, FeaturePlan, Grouping, Origins, Place, Recording, Schema, Timing, Window,
     Windows,
 };
 use crate::output::escape::quoted;
@@ -158,7 +158,6 @@ impl Cut {
         let is_alive = |&i: &usize| faults[i].is_none_or(|fault| fault.kind != FaultKind::Missing);
         let alive: Vec<_> = (0..faults.len()).filter(is_alive).collect();
         counts.dead = faults.len() - alive.len();
-        counts.flagged = faults.iter().flatten().count() - counts.dead;
         if counts.dead > 0 {
             (features, labels) = (
                 features.select(&alive),
@@ -167,12 +166,15 @@ impl Cut {
             windows.examples = alive.iter().map(|&i| windows.examples[i]).collect();
         }
         notices.extend(counts.verdict()?);
+        let faults: Faults = alive.iter().map(|&i| faults[i]).collect();
+        notices.extend(faults.notice(&schema, &windows.plan));
         Ok(Dataset {
             schema,
             features,
+            grouping: timeline(&windows, labels.view()),
             labels,
-            grouping: timeline(&windows),
             windows: Some(windows),
+            origins: Origins::default(),
             notices,
         })
     }
@@ -202,24 +204,18 @@ fn refuse_unmet(named: &[Feature], windows: &Windows, schema: &Schema) -> Result
 }
 
 /// The examples' places, with the recordings end to end.
-fn timeline(windows: &Windows) -> Grouping {
+fn timeline(windows: &Windows, labels: ArrayView2<bool>) -> Grouping {
     let offset = |rows: &mut usize, recording: &Recording| {
         Some(std::mem::replace(rows, *rows + recording.rows()))
     };
     let offsets: Vec<_> = windows.recordings.iter().scan(0, offset).collect();
-    let span = |Window {
-                    recording, start, ..
-                }| Span {
-        group: windows.recordings[recording].group,
-        rows: offsets[recording] + start..offsets[recording] + start + windows.plan.window,
+    let place = |window: Window| {
+        let (recording, start) = (window.recording, offsets[window.recording] + window.start);
+        let group = windows.recordings[recording].group;
+        (group, recording, start..start + windows.plan.window)
     };
-    Grouping::Timeline(
-        windows
-            .of(0..windows.examples.len())
-            .into_iter()
-            .map(span)
-            .collect(),
-    )
+    let examples = windows.of(0..windows.examples.len());
+    Grouping::timeline(examples.into_iter().map(place), labels)
 }
 
 impl Dataset {
@@ -243,6 +239,7 @@ impl Dataset {
             labels: self.labels.clone(),
             grouping: self.grouping.clone(),
             windows: Some(windows.with_plan(plan)),
+            origins: Origins::default(),
             notices: self.notices.clone(),
         }
     }

@@ -3,6 +3,8 @@
 use aid_runtime::stream::Trigger;
 use serde::Serialize;
 
+use super::builder::UNLIMITED;
+use super::faults::KINDS;
 use crate::data::{Feature, FeaturePlan, Kind, Numbers, Schema};
 use crate::output::escape::{self, counted};
 
@@ -39,12 +41,44 @@ pub struct WindowInfo {
     pub features: Vec<String>,
     /// The channels that no feature reads. A sample still has their places, and any value will do.
     pub unused_channels: Vec<String>,
+    /// The sensor faults that hold the labels: of `missing`, `stuck` and `range`.
+    pub hold_on: Vec<&'static str>,
+    /// What each channel is checked against, in their order.
+    pub limits: Vec<ChannelLimits>,
+    /// For each label, what takes the place of [`debounce`](Self::debounce); empty for a model
+    /// without a cap on false alarms an hour.
+    pub alarms: Vec<AlarmInfo>,
     /// For a list of features, how many there are of each kind.
     #[serde(skip)]
     listed: Vec<String>,
     /// The lowest and the highest frequency of the bands.
     #[serde(skip)]
     hertz: Option<[f32; 2]>,
+}
+
+/// What makes a sensor fault of one channel's values.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ChannelLimits {
+    /// The channel's name.
+    pub channel: String,
+    /// The least and the greatest value that are in range; `None` if all are.
+    pub range: Option<[f32; 2]>,
+    /// Whether it is stuck in a window in which it does not change.
+    pub stuck_if_constant: bool,
+}
+
+/// When one label turns on and off.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct AlarmInfo {
+    /// The label's name.
+    pub label: String,
+    /// How many windows in a row turn it on, and how many turn it off.
+    pub debounce: (u8, u8),
+    /// The score above which it stays on though the model no longer gives it; `None` without
+    /// hysteresis.
+    pub release: Option<f32>,
 }
 
 impl WindowInfo {
@@ -68,7 +102,28 @@ impl WindowInfo {
                 (count > 0).then(|| format!("{count} {}", feature.name()))
             });
         let unused = schema.inputs().into_iter().zip(plan.reads());
+        let checks = schema
+            .inputs()
+            .into_iter()
+            .zip(&plan.channels)
+            .zip(plan.reads());
+        let limits = checks.map(|((channel, own), is_read)| {
+            // In integers, no limit is stored as the ends of an i32.
+            let end = match plan.numbers {
+                Numbers::Floats => UNLIMITED[1],
+                Numbers::Integers => f64::from(i32::MAX >> own.fraction_bits),
+            };
+            ChannelLimits {
+                channel,
+                range: (is_read && own.range[1] < end).then(|| own.range.map(|x| x as f32)),
+                stuck_if_constant: is_read && own.watched,
+            }
+        });
+        let holding = KINDS.iter().filter(|(kind, _)| plan.holds_on(*kind));
         Self {
+            hold_on: holding.map(|&(_, name)| name).collect(),
+            limits: limits.collect(),
+            alarms: Vec::new(),
             length: plan.window,
             stride: plan.stride,
             rate: plan.rate(),
@@ -108,7 +163,6 @@ impl WindowInfo {
             format!(" from {low} to {high} Hz")
         });
         features.extend((self.bands > 0).then(|| counted(self.bands, "band") + &reach));
-        let (on, off) = self.debounce;
         let trigger = match self.needs_trigger {
             Some(true) => {
                 "needed: call restart() at the start of each cycle, or train with a smaller stride"
@@ -138,14 +192,25 @@ impl WindowInfo {
             },
             ("stream RAM", format!("{} bytes", self.ram_bytes)),
             ("trigger", trigger.into()),
+            ("tags hold on", self.hold_on.join(", ")),
         ];
         if !self.unused_channels.is_empty() {
             lines.push(("unused channels", escape::listed(&self.unused_channels)));
         }
-        if self.debounce != (1, 1) {
+        let counts = |(on, off): (u8, u8)| {
+            format!("on after {}, off after {off}", counted(on.into(), "window"))
+        };
+        if self.debounce != (1, 1) && self.alarms.is_empty() {
+            lines.push(("debounce", counts(self.debounce)));
+        }
+        for alarm in &self.alarms {
+            let release = alarm
+                .release
+                .map(|score| format!(" that score at most {score:.4}"));
+            let (label, counts) = (escape::quoted(&alarm.label), counts(alarm.debounce));
             lines.push((
-                "debounce",
-                format!("on after {}, off after {off}", counted(on.into(), "window")),
+                "alarm",
+                format!("{label}: {counts}{}", release.unwrap_or_default()),
             ));
         }
         lines

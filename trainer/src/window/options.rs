@@ -1,5 +1,7 @@
 //! What a user can choose about windows.
 
+use aid_runtime::stream::FaultKind;
+
 use crate::data::{Feature, Labelling};
 
 /// How to cut a log into windows, and what to compute from each.
@@ -38,6 +40,9 @@ pub struct WindowOptions {
     pub max_step: Option<f32>,
     /// How many windows in a row turn a label on, and how many turn it off.
     pub debounce: (u8, u8),
+    /// The sensor faults that keep every label as it is. A missing channel always does. Any other
+    /// fault is only reported, as the worst failures of a machine are out of range too.
+    pub hold_on: Vec<FaultKind>,
 }
 
 impl WindowOptions {
@@ -54,6 +59,7 @@ impl WindowOptions {
             rate: None,
             max_step: None,
             debounce: (1, 1),
+            hold_on: vec![FaultKind::Missing],
         }
     }
 }

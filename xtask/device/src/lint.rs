@@ -28,6 +28,7 @@ const MODEL: &str = "const CHANNELS: usize = 3;
 const FEATURES: usize = 78;
 const LABELS: usize = 4;
 const PAIRS: usize = 32;
+const FLAGS_UNFAMILIAR: bool = true;
 type Weight = i16;
 static MODEL: aid_runtime::Model<FEATURES, LABELS, Weight> = aid_runtime::include_model!(\"model.aid\");";
 
@@ -52,7 +53,7 @@ pub fn run(toolchain: &Toolchain, linter: &str) -> Result<()> {
     let mut harnesses = Vec::new();
     for (name, unused) in [
         ("dense", "CHANNELS|PAIRS"),
-        ("sparse", "CHANNELS"),
+        ("sparse", "CHANNELS|FLAGS_UNFAMILIAR"),
         ("samples", "PAIRS"),
     ] {
         let is_used = |line: &&str| !unused.split('|').any(|constant| line.contains(constant));

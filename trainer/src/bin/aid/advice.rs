@@ -34,6 +34,7 @@ fn flag(setting: Setting) -> String {
         Setting::Decimal => "--decimal point or --decimal comma",
         Setting::BlankLabel => "--blank-label no or --blank-label unknown",
         Setting::FalseAlarmCaps => "--max-false-alarms",
+        Setting::Labelling => "--window-labels",
         Setting::Rounds => "--repeat",
         Setting::Fill => "--fill-missing",
         _ => return format!("--{}", format!("{setting:?}").to_kebab_case()),
@@ -72,6 +73,7 @@ fn of_data(error: &DataError) -> Vec<Setting> {
 fn of_training(error: &TrainError) -> Vec<Setting> {
     match error {
         TrainError::UnknownLabel(_) => vec![Setting::FalseAlarmCaps],
+        TrainError::NoHours => vec![Setting::Window, Setting::Rate, Setting::Time],
         TrainError::Folds(FoldError::AllOverlap) => vec![Setting::Window],
         _ => Vec::new(),
     }

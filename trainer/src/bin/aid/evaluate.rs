@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use aid_trainer::dataset::Dataset;
 use aid_trainer::model::Model;
-use aid_trainer::report::model_page;
+use aid_trainer::report::{model_page, predictions_csv};
 use aid_trainer::{EvaluateOptions, Evaluation, Method};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::console::{self, Bar};
 use crate::flags::baselines::BaselineFlags;
-use crate::flags::check_output;
+use crate::flags::check_outputs;
 use crate::flags::data::DataFlags;
 use crate::flags::training::TrainingFlags;
 use crate::{report, scores};
@@ -41,9 +41,14 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(2..))]
     folds: u32,
 
-    /// Also train on all the examples, and write an HTML page of the scores, weights and size
-    #[arg(long, value_name = "FILE.html", conflicts_with = "model")]
+    /// Write an HTML page of the scores, the mistakes, the weights and the size. Without --model,
+    /// it also trains on all the examples
+    #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
+
+    /// Write the held-out tags and scores of each example
+    #[arg(long, value_name = "FILE.csv")]
+    predictions: Option<PathBuf>,
 
     /// Print one JSON object
     #[arg(long)]
@@ -58,6 +63,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
+    let outputs = [
+        ("--report", &args.report),
+        ("--predictions", &args.predictions),
+    ];
+    let outputs = outputs.map(|(flag, path)| (flag, path.as_deref()));
+    check_outputs(
+        &outputs,
+        &Vec::from_iter(args.paths.iter().chain(&args.model).cloned()),
+    )?;
     match &args.model {
         Some(model) => held_out(&args, model),
         None => cross_validate(&args),
@@ -69,17 +83,21 @@ fn held_out(args: &Args, path: &Path) -> anyhow::Result<()> {
     args.data.warn_beside_model();
     let dataset = Dataset::read_for(&args.paths, &model, &args.data.options())?;
     console::warn(dataset.notices());
-    let scores = aid_trainer::evaluate_model(&model, &dataset)?;
-    let results = [(model.method(), scores)];
-    let (examples, labels) = (dataset.examples(), &model.schema().labels);
+    let evaluation = Evaluation::of_model(&model, &dataset)?;
+    console::warn(&evaluation.notices);
+    save_predictions(args, &dataset, &evaluation)?;
+    if let Some(path) = &args.report {
+        let title = report::title(&args.paths);
+        report::save(path, &model_page(&dataset, &evaluation, &model, &title))?;
+    }
 
     if args.json {
-        let results = scores::results_json(&results, labels);
-        return console::print_json(&json!({ "examples": examples, "results": results }));
+        return console::print_json(&to_json(&dataset, &evaluation));
     }
-    let out = &mut io::stdout().lock();
+    let (out, examples) = (&mut io::stdout().lock(), dataset.examples());
     writeln!(out, "{} on {examples} examples\n", path.display())?;
-    Ok(scores::write(out, &results, labels)?)
+    scores::write(out, &evaluation, &model.schema().labels)?;
+    Ok(scores::write_next_steps(out, &evaluation.next_steps)?)
 }
 
 fn cross_validate(args: &Args) -> anyhow::Result<()> {
@@ -92,9 +110,6 @@ fn cross_validate(args: &Args) -> anyhow::Result<()> {
             options.methods.push(*method);
         }
     }
-    if let Some(report) = &args.report {
-        check_output(report, &args.paths)?;
-    }
     let dataset = args.data.read(&args.paths)?;
     console::warn(dataset.notices());
 
@@ -103,38 +118,53 @@ fn cross_validate(args: &Args) -> anyhow::Result<()> {
         [] => vec![aid_trainer::evaluate(&dataset, &options, &Bar::new())?],
         _ => aid_trainer::evaluate_targets(&dataset, &options, targets, &Bar::new())?,
     };
-    console::warn(&evaluations[0].notices);
+    let first = &evaluations[0];
+    console::warn(&first.notices);
+    save_predictions(args, &dataset, first)?;
     if let Some(path) = &args.report {
-        let mut evaluation = evaluations[0].clone();
+        let mut evaluation = first.clone();
         let model = report::train(&dataset, &mut evaluation, options)?;
         let title = report::title(&args.paths);
         report::save(path, &model_page(&dataset, &evaluation, &model, &title))?;
     }
 
     let (examples, labels) = (dataset.examples(), &dataset.schema().labels);
-    let (folds, rule) = (evaluations[0].results[0].1.folds(), &evaluations[0].rule);
+    let (folds, rule) = (first.results[0].1.folds(), &first.rule);
     if args.json {
         let results = |of: &Evaluation| scores::results_json(&of.results, labels);
-        let mut object = json!({
-            "examples": examples,
-            "folds": folds,
-            "fold_rule": rule.name(),
-            "results": results(&evaluations[0]),
-        });
+        let mut object = to_json(&dataset, first);
+        (object["folds"], object["fold_rule"]) = (json!(folds), json!(rule.name()));
         for (target, evaluation) in targets.iter().zip(&evaluations) {
             object["optimized"][target.to_string()] = results(evaluation);
         }
         return console::print_json(&object);
     }
     let out = &mut io::stdout().lock();
-    let legend = "Each figure is a mean ± the standard deviation among the folds";
+    let legend = "A figure after ± is the standard deviation among the folds";
     writeln!(out, "{examples} examples in {folds} folds {rule}\n{legend}")?;
     for (index, evaluation) in evaluations.iter().enumerate() {
         if let Some(target) = targets.get(index) {
             writeln!(out, "\nOptimised for {}", target.measure().title())?;
         }
         writeln!(out)?;
-        scores::write(out, &evaluation.results, labels)?;
+        scores::write(out, evaluation, labels)?;
     }
-    Ok(())
+    Ok(scores::write_next_steps(out, &first.next_steps)?)
+}
+
+fn save_predictions(args: &Args, dataset: &Dataset, evaluation: &Evaluation) -> anyhow::Result<()> {
+    let mut path = args.predictions.iter();
+    path.try_for_each(|path| report::save(path, &predictions_csv(dataset, evaluation)))
+}
+
+fn to_json(dataset: &Dataset, evaluation: &Evaluation) -> Value {
+    let mut object = json!({
+        "examples": dataset.examples(),
+        "results": scores::results_json(&evaluation.results, &dataset.schema().labels),
+        "next_steps": Vec::from_iter(evaluation.next_steps.iter().map(ToString::to_string)),
+    });
+    if let Some(why) = &evaluation.optimistic {
+        object["optimistic"] = json!(why.to_string());
+    }
+    object
 }

@@ -1,9 +1,9 @@
 //! `aid train`.
 
 use std::io::{self, Write};
-use std::path::{self, PathBuf};
+use std::path::PathBuf;
 
-use aid_trainer::measure::Measure::{F1, Hamming, Jaccard, MacroF1, ZeroOne};
+use aid_trainer::measure::Measure::{self, F1, Hamming, Jaccard, MacroF1, ZeroOne};
 use aid_trainer::report::model_page;
 use aid_trainer::window::WindowInfo;
 use aid_trainer::{Method, OptionsError, Trained};
@@ -12,7 +12,7 @@ use serde_json::json;
 use crate::console::{self, Bar};
 use crate::flags::data::DataFlags;
 use crate::flags::training::TrainingFlags;
-use crate::flags::{check_output, usage};
+use crate::flags::{check_outputs, usage};
 use crate::{choice, inspect, report, scores};
 
 /// Train a model on labelled data and write it to a file
@@ -54,13 +54,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         return Err(usage(OptionsError::Baseline(args.method)));
     }
     let options = args.training.options()?;
-    check_output(&args.output, &args.paths)?;
-    if let Some(report) = &args.report {
-        check_output(report, &args.paths)?;
-        if path::absolute(report)? == path::absolute(&args.output)? {
-            return Err(usage("--report and --output name the same file"));
-        }
-    }
+    let outputs = [
+        ("--output", Some(&*args.output)),
+        ("--report", args.report.as_deref()),
+    ];
+    check_outputs(&outputs, &args.paths)?;
     let dataset = args.data.read(&args.paths)?;
     console::warn(dataset.notices());
 
@@ -68,10 +66,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     console::warn(&trained.notices);
     let model = &trained.model;
     model.save(&args.output)?;
+    let mut next_steps = None;
     if let Some(path) = &args.report {
         let evaluation = report::cross_validate(&dataset, args.method, options)?;
         let title = report::title(&args.paths);
         report::save(path, &model_page(&dataset, &evaluation, model, &title))?;
+        next_steps = Some(evaluation.next_steps);
     }
 
     let (examples, labels) = (dataset.examples(), &model.schema().labels);
@@ -82,11 +82,23 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         object["changed_decisions"] = json!(trained.changed_decisions);
         object["inner_scores"] = json!(inner.map(|inner| scores::to_json(inner, labels)));
         object["choice"] = json!(trained.choice.as_ref().map(choice::to_json));
+        if let Some(why) = &trained.optimistic {
+            object["optimistic"] = json!(why.to_string());
+        }
         return console::print_json(&object);
     }
     let (out, path) = (&mut io::stdout().lock(), args.output.display());
     writeln!(out, "Wrote {path}, trained on {examples} examples\n")?;
-    Ok(write(out, &trained, examples * labels.len())?)
+    write(out, &trained, examples * labels.len())?;
+    match next_steps {
+        Some(steps) => scores::write_next_steps(out, &steps)?,
+        None if WindowInfo::of(model).is_some() && trained.choice.is_none() => writeln!(
+            out,
+            "\nTry --auto: it chooses the features and the model, and on most logs scores higher."
+        )?,
+        None => {}
+    }
+    Ok(())
 }
 
 fn write(out: &mut impl Write, trained: &Trained, decisions: usize) -> io::Result<()> {
@@ -101,30 +113,34 @@ fn write(out: &mut impl Write, trained: &Trained, decisions: usize) -> io::Resul
     if let Some(choice) = &trained.choice {
         choice::write(out, choice, &trained.model)?;
     }
-    let window = WindowInfo::of(&trained.model);
-    if let Some(inner) = &trained.inner_scores {
-        let measures = trained
-            .choice
-            .iter()
-            .map(|_| MacroF1)
-            .chain([F1, Jaccard, Hamming, ZeroOne]);
-        let figures =
-            Vec::from_iter(measures.map(|m| format!("{} {}%", m.title(), scores::cell(inner, m))));
-        let when = match &window {
-            Some(window) if window.debounce != (1, 1) => ", before debouncing",
-            _ => "",
-        };
-        writeln!(out, "\nCross-validated{when}: {}.", figures.join(", "))?;
+    let Some(inner) = &trained.inner_scores else {
+        return Ok(());
+    };
+    let figures = |measures: &[Measure]| {
+        let figure = |&m: &Measure| format!("{} {}%", m.title(), scores::cell(inner, m));
+        Vec::from_iter(measures.iter().map(figure)).join(", ")
+    };
+    let by_example = figures(&[F1, Jaccard, Hamming, ZeroOne]);
+    if WindowInfo::of(&trained.model).is_some() {
+        let labels = scores::per_label("label", inner, &trained.model.schema().labels);
+        writeln!(out, "\nCross-validated, in percent:\n\n{labels}")?;
         writeln!(
             out,
-            "Tuning saw these folds; `aid evaluate` scores on folds that it did not see."
+            "By window, with every quiet one counted as perfect: {by_example}."
         )?;
-    }
-    if window.is_some() && trained.choice.is_none() {
+    } else {
+        let by_label = trained.choice.as_ref().map(|_| figures(&[MacroF1]) + ", ");
         writeln!(
             out,
-            "\nTry --auto: it chooses the features and the model, and on most logs scores higher."
+            "\nCross-validated: {}{by_example}.",
+            by_label.unwrap_or_default()
         )?;
     }
-    Ok(())
+    if let Some(why) = &trained.optimistic {
+        writeln!(out, "Note: {why}.")?;
+    }
+    writeln!(
+        out,
+        "Tuning saw these folds; `aid evaluate` scores on folds that it did not see."
+    )
 }

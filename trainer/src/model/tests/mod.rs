@@ -33,6 +33,8 @@ fn pump() -> (Schema, Parameters, Features) {
         bias: vec![0.0, -2.0],
     };
     let parameters = Parameters {
+        alarms: Vec::new(),
+        clusters: Vec::new(),
         method: Method::Aid,
         scaler: Scaler {
             offset: vec![60.0, 2.0, 0.3],

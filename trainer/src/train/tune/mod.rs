@@ -5,6 +5,7 @@
 //! its own ([`single`]). For 0/1 loss, picking among the label sets of the training data competes
 //! with the result ([`known`]).
 
+pub(super) mod alarms;
 mod grid;
 mod known;
 mod shared;
@@ -40,10 +41,23 @@ pub(super) struct Goal {
     /// The first wins a tie.
     pub aggregations: Vec<Aggregation>,
     pub label_sets: LabelSets,
-    /// For each label, the highest false-alarm rate allowed.
-    pub caps: Vec<Option<f64>>,
+    /// For each label.
+    pub caps: Vec<Caps>,
     /// What every answer must hold to.
     pub exclusions: Option<Exclusions>,
+}
+
+/// The most false alarms that one label may have.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Caps {
+    pub share: Option<f64>,
+    pub per_hour: Option<f64>,
+}
+
+impl Caps {
+    pub fn is_any(self) -> bool {
+        self.share.is_some() || self.per_hour.is_some()
+    }
 }
 
 impl Goal {
@@ -60,7 +74,7 @@ impl Goal {
             };
         };
         // A label given in place of none would get past its cap.
-        let is_free = |group: &Vec<usize>| group.iter().all(|&label| self.caps[label].is_none());
+        let is_free = |group: &Vec<usize>| group.iter().all(|&label| !self.caps[label].is_any());
         exclusions.required.retain(is_free);
         if empty == Empty::Replaced && exclusions.required.is_empty() {
             exclusions.required.push((0..self.caps.len()).collect());
@@ -116,7 +130,8 @@ pub(super) fn decide(held_out: &HeldOut, goal: &Goal) -> Decision {
 
 fn best_among(held_out: &HeldOut, goal: &Goal, aggregations: &[Aggregation]) -> Finalist {
     // A label given in place of none, or as part of a set, would get past its cap.
-    let together = goal.label_sets == LabelSets::Together && goal.caps.iter().all(Option::is_none);
+    let together =
+        goal.label_sets == LabelSets::Together && !goal.caps.iter().any(|caps| caps.is_any());
     let rules = match together {
         true => &[Empty::Allowed, Empty::Replaced][..],
         false => &[Empty::Allowed],
@@ -135,7 +150,7 @@ fn best_among(held_out: &HeldOut, goal: &Goal, aggregations: &[Aggregation]) -> 
             steps[label] = start;
         }
         let threshold = |(label, step): (usize, usize)| {
-            let cap = goal.caps[label];
+            let cap = goal.caps[label].share;
             let least = cap.map_or(f32::MIN, |cap| {
                 held_out.least_threshold(combiner, label, cap)
             });
@@ -183,9 +198,7 @@ impl HeldOut {
                 Vec::from_iter(without.map(|at| combiner.margin(first[at], second[at])));
             margins.sort_by(|a, b| b.total_cmp(a));
             let allowed = (cap * margins.len() as f64) as usize;
-            // The step up covers the rounding of thresholds that are subtracted in another order.
-            let step_up = |margin: &f32| margin + 1e-5 * (1.0 + margin.abs());
-            margins.get(allowed).map_or(f32::MIN, step_up)
+            margins.get(allowed).copied().map_or(f32::MIN, just_above)
         };
         let refitted = self.refitted.iter().map(|logits| least(logits.each_ref()));
         refitted.fold(least([&self.independent, &self.dependent]), f32::max)
@@ -200,6 +213,11 @@ impl Combiner {
     fn thresholds(self, shared: f32) -> [f32; 2] {
         [shared, shared + self.gap]
     }
+}
+
+/// The step up covers the rounding of thresholds that are subtracted in another order.
+fn just_above(margin: f32) -> f32 {
+    margin + 1e-5 * (1.0 + margin.abs())
 }
 
 /// The target's measure of each example's answer, from 0 for the worst to 1; for macro F1, that of

@@ -36,7 +36,7 @@ fn goal(target: Target, aggregations: &[Aggregation], labels: usize) -> Goal {
         target,
         aggregations: aggregations.into(),
         label_sets: LabelSets::Together,
-        caps: vec![None; labels],
+        caps: vec![Caps::default(); labels],
         exclusions: None,
     }
 }
@@ -109,7 +109,7 @@ fn a_label_with_three_examples_keeps_the_shared_threshold() {
 fn a_cap_holds_for_its_label_and_is_used_up() {
     let logits = simulated(4000, &[0.0; 2]);
     let mut goal = goal(Target::F1, &[Aggregation::Or], 2);
-    goal.caps[0] = Some(0.02);
+    goal.caps[0].share = Some(0.02);
     let tags = logits.tags(&decide(&logits, &goal), ..);
     let rate = |label| Overlap::of(logits.truth.column(label), tags.column(label)).false_alarms();
     assert!(

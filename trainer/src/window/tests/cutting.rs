@@ -19,6 +19,7 @@ fn log(labels: &str, value: impl Fn(usize) -> f32) -> Table {
         times: None,
         starts: vec![0],
         places: vec![(0, Place::file("log").at(0))],
+        origins: Default::default(),
     }
 }
 

@@ -43,7 +43,11 @@ pub struct DataFlags {
     #[arg(long, value_name = "COLUMN")]
     group: Option<String>,
 
-    /// The clock: numbers or ISO dates
+    /// Tells the recordings of a group apart: no window spans two, and folds still go by --group
+    #[arg(long, value_name = "COLUMN")]
+    recording: Option<String>,
+
+    /// The clock: numbers or ISO dates. Without groups, folds are blocks of time
     #[arg(long, value_name = "COLUMN")]
     time: Option<String>,
 
@@ -108,6 +112,7 @@ impl DataFlags {
         options.numbers = all(&self.numbers);
         options.categories = all(&self.categories);
         options.group = self.group.clone();
+        options.recording = self.recording.clone();
         options.time = self.time.clone();
         options
     }

@@ -8,7 +8,7 @@ pub mod window;
 
 use std::fmt::Display;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 use anyhow::ensure;
 use clap::error::ErrorKind;
@@ -16,6 +16,23 @@ use clap::error::ErrorKind;
 /// An error for flags that parse but make no sense, which ends the run with status 2.
 pub fn usage(message: impl Display) -> anyhow::Error {
     clap::Error::raw(ErrorKind::ValueValidation, format!("{message}\n")).into()
+}
+
+/// Checks the file that each of these flags names, and that no two are the same.
+pub fn check_outputs(outputs: &[(&str, Option<&Path>)], inputs: &[PathBuf]) -> anyhow::Result<()> {
+    let mut taken = Vec::new();
+    for (flag, output) in outputs
+        .iter()
+        .filter_map(|&(flag, path)| Some((flag, path?)))
+    {
+        check_output(output, inputs)?;
+        let own = path::absolute(output)?;
+        if let Some((other, _)) = taken.iter().find(|(_, path)| *path == own) {
+            return Err(usage(format!("{flag} and {other} name the same file")));
+        }
+        taken.push((flag, own));
+    }
+    Ok(())
 }
 
 /// Refuses, before the long work, an output that cannot be written or that would destroy an input.

@@ -32,10 +32,16 @@ pub struct TrainingFlags {
     #[arg(long, value_name = "HOW", value_parser = choice(AGGREGATES))]
     aggregate: Option<Aggregate>,
 
-    /// Raise thresholds until at most this share of the examples without a label get it: RATE for
-    /// every label, LABEL=RATE for one. May be repeated
+    /// Cap the false alarms of every label, or of one: a share of the examples without it, such as
+    /// 0.01, or for a log a number such as 1/h or 2/day, for which the threshold, hysteresis and
+    /// debouncing are chosen together. May be repeated
     #[arg(long, value_name = "[LABEL=]RATE", value_parser = cap)]
     max_false_alarms: Vec<FalseAlarmCap>,
+
+    /// Also flag examples that are unlike the training data, and about this share of those that
+    /// are like it, such as 0.02
+    #[arg(long, value_name = "RATE")]
+    unfamiliar: Option<f64>,
 
     /// A fixed C for every binary model, in place of the search
     #[arg(long, value_name = "VALUE")]
@@ -97,6 +103,7 @@ impl TrainingFlags {
         options.optimize = self.optimize.first().copied();
         options.aggregate = self.aggregate;
         options.false_alarm_caps = self.max_false_alarms.clone();
+        options.unfamiliar = self.unfamiliar;
         options.c = self.c;
         options.basis = self.basis;
         options.prune = self.prune;
@@ -121,6 +128,20 @@ impl TrainingFlags {
 fn cap(text: &str) -> Result<FalseAlarmCap, String> {
     let (label, rate) = text.rsplit_once('=').unzip();
     let rate = rate.unwrap_or(text);
-    let invalid = |_| format!("`{rate}` is not a rate such as 0.01");
-    Ok(FalseAlarmCap::new(label, rate.parse().map_err(invalid)?))
+    let invalid = || format!("`{rate}` is not a rate such as 0.01, 1/h or 2/day");
+    let (count, period) = rate.split_once('/').unzip();
+    let count: f64 = count
+        .unwrap_or(rate)
+        .trim()
+        .parse()
+        .map_err(|_| invalid())?;
+    let hours = match period.map(str::trim) {
+        None => return Ok(FalseAlarmCap::new(label, count)),
+        Some("min" | "minute") => 1.0 / 60.0,
+        Some("h" | "hour") => 1.0,
+        Some("d" | "day") => 24.0,
+        Some("week") => 168.0,
+        Some(_) => return Err(invalid()),
+    };
+    Ok(FalseAlarmCap::per_hour(label, count / hours))
 }

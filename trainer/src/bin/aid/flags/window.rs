@@ -1,6 +1,6 @@
 //! The flags that say how to cut a log into windows.
 
-use aid_trainer::window::{Bands, Feature, Labelling, WindowOptions};
+use aid_trainer::window::{Bands, FaultKind, Feature, Labelling, WindowOptions};
 use clap::value_parser;
 
 use super::parse::{above_zero, choice};
@@ -59,7 +59,24 @@ pub struct WindowFlags {
     /// Turn a label on after ON windows in a row that have it, and off after OFF that lack it
     #[arg(long, value_name = "ON[,OFF]", requires = "window", value_parser = debounce)]
     debounce: Option<(u8, u8)>,
+
+    /// The sensor faults that keep every label as it is. A missing channel always does; the others
+    /// are otherwise only reported
+    #[arg(
+        long,
+        value_name = "FAULTS",
+        requires = "window",
+        value_delimiter = ','
+    )]
+    #[arg(default_value = "missing", value_parser = choice(FAULTS))]
+    hold_on: Vec<FaultKind>,
 }
+
+const FAULTS: [(&str, FaultKind); 3] = [
+    ("missing", FaultKind::Missing),
+    ("stuck", FaultKind::Stuck),
+    ("range", FaultKind::OutOfRange),
+];
 
 impl WindowFlags {
     /// `None` without `--window`.
@@ -74,6 +91,7 @@ impl WindowFlags {
         options.rate = self.rate;
         options.max_step = self.max_step;
         options.debounce = self.debounce.unwrap_or(options.debounce);
+        options.hold_on.clone_from(&self.hold_on);
         Some(options)
     }
 

@@ -27,6 +27,7 @@ pub fn model_json(model: &Model) -> serde_json::Value {
         "prototypes": model.prototypes(),
         "hidden_units": model.hidden_units(),
         "trees": model.trees(),
+        "flags_unfamiliar": model.flags_unfamiliar(),
         "parts": parts(model),
         "schema_hash": model.schema_hash(),
         "window": WindowInfo::of(model),
@@ -75,6 +76,11 @@ pub fn write_model(out: &mut impl Write, model: &Model) -> io::Result<()> {
     let present = expansions.into_iter().filter(|&(_, count)| count > 0);
     facts.extend(present.map(|(name, count)| (name, count.to_string())));
     facts.extend(exclusions(model));
+    facts.extend(
+        model
+            .flags_unfamiliar()
+            .then(|| ("also flags", "unfamiliar examples".into())),
+    );
     facts.extend(WindowInfo::of(model).iter().flat_map(WindowInfo::lines));
     facts.push(("size", format!("{} bytes", model.bytes().len())));
     facts.push(("runtime parts", parts(model).join(", ")));
@@ -104,6 +110,22 @@ pub fn write_schema(out: &mut impl Write, model: &Model, length: Length) -> io::
         (interest, [indices, column.name.clone(), read_as])
     });
     grid::write_list(out, ["input", "column", "read as"], columns, length)?;
+
+    let limits = WindowInfo::of(model)
+        .into_iter()
+        .flat_map(|window| window.limits);
+    let limits = limits.map(|it| {
+        let range = it
+            .range
+            .map_or("any value".into(), |[low, high]| format!("{low} to {high}"));
+        let stuck = if it.stuck_if_constant {
+            "if constant"
+        } else {
+            "never"
+        };
+        (Interest::Routine, [it.channel, range, stuck.into()])
+    });
+    grid::write_list(out, ["channel", "in range", "stuck"], limits, length)?;
 
     if let Some(window) = WindowInfo::of(model).filter(|window| window.statistics.is_empty()) {
         let features = window.features.into_iter().enumerate();

@@ -1,10 +1,9 @@
 //! Predictions as CSV.
 
-use std::collections::HashSet;
 use std::io::{self, Write};
 
 use aid_trainer::dataset::Example;
-use aid_trainer::output::escape;
+use aid_trainer::output::{Headings, escape};
 
 use super::{Contribution, Listing, Out, Reason, Transition, Writer};
 
@@ -27,6 +26,9 @@ impl<'a> Csv<'a> {
 
     fn position(&mut self, example: &Example) -> io::Result<()> {
         example.group().inspect(|group| self.cell(group));
+        example
+            .recording()
+            .inspect(|recording| self.cell(recording));
         if let Some((first, last)) = self.listing.rows(example) {
             write!(self.line, "{first},{last},")?;
         }
@@ -58,17 +60,14 @@ impl Writer for Csv<'_> {
     fn begin(&mut self, out: &mut Out) -> io::Result<()> {
         let listing = self.listing;
         let labels = if listing.events { &[] } else { listing.labels };
-        // A label keeps its name, and a column of ours that would share it gives way.
-        let mut taken: HashSet<_> = labels.iter().cloned().collect();
-        let mut own = |name: &str| {
-            let mut name = name.to_owned();
-            while !taken.insert(name.clone()) {
-                name.push('_');
-            }
-            name
-        };
+        let mut headings = Headings::beside(labels);
+        let mut own = |name: &str| headings.name(name);
         let rows = listing.channels.as_ref().map(|_| ["first_row", "last_row"]);
-        let position = listing.group.into_iter().chain(rows.into_iter().flatten());
+        let position = listing
+            .group
+            .into_iter()
+            .chain(listing.recording)
+            .chain(rows.into_iter().flatten());
         let mut names: Vec<_> = position.chain(listing.time).map(&mut own).collect();
         names.extend_from_slice(labels);
         if listing.scores {
@@ -79,6 +78,7 @@ impl Writer for Csv<'_> {
         } else if listing.channels.is_some() {
             names.push(own("sensor_fault"));
         }
+        names.extend(listing.unfamiliar.then(|| own("unfamiliar")));
         names.extend(listing.explained_by.as_ref().map(|_| own("explanation")));
         names.iter().for_each(|name| self.cell(name));
         self.end_line(out)
@@ -101,6 +101,9 @@ impl Writer for Csv<'_> {
             Some(fault) => self.cell(&format!("{} {}", fault.channel, fault.kind)),
             None if listing.channels.is_some() => self.cell(""),
             None => {}
+        }
+        if let Some(is_unfamiliar) = example.is_unfamiliar() {
+            self.line.extend([b'0' + u8::from(is_unfamiliar), b',']);
         }
         if let Some(reasons) = listing.reasons(example) {
             self.cell(&reasons.iter().map(in_words).collect::<Vec<_>>().join(" | "));

@@ -19,6 +19,8 @@ struct Item<'a, T> {
     #[serde(skip_serializing_if = "Option::is_none")]
     group: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    recording: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     first_row: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     last_row: Option<usize>,
@@ -35,6 +37,8 @@ struct Answer<'a> {
     scores: Option<Probabilities<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     sensor_fault: Option<SensorFault<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unfamiliar: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     explanation: Option<Vec<Reason<'a>>>,
 }
@@ -59,6 +63,7 @@ impl<'a> Json<'a> {
         let (first_row, last_row) = self.listing.rows(of).unzip();
         let item = Item {
             group: of.group(),
+            recording: of.recording(),
             first_row,
             last_row,
             time: of.time(),
@@ -81,6 +86,7 @@ impl Writer for Json<'_> {
             tags: on.map(|label| labels[label].as_str()).collect(),
             scores: listing.scores.then_some(Probabilities(labels, example)),
             sensor_fault: listing.fault(example),
+            unfamiliar: example.is_unfamiliar(),
             explanation: listing.reasons(example),
         };
         self.item(out, example, answer)

@@ -59,6 +59,10 @@ pub struct Args {
     #[arg(long, value_name = "COLUMN")]
     group: Option<String>,
 
+    /// The column that tells recordings apart [default: the one of training]
+    #[arg(long, value_name = "COLUMN")]
+    recording: Option<String>,
+
     /// The column that holds the clock [default: the one of training]
     #[arg(long, value_name = "COLUMN")]
     time: Option<String>,
@@ -86,11 +90,13 @@ struct Listing<'a> {
     channels: Option<Vec<String>>,
     /// The name of the group column, if the examples have groups.
     group: Option<&'a str>,
+    recording: Option<&'a str>,
     time: Option<&'a str>,
     /// The features' names, if tags are explained.
     explained_by: Option<Vec<String>>,
     scores: bool,
     events: bool,
+    unfamiliar: bool,
 }
 
 /// An explanation, with names in place of indices.
@@ -195,6 +201,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     let mut options = args.file_format.options();
     (options.group, options.time) = (args.group, args.time);
+    options.recording = args.recording;
     let mut examples = Examples::open(&model, &args.data, &options)?;
     if let Some(rate) = args.rate {
         examples = examples.at_rate(rate)?;
@@ -204,14 +211,17 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     let group = options.group.as_deref().or(schema.group.as_deref());
     let time = options.time.as_deref().or(schema.time.as_deref());
+    let recording = options.recording.as_deref().or(schema.recording.as_deref());
     let listing = Listing {
         labels: &schema.labels,
         channels: reads_log.then(|| schema.inputs()),
         group: examples.has_groups().then(|| group.unwrap_or("file")),
+        recording: recording.filter(|_| examples.has_recordings()),
         time: time.filter(|_| examples.has_times()),
         explained_by: args.explain.then(|| examples.feature_names()),
         scores: args.scores,
         events: args.events,
+        unfamiliar: model.flags_unfamiliar() && !args.events,
     };
     let writer: &mut dyn Writer = match args.format {
         Format::Csv => &mut csv::Csv::new(&listing),
