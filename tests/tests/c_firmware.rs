@@ -135,7 +135,7 @@ fn predicted(desk: &Desk) -> String {
 }
 
 #[test]
-fn twelve_models_in_one_sanitized_program_give_the_bits_of_predict() {
+fn all_models_in_one_sanitized_program_give_the_bits_of_predict() {
     let desk = exported(&replayed(), &[]);
     write_models(&desk);
     compile(&desk, SANITIZED, "replay.c host.c");

@@ -209,7 +209,8 @@ fn a_fault_holds_the_labels_without_debouncing_too() {
         "evaluate new.csv --labels hot --group run --time t --window 4 --features mean --json";
     let folds = aid(&desk, 0, &format!("{line} --hold-on stuck"));
     assert_eq!(folds.json()["results"]["aid"]["hamming"], 0.0);
-    assert!(folds.err.contains("in 2 of 18 tested"), "{}", folds.err);
+    let said = "in 2 of 18 windows: `temp` is stuck in 2, where no label turns on or off";
+    assert!(folds.err.contains(said), "{}", folds.err);
 }
 
 #[test]
