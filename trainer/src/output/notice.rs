@@ -56,6 +56,7 @@ pub enum Setting {
     ChainOrder, Chains, Vote, SubsetSize, Subsets, Neighbours, Smoothing,
     Cache, LowerIsBetter, Data, Name, Limit, Timeout,
     Auto, Recording, Labelling, Debounce, Unfamiliar,
+    Path, Intervals, LabelWhen, TimeUnit, TimeFormat, SkipBadLines, Baud, Clips,
 }
 
 impl Notice {

@@ -44,6 +44,7 @@ impl Cause {
     fn settings(&self) -> Vec<Setting> {
         use Setting::*;
         match *self {
+            Cause::Other(_, settings) => settings.into(),
             Cause::NoSheet(..) => vec![Sheet],
             Cause::RowWidth { .. } => vec![Separator, Header],
             Cause::NoHeader => vec![Header],
@@ -59,6 +60,7 @@ impl Cause {
             Cause::FewColumns(..) | Cause::ManyValuedLabel(_) => vec![Labels],
             Cause::NoLabels(_) => vec![Labels, LabelsXml, Tags],
             Cause::NoTags => vec![Tags],
+            Cause::NotTime(_) => vec![TimeFormat],
             Cause::NoFeatures => vec![Labels, Ignore],
             Cause::NotLabel(_) => vec![Labels, Tags],
             Cause::BlankOrOn => vec![BlankLabel],
@@ -92,9 +94,12 @@ impl Namer {
 pub(super) enum Cause {
     #[error("{0}")]
     Io(#[from] io::Error),
+    /// From a part of the reader that words its own errors, with the settings that bear on it.
+    #[error("{0}")]
+    Other(Box<dyn std::error::Error + Send + Sync>, &'static [Setting]),
     #[error("no data file is there; name a file, a folder that holds some, or `-`")]
     NoFiles,
-    #[error("this is {0}; give delimited text, ARFF, LIBSVM or .xlsx, plain or as .gz")]
+    #[error("this is {0}; give delimited text, WAV, ARFF, LIBSVM or .xlsx, plain or as .gz")]
     Foreign(&'static str),
     #[error("the workbook cannot be read ({}); save it again as .xlsx or CSV", terminal(.0))]
     Workbook(String),
@@ -211,7 +216,7 @@ pub(super) enum Cause {
     Infinite(String),
     #[error("{} is neither yes nor no; mend the cell", quoted(.0))]
     NotFlag(String),
-    #[error("{} is not a time; write a number or an ISO date, 2024-03-01T12:00:00", quoted(.0))]
+    #[error("{} is not a time; write a number or an ISO date, 2024-03-01T12:00:00, or give the pattern", quoted(.0))]
     NotTime(String),
     #[error("the row has no {0}; fill it in, or remove the row")]
     Blank(&'static str),

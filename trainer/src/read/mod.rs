@@ -13,6 +13,7 @@ mod contents;
 mod copies;
 mod encoder;
 mod error;
+mod find;
 mod format;
 mod glitches;
 mod input;

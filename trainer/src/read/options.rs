@@ -45,6 +45,10 @@ pub struct ReadOptions {
     pub header: Option<HeaderLine>,
     /// The sheet of a workbook.
     pub sheet: Option<String>,
+    /// Whether damaged lines in mid-file are left out and counted, and not refused.
+    pub skip_bad_lines: bool,
+    /// The speed of a serial port, in bits a second. By default it is 115,200.
+    pub baud: Option<u32>,
     /// Whether the rows are samples, among which an infinity is missing as it is on the device.
     pub(crate) is_log: bool,
     /// The columns of a model that none of its features reads. They are not read.

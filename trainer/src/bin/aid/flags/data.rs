@@ -89,6 +89,10 @@ pub struct FormatFlags {
     #[arg(long, value_name = "MEANING")]
     #[arg(value_parser = choice([("unknown", BlankLabel::Unknown), ("no", BlankLabel::No)]))]
     blank_label: Option<BlankLabel>,
+
+    /// Leave out damaged lines in mid-file, and count them
+    #[arg(long)]
+    skip_bad_lines: bool,
 }
 
 impl DataFlags {
@@ -143,6 +147,7 @@ impl FormatFlags {
         options.sheet = self.sheet.clone();
         options.tag_separator = self.tag_separator;
         options.blank_label = self.blank_label;
+        options.skip_bad_lines = self.skip_bad_lines;
         options
     }
 }
