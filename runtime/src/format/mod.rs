@@ -125,6 +125,8 @@ pub enum Section {
     Recording = 130,
     /// The clusters of the training examples. No tag depends on them.
     Clusters = 131,
+    /// How the training data was read, for the host.
+    Provenance = 132,
 }
 
 impl Section {

@@ -67,6 +67,11 @@ impl Dataset {
         &self.notices
     }
 
+    /// The samples a second, if the examples are windows of a log whose rate is known.
+    pub fn rate(&self) -> Option<f32> {
+        self.windows.as_ref()?.plan.rate()
+    }
+
     /// How many predictions a device makes: one for each window, or else for each example.
     pub(crate) fn steps(&self) -> usize {
         self.windows

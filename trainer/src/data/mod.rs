@@ -5,8 +5,10 @@ mod features;
 mod kinds;
 mod list;
 mod origin;
+pub(crate) mod pace;
 mod place;
 mod plan;
+mod provenance;
 mod recording;
 mod schema;
 
@@ -16,6 +18,7 @@ pub(crate) use kinds::{Definition, Kind};
 pub(crate) use origin::{Origin, Origins};
 pub(crate) use place::Place;
 pub(crate) use plan::{FeaturePlan, Form, Timing};
+pub(crate) use provenance::{DateOrder, Provenance, TagSource};
 pub(crate) use recording::{Recording, Table};
 pub use schema::{Column, Encoding, Schema};
 

@@ -6,7 +6,7 @@ use aid_runtime::internal::window::{Channel, Header, Statistic, WindowSection};
 use aid_runtime::stream::{FaultKind, Plan, Trigger};
 use strum::{Display, IntoStaticStr, VariantArray};
 
-use super::{Definition, Kind, Schema, list};
+use super::{Definition, Kind, Schema, list, pace};
 
 /// The windows of a log, and the features of each.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,6 +44,23 @@ pub(crate) struct Timing {
     pub rate: f32,
     pub step: f32,
     pub max_step: f32,
+}
+
+impl Timing {
+    /// For a clock in seconds, at the rate of a model that saw none.
+    pub fn at_rate(rate: f32) -> Self {
+        let (step, max_step) = (1.0 / rate, pace::GAP as f32 / rate);
+        Self {
+            rate,
+            step,
+            max_step,
+        }
+    }
+
+    /// The seconds in one unit of the clock that the steps are of.
+    pub fn unit(&self) -> f64 {
+        pace::unit_at(self.rate, self.step.into()).unwrap_or(1.0)
+    }
 }
 
 /// The type of a firmware's input.

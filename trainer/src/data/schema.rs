@@ -1,5 +1,7 @@
 //! What a model remembers of the file it was trained on, so that it can read another like it.
 
+use super::{Provenance, TagSource};
+
 /// The columns that a model reads and the labels that it gives.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -16,6 +18,7 @@ pub struct Schema {
     pub recording: Option<String>,
     /// The column that holds the clock.
     pub time: Option<String>,
+    pub(crate) provenance: Provenance,
 }
 
 /// One input column of a data file.
@@ -52,6 +55,14 @@ impl Encoding {
 }
 
 impl Schema {
+    /// The labels that have columns of their own. The others are tags.
+    pub(crate) fn label_columns(&self) -> &[String] {
+        match (&self.tags, self.provenance.tag_source) {
+            (None, TagSource::Columns) => &self.labels,
+            _ => &self.labels[..self.provenance.label_columns.min(self.labels.len())],
+        }
+    }
+
     /// How many numbers a row is encoded as.
     pub(crate) fn width(&self) -> usize {
         let widths = self.columns.iter().map(|column| column.encoding.width());

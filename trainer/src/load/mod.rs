@@ -11,12 +11,14 @@ use std::path::PathBuf;
 use ndarray::Array2;
 
 pub use self::error::DataError;
-use crate::data::{Column, Dataset, Encoding, Features, Grouping, Origin, Origins, Schema};
+use crate::data::{
+    Column, Dataset, Encoding, FeaturePlan, Features, Grouping, Origin, Origins, Schema,
+};
 use crate::model::{Model, Weights};
 use crate::output::escape::quoted;
-use crate::read::{Contents, ReadOptions, counts_fractions_of_seconds};
+use crate::read::{Contents, ReadOptions};
 use crate::window::{Cut, WindowInfo, WindowOptions};
-use crate::{Notice, NoticeKind, Setting};
+use crate::{Notice, NoticeKind};
 
 /// How to turn files into examples.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -29,18 +31,20 @@ pub struct DataOptions {
 }
 
 impl ReadOptions {
-    /// The same, without the channels that a model has no use for.
+    /// The same, with a model's clock and without the channels that it has no use for.
     pub(crate) fn for_model(&self, model: &Model) -> Self {
         let unused = WindowInfo::of(model).map(|window| window.unused_channels);
         Self {
             unused: unused.unwrap_or_default(),
+            rate: model.plan().and_then(FeaturePlan::rate).or(self.rate),
+            model_unit: model.plan().map(|plan| plan.timing.unit()),
             ..self.clone()
         }
     }
 }
 
 impl Dataset {
-    /// Reads files, folders of files, or `-` for standard input. Each of several files is a group,
+    /// Reads files, folders, zip archives, or `-` for standard input. Each of several files is a group,
     /// unless a column gives the groups.
     ///
     /// ```no_run
@@ -54,8 +58,8 @@ impl Dataset {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn read(paths: &[PathBuf], options: &DataOptions) -> Result<Self, DataError> {
-        let mut contents = match options.window {
-            Some(_) => Contents::read(paths, &options.read.for_log()),
+        let mut contents = match &options.window {
+            Some(window) => Contents::read(paths, &options.read.for_log(window.rate)),
             None => Contents::read(paths, &options.read),
         }?;
         contents
@@ -64,24 +68,16 @@ impl Dataset {
         let Some(window) = &options.window else {
             return Ok(Self::of_rows(contents));
         };
-        let ungrouped = ungrouped::notice(&contents, &options.read, window.length.max(1));
-        contents.notices.extend(ungrouped);
+        let ungrouped = ungrouped::Suspects::of(&contents, &options.read);
         let Contents {
-            schema,
+            mut schema,
             table,
+            labels_files,
             mut notices,
         } = contents;
+        schema.provenance.has_clips = window.clips || labels_files;
         let cut = Cut::by_options(&table.into_recordings(), &schema, window)?;
-        if let (Some(time), None, Some(rate)) = (&schema.time, window.rate, cut.rate())
-            && counts_fractions_of_seconds(time)
-        {
-            let message = format!(
-                "{} is read as seconds, which makes the rate {rate} Hz; if it has another unit, \
-                 give the true rate",
-                quoted(time)
-            );
-            notices.push(Notice::new(NoticeKind::Assumed, message).see(&[Setting::Rate]));
-        }
+        notices.extend(ungrouped.notice(cut.window()));
         Ok(cut.into_dataset(schema, notices)?)
     }
 
@@ -97,7 +93,7 @@ impl Dataset {
         let Some(plan) = model.plan() else {
             return Ok(Self::of_rows(contents));
         };
-        let cut = Cut::by_plan(&contents.table.into_recordings(), plan)?;
+        let cut = Cut::by_plan(&contents.table.into_recordings(), &contents.schema, plan)?;
         Ok(cut.into_dataset(contents.schema, contents.notices)?)
     }
 
@@ -180,6 +176,7 @@ impl Dataset {
             schema,
             table,
             notices,
+            ..
         }: Contents,
     ) -> Self {
         let mut dataset = Self {

@@ -8,52 +8,53 @@ use crate::output::escape;
 use crate::read::{Contents, ReadOptions};
 use crate::{Notice, NoticeKind, Setting};
 
-/// Names the channels that look like names or numbers of recordings, unless the user has said what
-/// they are.
-pub(super) fn notice(contents: &Contents, options: &ReadOptions, window: usize) -> Option<Notice> {
-    let Contents { schema, table, .. } = contents;
-    if table.groups.is_some() {
-        return None;
+/// The channels that look like names or numbers of recordings, unless the user has said what they
+/// are. Each has the longest window for which it does.
+pub(super) struct Suspects(Vec<(String, usize)>);
+
+impl Suspects {
+    pub fn of(contents: &Contents, options: &ReadOptions) -> Self {
+        let Contents { schema, table, .. } = contents;
+        let (mut suspects, mut input) = (Vec::new(), 0);
+        for Column { name, encoding } in schema.columns.iter().filter(|_| table.groups.is_none()) {
+            let window = match encoding {
+                Encoding::Categories(_) if !options.categories.contains(name) => Some(usize::MAX),
+                Encoding::Number if !options.numbers.contains(name) => {
+                    rows_a_value(&table.features, input)
+                }
+                _ => None,
+            };
+            suspects.extend(window.map(|window| (name.clone(), window)));
+            input += encoding.width();
+        }
+        Self(suspects)
     }
-    let (mut names, mut input) = (Vec::new(), 0);
-    for Column { name, encoding } in &schema.columns {
-        let is_suspect = match encoding {
-            Encoding::Categories(_) => !options.categories.contains(name),
-            Encoding::Number => {
-                !options.numbers.contains(name) && counts_up(&table.features, input, window)
-            }
-            Encoding::Flag => false,
-        };
-        names.extend(is_suspect.then_some(name));
-        input += encoding.width();
+
+    pub fn notice(mut self, window: usize) -> Option<Notice> {
+        self.0.retain(|&(_, longest)| window <= longest);
+        (!self.0.is_empty()).then(|| {
+            let message = format!(
+                "taken as channels, though they may name recordings and so give the labels away: {}; \
+                 say what they are",
+                escape::listed(self.0.iter().map(|(name, _)| name))
+            );
+            let settings = [Setting::Group, Setting::Ignore, Setting::Numbers, Setting::Categories];
+            Notice::new(NoticeKind::Leak, message).see(&settings)
+        })
     }
-    (!names.is_empty()).then(|| {
-        let message = format!(
-            "taken as channels, though they may name recordings and so give the labels away: {}; \
-             say what they are",
-            escape::listed(names)
-        );
-        let settings = [
-            Setting::Group,
-            Setting::Ignore,
-            Setting::Numbers,
-            Setting::Categories,
-        ];
-        Notice::new(NoticeKind::Leak, message).see(&settings)
-    })
 }
 
-/// Whether an input holds three or more whole numbers that never decrease, each for a window on
-/// average.
-fn counts_up(samples: &Features, input: usize, window: usize) -> bool {
+/// For how many rows each value lasts on average, if an input holds three or more whole numbers
+/// that never decrease.
+fn rows_a_value(samples: &Features, input: usize) -> Option<usize> {
     let (mut latest, mut values) = (f32::NEG_INFINITY, 0);
     for row in 0..samples.rows() {
         let value = samples.get(row, input);
         if value.fract() != 0.0 || value < latest {
-            return false;
+            return None;
         }
         values += usize::from(value > latest);
         latest = value;
     }
-    (3..=samples.rows() / window).contains(&values)
+    (values >= 3).then(|| samples.rows() / values)
 }

@@ -6,7 +6,7 @@ use aid_runtime::stream::{Plan, StreamError};
 use serde::{Deserialize, Serialize};
 
 use super::Method;
-use crate::data::{Column, Encoding, FeaturePlan, Schema};
+use crate::data::{Column, Encoding, FeaturePlan, Provenance, Schema};
 
 /// What only the host needs. Its fields and their order are part of the format.
 #[derive(Serialize, Deserialize)]
@@ -61,6 +61,9 @@ pub(super) fn emit(
     sections.extend(plan.map(|plan| (Section::Window, plan.encode())));
     let recording = schema.recording.iter();
     sections.extend(recording.map(|name| (Section::Recording, serialise(name))));
+    if schema.provenance != Provenance::default() {
+        sections.push((Section::Provenance, serialise(&schema.provenance)));
+    }
     (sections, hash)
 }
 
@@ -89,6 +92,7 @@ pub(super) fn parse(file: ModelFile<'_>) -> Option<(Schema, Method, Option<Featu
         })
     });
     let recording = section(file, Section::Recording).map(postcard::from_bytes);
+    let provenance = section(file, Section::Provenance).map(postcard::from_bytes);
     let schema = Schema {
         columns: columns.collect::<Option<_>>()?,
         labels: file.label_names().map(String::from).collect(),
@@ -96,6 +100,7 @@ pub(super) fn parse(file: ModelFile<'_>) -> Option<(Schema, Method, Option<Featu
         group: training.group.map(String::from),
         recording: recording.transpose().ok()?,
         time: training.time.map(String::from),
+        provenance: provenance.transpose().ok()?.unwrap_or_default(),
     };
     let (plan, width) = match Plan::of(file) {
         Ok(plan) => (Some(FeaturePlan::decode(plan)?), plan.channels()),

@@ -1,17 +1,21 @@
 //! The rows or windows of some files, each with what a model says of it.
 
-use std::ops::{ControlFlow, RangeInclusive};
+use std::borrow::Cow;
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use aid_runtime::stream::{Debouncer, Event, Fault};
 
 use super::Tagger;
-use crate::data::{FeaturePlan, Place, Row, Schema};
+use super::clip::Tail;
+use super::log::Log;
+use crate::data::{Row, pace};
 use crate::load::DataError;
-use crate::model::{Explanation, Model, Prediction};
+use crate::model::{Explanation, Model, ModelError, Prediction, Predictor};
 use crate::output::escape::counted;
-use crate::read::{ReadOptions, Record, Rows};
-use crate::window::{self, Boundary, Cutter, Faults, WindowError};
+use crate::read::{Purpose, ReadOptions, Record, Rows};
+use crate::window::{Boundary, WindowError};
 use crate::{Notice, NoticeKind};
 
 /// The rows or windows of some files, tagged one by one in constant memory.
@@ -31,6 +35,8 @@ use crate::{Notice, NoticeKind};
 pub struct Examples<'m> {
     model: &'m Model,
     rows: Rows,
+    /// What they were opened with.
+    source: (Vec<PathBuf>, ReadOptions),
     /// How many features and labels explain each tag, if any do.
     explain: Option<usize>,
 }
@@ -43,6 +49,7 @@ pub struct Example<'a> {
     /// The window's last row.
     record: &'a Record<'a>,
     rows: RangeInclusive<usize>,
+    time: Option<Cow<'a, str>>,
     fault: Option<Fault>,
     unfamiliar: Option<bool>,
     debouncer: Option<&'a Debouncer<'a>>,
@@ -55,6 +62,26 @@ pub(crate) enum Step<'a> {
     /// one.
     Sample(Row<'a>, Boundary),
     Example(Example<'a>),
+}
+
+impl<'a> Example<'a> {
+    fn new(record: &'a Record<'a>, row: Row<'a>, prediction: Prediction<'a>) -> Self {
+        let to_micros = |time: f64| ((time * 1e6).round() / 1e6).to_string().into();
+        Self {
+            row,
+            prediction,
+            record,
+            rows: record.number..=record.number,
+            time: record
+                .time_text
+                .map(Cow::from)
+                .or_else(|| record.time.map(to_micros)),
+            fault: None,
+            unfamiliar: None,
+            debouncer: None,
+            explanations: Vec::new(),
+        }
+    }
 }
 
 impl Example<'_> {
@@ -108,25 +135,24 @@ impl Example<'_> {
         self.record.recording
     }
 
-    /// The time of the last row, as the file spells it.
+    /// The time of the last row, as the file spells it. In a WAV file it counts from the start.
     pub fn time(&self) -> Option<&str> {
-        self.record.time_text
+        self.time.as_deref()
     }
 }
 
 impl<'m> Examples<'m> {
-    /// Opens files, folders or `-`, whose columns are matched with the model's by name. They need
+    /// Opens files, folders, a serial port or `-`, whose columns are matched with the model's by name. They need
     /// no labels.
     pub fn open(
         model: &'m Model,
         paths: &[PathBuf],
         options: &ReadOptions,
     ) -> Result<Self, DataError> {
-        let fills = model.plan().is_none().then(|| model.fills());
-        let rows = Rows::open(paths, model.schema(), &options.for_model(model), fills)?;
         Ok(Self {
             model,
-            rows,
+            rows: open_rows(model, paths, options)?,
+            source: (paths.into(), options.clone()),
             explain: None,
         })
     }
@@ -147,7 +173,7 @@ impl<'m> Examples<'m> {
 
     /// Refuses the files if their rate, which the caller knows, is not the model's.
     pub fn at_rate(self, rate: f32) -> Result<Self, DataError> {
-        let differs = |expected: f32| !window::agree(rate.into(), expected.into());
+        let differs = |expected: f32| !pace::agree(rate.into(), expected.into());
         match self.model.plan() {
             Some(plan) if plan.rate().is_some_and(differs) => {
                 Err(WindowError::other_rate("the stated rate", rate, plan).into())
@@ -171,135 +197,181 @@ impl<'m> Examples<'m> {
         self.rows.has_times()
     }
 
+    /// The name of the clock, if the examples have a [`time`](Example::time).
+    pub fn time_column(&self) -> Option<&str> {
+        self.rows.time_column()
+    }
+
+    /// Whether they come from a port, a pipe or a FIFO, and should be shown as each is complete.
+    pub fn is_live(&self) -> bool {
+        self.rows.is_live()
+    }
+
     /// Shows each example to `visit`, then gives what the user should know of the files.
     pub fn try_for_each<E: From<DataError>>(
         self,
         mut visit: impl FnMut(Example<'_>) -> Result<(), E>,
     ) -> Result<Vec<Notice>, E> {
         self.replay(|step| match step {
-            Step::Sample(..) => Ok(ControlFlow::Continue(())),
-            Step::Example(example) => visit(example).map(ControlFlow::Continue),
+            Step::Sample(..) => Ok(Continue(())),
+            Step::Example(example) => visit(example).map(Continue),
         })
     }
 
     /// As [`Self::try_for_each`], but also shows a log's samples, and can stop early.
     pub(crate) fn replay<E: From<DataError>>(
-        mut self,
+        self,
         mut visit: impl FnMut(Step<'_>) -> Result<ControlFlow<()>, E>,
     ) -> Result<Vec<Notice>, E> {
-        let (model, mut memory) = (self.model, Vec::new());
-        let mut log = model
+        let Self {
+            model,
+            mut rows,
+            source: (paths, options),
+            explain,
+        } = self;
+        let (is_live, mut memory) = (rows.is_live(), Vec::new());
+        let again = || (!is_live).then(|| open_rows(model, &paths, &options).ok())?;
+        let mut run = Run {
+            model,
+            explainer: explain.map(|top| (model.predictor(), top)),
+            examples: 0,
+            unfamiliar: 0,
+        };
+        let mut notices = Vec::new();
+        match model
             .plan()
             .map(Log::new)
-            .zip(Tagger::new(model, &mut memory));
-        let (mut predictor, mut explainer) = (model.predictor(), model.predictor());
-        let (mut examples, mut unfamiliar) = (0, 0);
-        while let Some(record) = self.rows.next().map_err(DataError::from)? {
-            let failed = |cause| DataError::Predict {
-                place: record.place.to_string(),
-                cause,
-            };
-            let mut example = if let Some((log, tagger)) = &mut log {
-                let boundary = log.advance(&record)?;
-                if visit(Step::Sample(record.row, boundary))?.is_break() {
-                    return Ok(self.rows.notices());
+            .zip(Tagger::new(model, &mut memory))
+        {
+            Some((mut log, mut tagger)) => {
+                if run
+                    .windows(&mut rows, &mut log, &mut tagger, &again, &mut visit)?
+                    .is_continue()
+                {
+                    notices = log.finish(model.schema())?;
                 }
-                let Some(window) = tagger.push(record.row, boundary).map_err(failed)? else {
-                    continue;
-                };
-                log.end_window(window.fault)?;
-                Example {
-                    row: Row::Dense(window.features),
-                    prediction: window.prediction,
-                    record: &record,
-                    rows: record.number + 1 - log.plan.window..=record.number,
-                    fault: window.fault,
-                    unfamiliar: None,
-                    debouncer: Some(window.debouncer),
-                    explanations: Vec::new(),
-                }
-            } else {
-                Example {
-                    row: record.row,
-                    prediction: predictor.predict_row(record.row).map_err(failed)?,
-                    record: &record,
-                    rows: record.number..=record.number,
-                    fault: None,
-                    unfamiliar: None,
-                    debouncer: None,
-                    explanations: Vec::new(),
-                }
-            };
-            example.unfamiliar = model.is_unfamiliar(example.row);
-            examples += 1;
-            unfamiliar += usize::from(example.unfamiliar == Some(true));
-            if let Some(top) = self.explain {
-                example.explanations = explainer.explain(example.row, top).map_err(failed)?;
             }
-            if visit(Step::Example(example))?.is_break() {
-                return Ok(self.rows.notices());
-            }
+            None => run.rows(&mut rows, &mut visit)?,
         }
-        let of_log = log.map(|(log, _)| log.finish(model.schema())).transpose()?;
-        let mut notices = [self.rows.notices(), of_log.unwrap_or_default()].concat();
-        notices.extend((unfamiliar > 0).then(|| {
-            let message = format!(
-                "{unfamiliar} of {} are unfamiliar",
-                counted(examples, "example")
-            );
-            Notice::new(NoticeKind::Unfamiliar, message)
+        notices.extend((run.unfamiliar > 0).then(|| {
+            let (unfamiliar, all) = (run.unfamiliar, counted(run.examples, "example"));
+            Notice::new(
+                NoticeKind::Unfamiliar,
+                format!("{unfamiliar} of {all} are unfamiliar"),
+            )
         }));
-        Ok(notices)
+        Ok([rows.notices(), notices].concat())
     }
 }
 
-/// A cutter, and the place of its latest row.
-struct Log<'a> {
-    plan: &'a FeaturePlan,
-    cutter: Cutter<'a>,
-    place: Option<Place>,
-    faults: Faults,
+fn open_rows(model: &Model, paths: &[PathBuf], options: &ReadOptions) -> Result<Rows, DataError> {
+    let (fills, options) = (
+        model.plan().is_none().then(|| model.fills()),
+        options.for_model(model),
+    );
+    Ok(Rows::open(
+        paths,
+        model.schema(),
+        Purpose::Tagging,
+        &options,
+        fills,
+    )?)
 }
 
-impl<'a> Log<'a> {
-    fn new(plan: &'a FeaturePlan) -> Self {
-        let (cutter, place) = (Cutter::new(plan), None);
-        Self {
-            plan,
-            cutter,
-            place,
-            faults: Faults::default(),
+type Visit<'v, E> = dyn FnMut(Step<'_>) -> Result<ControlFlow<()>, E> + 'v;
+
+/// One pass over the files.
+struct Run<'m> {
+    model: &'m Model,
+    /// With how many features and labels explain each tag.
+    explainer: Option<(Predictor<'m>, usize)>,
+    examples: usize,
+    unfamiliar: usize,
+}
+
+impl Run<'_> {
+    fn rows<E: From<DataError>>(&mut self, rows: &mut Rows, visit: &mut Visit<E>) -> Result<(), E> {
+        let mut predictor = self.model.predictor();
+        while let Some(record) = rows.next().map_err(DataError::from)? {
+            let prediction = predictor.predict_row(record.row).map_err(failed(&record))?;
+            if self
+                .show(Example::new(&record, record.row, prediction), visit)?
+                .is_break()
+            {
+                break;
+            }
         }
+        Ok(())
     }
 
-    fn advance(&mut self, record: &Record) -> Result<Boundary, DataError> {
-        if record.starts_recording && self.place.is_some() {
-            self.step(Cutter::end_recording)?;
-        }
-        self.place = Some(record.place.clone());
-        self.step(|cutter| cutter.advance(record.time, record.row))
-    }
-
-    /// A log at the wrong rate is refused before any of its tags are shown.
-    fn end_window(&mut self, fault: Option<Fault>) -> Result<(), DataError> {
-        self.faults.add(fault);
-        self.step(|cutter| cutter.check_early())
-    }
-
-    fn finish(mut self, schema: &Schema) -> Result<Vec<Notice>, DataError> {
-        self.step(Cutter::end_recording)?;
-        let mut notices = self.cutter.counts.verdict()?;
-        notices.extend(self.faults.notice(schema, self.plan));
-        Ok(notices)
-    }
-
-    fn step<T>(
+    fn windows<E: From<DataError>>(
         &mut self,
-        step: impl FnOnce(&mut Cutter<'a>) -> Result<T, f32>,
-    ) -> Result<T, DataError> {
-        step(&mut self.cutter).map_err(|found| {
-            let place = self.place.as_ref().map(Place::to_string);
-            WindowError::other_rate(place.unwrap_or_default(), found, self.plan).into()
-        })
+        rows: &mut Rows,
+        log: &mut Log,
+        tagger: &mut Tagger,
+        again: &dyn Fn() -> Option<Rows>,
+        visit: &mut Visit<E>,
+    ) -> Result<ControlFlow<()>, E> {
+        let schema = self.model.schema();
+        let mut push = |log: &mut Log, record: &Record, boundary| {
+            if visit(Step::Sample(record.row, boundary))?.is_break() {
+                return Ok(Break(()));
+            }
+            let Some(window) = tagger.push(record.row, boundary).map_err(failed(record))? else {
+                return Ok(Continue(()));
+            };
+            log.end_window(window.fault, again)?;
+            let example = Example {
+                rows: record.number + 1 - log.plan.window.min(log.rows)..=record.number,
+                fault: window.fault,
+                debouncer: Some(window.debouncer),
+                ..Example::new(record, Row::Dense(window.features), window.prediction)
+            };
+            self.show(example, visit)
+        };
+        let mut tail: Option<Tail> = None;
+        loop {
+            let record = rows.next().map_err(DataError::from)?;
+            let has_ended = record.as_ref().is_none_or(|next| next.starts_recording);
+            if let Some(tail) = tail.take().filter(|_| has_ended) {
+                for _ in 0..log.pad() {
+                    if push(log, &tail.record(), Boundary::None)?.is_break() {
+                        return Ok(Break(()));
+                    }
+                }
+            }
+            let Some(record) = record else {
+                return Ok(Continue(()));
+            };
+            let boundary = log.advance(&record)?;
+            if push(log, &record, boundary)?.is_break() {
+                return Ok(Break(()));
+            }
+            if schema.provenance.has_clips && log.rows < log.plan.window {
+                tail = Some(Tail::of(&record, log.plan.channels.len()));
+            }
+        }
+    }
+
+    fn show<E: From<DataError>>(
+        &mut self,
+        mut example: Example<'_>,
+        visit: &mut Visit<E>,
+    ) -> Result<ControlFlow<()>, E> {
+        example.unfamiliar = self.model.is_unfamiliar(example.row);
+        self.examples += 1;
+        self.unfamiliar += usize::from(example.unfamiliar == Some(true));
+        if let Some((explainer, top)) = &mut self.explainer {
+            let explanations = explainer.explain(example.row, *top);
+            example.explanations = explanations.map_err(failed(example.record))?;
+        }
+        visit(Step::Example(example))
+    }
+}
+
+fn failed(record: &Record) -> impl FnOnce(ModelError) -> DataError {
+    |cause| DataError::Predict {
+        place: record.place.to_string(),
+        cause,
     }
 }

@@ -1,6 +1,8 @@
 //! Streams files through a model, as a device would see them.
 
+mod clip;
 mod examples;
+mod log;
 mod tagger;
 
 pub(crate) use examples::Step;

@@ -1,10 +1,11 @@
 //! Matches a file's columns with a schema's, by name.
 
 use super::error::{Namer, ReadError};
-use super::format::{Naming, Source};
-use super::input::Input;
+use super::format::{Naming, Type};
 use super::options::{HeaderLine, ReadOptions};
-use crate::data::Schema;
+use super::reader::Reader;
+use super::source::DataFile;
+use crate::data::{Schema, TagSource};
 use crate::{Notice, Setting};
 
 /// What a file's column feeds.
@@ -24,18 +25,17 @@ pub(super) struct Binding {
     pub sinks: Vec<Option<Sink>>,
     pub group: Option<usize>,
     pub recording: Option<usize>,
-    pub time: Option<usize>,
     /// A label or tags column that the file lacks.
     pub lacks: Option<String>,
 }
 
 /// Opens a file, which must have every input column that is used and may have any others.
 pub(super) fn bind(
-    input: &Input,
+    file: &DataFile,
     schema: &Schema,
     options: &ReadOptions,
     notices: &mut Vec<Notice>,
-) -> Result<(Source, Binding), ReadError> {
+) -> Result<(Reader, Binding), ReadError> {
     let mut wanted = options.named_columns();
     wanted.extend(schema.columns.iter().map(|column| column.name.clone()));
     wanted.extend(schema.labels.iter().chain(&schema.tags).cloned());
@@ -45,27 +45,35 @@ pub(super) fn bind(
             .flatten()
             .cloned(),
     );
-    let mut source = Source::open(input, options, &wanted)?;
-    source.notices.retain(|notice| !notices.contains(notice));
-    notices.append(&mut source.notices);
-    let header = &mut source.header;
-    if options.header == Some(HeaderLine::Absent)
+    let mut reader = Reader::open(file, options, &wanted, notices)?;
+    let (has_tags, header) = (reader.has_tags(), &mut reader.header);
+    // A board names its columns once, which may be long before the port is opened.
+    if (options.header == Some(HeaderLine::Absent) || file.input.is_port())
         && matches!(header.naming, Naming::Position { .. })
-        && header.fields.len() == schema.columns.len()
     {
-        for (field, column) in header.fields.iter_mut().zip(&schema.columns) {
-            field.name.clone_from(&column.name);
+        let own = header.fields.iter_mut().filter(|it| it.kind == Type::Open);
+        let own = Vec::from_iter(own);
+        let is_unnamed = own.iter().all(|field| field.name.starts_with("column"));
+        if is_unnamed && own.len() == schema.columns.len() {
+            for (field, column) in own.into_iter().zip(&schema.columns) {
+                field.name.clone_from(&column.name);
+            }
         }
     }
     let (finder, mut sinks) = (header.finder(), vec![None; header.fields.len()]);
     let mut lacks = None;
-    let label_columns: Vec<_> = match &schema.tags {
-        Some(tags) => vec![(tags, Sink::Tags)],
-        None => schema.labels.iter().zip((0..).map(Sink::Label)).collect(),
+    // Columns may stand in for the spans or folders that gave a model its labels.
+    let labels = match has_tags || schema.tags.is_some() {
+        true => schema.label_columns(),
+        false => &schema.labels,
     };
+    let label_columns = labels.iter().zip((0..).map(Sink::Label));
+    let label_columns = label_columns.chain(schema.tags.iter().map(|name| (name, Sink::Tags)));
     for (name, sink) in label_columns {
         match finder.optional(name)? {
             Some(column) => sinks[column] = Some(sink),
+            // And spans for its columns.
+            None if has_tags && schema.provenance.tag_source == TagSource::Columns => {}
             None => drop(lacks.get_or_insert_with(|| name.clone())),
         }
     }
@@ -87,8 +95,7 @@ pub(super) fn bind(
         sinks,
         group: find(&options.group, &schema.group, Setting::Group)?,
         recording: find(&options.recording, &schema.recording, Setting::Recording)?,
-        time: find(&options.time, &schema.time, Setting::Time)?,
         lacks,
     };
-    Ok((source, binding))
+    Ok((reader, binding))
 }

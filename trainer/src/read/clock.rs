@@ -1,70 +1,183 @@
-//! Times and dates.
+//! Reads the cells of a time column: numbers, dates and times of day.
 
-use jiff::civil::{DateTime, Time};
-use jiff::{Timestamp, tz::Offset};
+use jiff::Timestamp;
+use jiff::civil::{Date, DateTime, Time};
+use jiff::fmt::strtime;
+use jiff::tz::Offset;
 
 use super::error::Cause;
 use super::number::{Notation, Value, is_digits};
+use super::options::TimeUnit;
+use super::word;
+use crate::data::DateOrder;
 
-/// A number as it is; a date as seconds since 1970, in UTC unless it has an offset; a time of day
-/// as seconds since midnight.
-pub(super) fn time(text: &str, notation: Notation) -> Result<f64, Cause> {
-    match notation.value(text) {
-        Value::Number(number) if number.is_finite() => Ok(number),
-        Value::Missing => Err(Cause::Blank("time")),
-        Value::Ambiguous => Err(Cause::AmbiguousNumber(text.into())),
-        _ => seconds(text)
-            .or_else(|| seconds(&as_iso(text)?))
-            .ok_or_else(|| Cause::NotTime(text.into())),
+/// Dates that can be read only one way, with `-` for any mark between their parts.
+const DATES: [&str; 7] = [
+    "%Y-%m-%d", "%Y-%b-%d", "%Y-%B-%d", "%d-%b-%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y",
+];
+/// Times that ISO 8601 does not have.
+const TIMES: [&str; 3] = ["%I:%M:%S%.f%p", "%I:%M%p", "%H:%M:%S:%f"];
+
+/// The reader of one time column.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Clock {
+    /// A pattern for `strptime`, which is tried first.
+    pub pattern: Option<String>,
+    /// The first date that can be read only one way settles it.
+    pub order: Option<DateOrder>,
+    /// The seconds in one unit of its times, if the user, its name or its first cell has shown it.
+    pub unit: Option<f64>,
+    /// Whether its first cell was a date or a time of day; `None` before that cell.
+    pub has_dates: Option<bool>,
+}
+
+impl Clock {
+    /// A number as it is; a date as seconds since 1970, in UTC unless it has an offset; a time of
+    /// day as seconds since midnight.
+    pub fn time(&mut self, text: &str, notation: Notation) -> Result<f64, Cause> {
+        let by_pattern = self.pattern.as_deref().and_then(|it| by_pattern(it, text));
+        let (time, is_date) = match (by_pattern, notation.value(text)) {
+            (Some(seconds), _) => (seconds, true),
+            (_, Value::Number(number)) if number.is_finite() => (number, false),
+            (_, Value::Missing) => return Err(Cause::Blank("time")),
+            (_, Value::Ambiguous) => return Err(Cause::AmbiguousNumber(text.into())),
+            _ => (self.date(text)?, true),
+        };
+        if self.has_dates.is_none() {
+            self.has_dates = Some(is_date);
+            self.unit = is_date.then_some(1.0).or(self.unit).or(unit_of_epoch(time));
+        }
+        Ok(time)
+    }
+
+    fn date(&mut self, text: &str) -> Result<f64, Cause> {
+        if let Some(seconds) = iso(text) {
+            return Ok(seconds);
+        }
+        let not_time = || Cause::NotTime(text.into());
+        let (date, time) = match text.find(':').map(|at| text[..at].rfind([' ', 'T', '_'])) {
+            Some(Some(end)) => (&text[..end], &text[end + 1..]),
+            Some(None) => ("1970-01-01", text),
+            None => (text, "00:00"),
+        };
+        let date = match (self.order, readings(date)) {
+            (_, [None, None]) => None,
+            (_, [Some(a), Some(b)]) if a == b => Some(a),
+            (Some(order), readings) => readings[order as usize],
+            (None, [Some(_), Some(_)]) => return Err(Cause::AmbiguousDate(text.into())),
+            (None, [day_first, month_first]) => {
+                let order = day_first.map_or(DateOrder::MonthFirst, |_| DateOrder::DayFirst);
+                self.order = Some(order);
+                day_first.or(month_first)
+            }
+        };
+        let (date, time) = date.zip(as_iso_time(time)).ok_or_else(not_time)?;
+        iso(&format!("{date}T{time}")).ok_or_else(not_time)
     }
 }
 
-fn seconds(text: &str) -> Option<f64> {
-    let instant = match (text.parse::<Timestamp>(), text.parse::<DateTime>()) {
-        (Ok(instant), _) => instant,
-        (_, Ok(civil)) => Offset::UTC.to_timestamp(civil).ok()?,
-        _ if text.get(2..3) == Some(":") => {
-            let time: Time = text.parse().ok()?;
-            return Some(time.duration_since(Time::midnight()).as_secs_f64());
-        }
-        _ => return None,
+fn by_pattern(pattern: &str, text: &str) -> Option<f64> {
+    let parts = strtime::parse(pattern, text).ok()?;
+    let civil = || {
+        let date = match parts.day().or(parts.day_of_year().map(|_| 1)) {
+            Some(_) => parts.to_date().ok()?,
+            None => Date::constant(1970, 1, 1),
+        };
+        let time = match parts.hour() {
+            Some(_) => parts.to_time().ok()?,
+            None => Time::midnight(),
+        };
+        Offset::UTC.to_timestamp(date.to_datetime(time)).ok()
     };
+    let instant = parts.to_timestamp().ok().or_else(civil)?;
     Some(instant.as_duration().as_secs_f64())
 }
 
-/// Respells the dates that leave no doubt about day and month: `2024/03/01`, `01.03.2024` and
-/// `1 Mar 2024`.
-fn as_iso(text: &str) -> Option<String> {
-    let text = text.strip_suffix(" UTC").unwrap_or(text);
-    let (date, time) = match text.find(':') {
-        Some(colon) => text.split_at(text[..colon].rfind([' ', 'T'])?),
-        None => (text, " 00:00"),
+fn iso(text: &str) -> Option<f64> {
+    let civil = || {
+        Offset::UTC
+            .to_timestamp(text.parse::<DateTime>().ok()?)
+            .ok()
     };
-    let parts: Vec<_> = date.trim().split(['-', '/', '.', ' ']).collect();
-    let (year, month, day) = match parts[..] {
-        [year, month, day] if year.len() == 4 => (year, month, day),
-        [day, month, year]
-            if year.len() == 4 && (date.contains('.') || month_number(month).is_some()) =>
-        {
-            (year, month, day)
-        }
-        _ => return None,
-    };
-    let month = month_number(month).or(month.parse().ok())?;
-    let (hour, rest) = time[1..].split_once(':')?;
-    let rest = rest.replace(' ', "");
-    Some(format!("{year}-{month:0>2}-{day:0>2}T{hour:0>2}:{rest}"))
+    let instant = text.parse::<Timestamp>().ok().or_else(civil)?;
+    Some(instant.as_duration().as_secs_f64())
 }
 
-fn month_number(name: &str) -> Option<usize> {
-    const MONTHS: [&str; 12] = [
-        "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec",
+/// The date if its day comes first, and if its month does.
+fn readings(text: &str) -> [Option<Date>; 2] {
+    let parts = text.split(['-', '/', '.', ' ', ',']);
+    let parts = Vec::from_iter(parts.filter(|part| !part.is_empty()));
+    let (dashed, has_short_year) = (parts.join("-"), parts.iter().all(|part| part.len() != 4));
+    let read = |pattern: &str| match has_short_year {
+        true if pattern.starts_with("%Y") => None,
+        true => Date::strptime(pattern.replace('Y', "y"), &dashed).ok(),
+        false => Date::strptime(pattern, &dashed)
+            .ok()
+            .filter(|it| it.year() >= 1000),
+    };
+    // Where dates have dots, the day comes first.
+    let dotted = || read("%d-%m-%Y").filter(|_| text.contains('.'));
+    match DATES.into_iter().find_map(read).or_else(dotted) {
+        Some(date) => [Some(date); 2],
+        None => [read("%d-%m-%Y"), read("%m-%d-%Y")],
+    }
+}
+
+/// Whether the day and the month could change places in dates that are written so.
+pub(super) fn has_two_orders(text: &str) -> bool {
+    let mut parts = text.split(['/', '-']);
+    let is_small = |part: &str| part.len() <= 2 && is_digits(part);
+    parts.next().is_some_and(is_small) && parts.next().is_some_and(is_small)
+}
+
+/// A time of day, and any offset, as ISO 8601 spells them.
+fn as_iso_time(text: &str) -> Option<String> {
+    let mut text = text.strip_suffix(" UTC").unwrap_or(text).replace(' ', "");
+    // After a colon, `20` may be 20 ms or 200 ms.
+    if (text.split(':').nth(3)).is_some_and(|rest| is_digits(rest) && rest.len() < 3) {
+        return None;
+    }
+    if let Some(time) = TIMES.iter().find_map(|it| Time::strptime(it, &text).ok()) {
+        return Some(time.to_string());
+    }
+    // No clock resolves less than a nanosecond.
+    if let Some(mark) = text.find(['.', ',']) {
+        let digits = text[mark + 1..]
+            .bytes()
+            .take_while(u8::is_ascii_digit)
+            .count();
+        text.drain(mark + 1 + digits.min(9)..mark + 1 + digits);
+    }
+    let (hour, rest) = text.split_once(':')?;
+    Some(format!("{hour:0>2}:{rest}"))
+}
+
+/// The unit below the second in which `time` is an instant of the years 2010 to 2039.
+fn unit_of_epoch(time: f64) -> Option<f64> {
+    let units = [
+        TimeUnit::Milliseconds,
+        TimeUnit::Microseconds,
+        TimeUnit::Nanoseconds,
     ];
-    let start = name.get(..3)?;
-    let month = MONTHS
+    let is_recent = |unit: &f64| (1.26e9..2.2e9).contains(&(time * unit));
+    units.map(TimeUnit::seconds).into_iter().find(is_recent)
+}
+
+/// The unit that a clock's name gives, as `millis` and `t [µs]` do.
+pub(super) fn unit_of_name(name: &str) -> Option<TimeUnit> {
+    word::words(name)
         .iter()
-        .position(|month| month.eq_ignore_ascii_case(start));
-    month.map(|month| month + 1)
+        .rev()
+        .find_map(|word| match word.as_str() {
+            "ms" | "msec" => Some(TimeUnit::Milliseconds),
+            "us" | "µs" | "μs" | "usec" => Some(TimeUnit::Microseconds),
+            "ns" | "nsec" => Some(TimeUnit::Nanoseconds),
+            "s" | "sec" | "secs" | "seconds" => Some(TimeUnit::Seconds),
+            word if word.starts_with("milli") => Some(TimeUnit::Milliseconds),
+            word if word.starts_with("micro") => Some(TimeUnit::Microseconds),
+            word if word.starts_with("nano") => Some(TimeUnit::Nanoseconds),
+            _ => None,
+        })
 }
 
 /// Whether a word has the shape of a date or a time of day, in any country's order.
@@ -80,6 +193,10 @@ pub(super) fn looks_like_date(text: &str) -> bool {
     let (Some(a), Some(b), Some(c)) = (parts.next(), parts.next(), parts.next()) else {
         return false;
     };
-    let small = |part| digits(part, &[1, 2]) || month_number(part).is_some();
+    let is_month = |part: &str| {
+        part.get(..3)
+            .is_some_and(|it| strtime::parse("%b", it).is_ok())
+    };
+    let small = |part| digits(part, &[1, 2]) || is_month(part);
     small(b) && (digits(a, &[4]) && small(c) || small(a) && digits(c, &[2, 4]))
 }

@@ -58,4 +58,10 @@ pub enum Omission {
     Identifier,
     /// It holds dates or times.
     Date,
+    /// It rises steadily all through a log, as a packet counter or a second clock does.
+    Counter,
+    /// A threshold on it gives a label.
+    Reference,
+    /// It is a part of the file's path, which a device does not have.
+    Path,
 }

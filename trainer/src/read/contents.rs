@@ -7,12 +7,12 @@ use std::sync::Arc;
 use ndarray::Array2;
 
 use super::error::{Cause, ReadError};
-use super::input::Input;
-use super::options::ReadOptions;
+use super::options::{Purpose, ReadOptions};
 use super::rows::{Rows, group_key};
+use super::source::DataFiles;
 use super::survey::Survey;
-use super::{copies, glitches, limits};
-use crate::data::{Features, Origin, Origins, Place, Row, Schema, SparseRows, Table};
+use super::{copies, glitches, limits, sessions};
+use crate::data::{Features, Origin, Origins, Place, Row, Schema, SparseRows, Table, TagSource};
 use crate::output::escape::listed;
 use crate::{Notice, NoticeKind};
 
@@ -21,6 +21,8 @@ use crate::{Notice, NoticeKind};
 pub(crate) struct Contents {
     pub schema: Schema,
     pub table: Table,
+    /// Whether each file as a whole has its labels, by its path or its export.
+    pub labels_files: bool,
     pub notices: Vec<Notice>,
 }
 
@@ -29,6 +31,9 @@ impl Contents {
     pub fn read(paths: &[PathBuf], options: &ReadOptions) -> Result<Self, ReadError> {
         let (contents, survey) = Self::read_any(paths, options)?;
         contents.check(&survey)?;
+        if survey.has_samples && !options.is_log {
+            return Err(survey.place.error(Cause::NoWindow));
+        }
         Ok(contents)
     }
 
@@ -39,7 +44,7 @@ impl Contents {
         options: &ReadOptions,
         fills: Option<Vec<bool>>,
     ) -> Result<Self, ReadError> {
-        let rows = Rows::open(paths, schema, options, fills)?;
+        let rows = Rows::open(paths, schema, Purpose::Scoring, options, fills)?;
         let place = rows.place().clone();
         let mut contents = Self::collect(rows, schema, Store::sparse(0))?;
         let (features, labelled) = (&mut contents.table.features, &contents.table.labelled);
@@ -60,10 +65,9 @@ impl Contents {
         paths: &[PathBuf],
         options: &ReadOptions,
     ) -> Result<(Self, Survey), ReadError> {
-        let mut notices = Vec::new();
-        let mut inputs = Input::find(paths, &mut notices)?;
-        inputs.iter_mut().try_for_each(Input::keep)?;
-        let survey = Survey::of(&inputs, options, &mut notices)?;
+        let (mut data, mut notices) = (DataFiles::find(paths, options)?, Vec::new());
+        let survey = Survey::of(&data, &mut notices)?;
+        data.notices.append(&mut notices);
         let (schema, width) = (&survey.schema, survey.schema.width());
         let (set, cells) = (survey.set, survey.rows * width);
         let sparse = is_sparse(set, survey.rows, width);
@@ -73,19 +77,33 @@ impl Contents {
             true => Store::sparse(set),
             false => Store::dense(cells),
         };
-        let rows = Rows::over(inputs, schema, options, None, notices)?;
+        let rows = Rows::over(data, schema, None)?;
         let mut contents = Self::collect(rows, schema, store)?;
+        contents.labels_files = survey.labels_files;
         let Self { table, notices, .. } = &mut contents;
         notices.extend(missing_notice(&survey));
         notices.extend(copies::find(table, schema));
-        notices.extend(glitches::find(table, schema));
+        // A knock in a sound is no failed reading.
+        notices.extend(
+            (!survey.has_samples)
+                .then(|| glitches::find(table, schema))
+                .flatten(),
+        );
+        notices.extend(sessions::find(table, schema));
         Ok((contents, survey))
     }
 
     /// Says why the data cannot be trained on, if it cannot.
     pub(super) fn check(&self, survey: &Survey) -> Result<(), ReadError> {
-        let Schema { tags, labels, .. } = &self.schema;
+        let Schema {
+            tags,
+            labels,
+            provenance,
+            ..
+        } = &self.schema;
+        let has_positives = || self.table.labels.iter().any(|&on| on);
         Err(survey.place.error(match tags {
+            _ if provenance.tag_source == TagSource::Spans && !has_positives() => Cause::EmptySpans,
             None if labels.is_empty() => Cause::NoLabels(survey.binary.clone()),
             _ if !self.table.labelled.contains(&true) => Cause::NothingLabelled,
             Some(_) if labels.is_empty() => Cause::NoTags,
@@ -144,6 +162,7 @@ impl Contents {
             labelled,
             groups,
             times,
+            timebase: rows.timebase(),
             starts,
             places,
             origins,
@@ -152,6 +171,7 @@ impl Contents {
         Ok(Self {
             schema,
             table,
+            labels_files: false,
             notices,
         })
     }

@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::binding::{Binding, Sink};
 use super::error::{Cause, ReadError};
-use super::format::{Cells, Header};
 use super::number::Notation;
 use super::options::{BlankLabel, ReadOptions};
+use super::reader::Reader;
 use super::tags::Between;
 use super::word;
 use crate::data::{Encoding, Row, Schema};
@@ -62,7 +62,10 @@ impl Encoder {
             need: Labels::Optional,
             is_log: options.is_log,
             blank_label: options.blank_label,
-            between_tags: Between::for_labels(&schema.labels, options.tag_separator),
+            between_tags: Between::for_labels(
+                &schema.labels[schema.label_columns().len()..],
+                options.tag_separator,
+            ),
             label_of_tag: schema.labels.iter().cloned().zip(0..).collect(),
             values: vec![0.0; schema.width()],
             indices: Vec::new(),
@@ -76,14 +79,25 @@ impl Encoder {
     /// The row's inputs, sparse if its cells are, and its labels if they are all known.
     pub fn encode(
         &mut self,
-        header: &Header,
+        reader: &Reader,
         binding: &Binding,
-        cells: &Cells,
     ) -> Result<(Row<'_>, Option<&[bool]>), ReadError> {
         (self.indices.drain(..)).for_each(|input| self.values[input as usize] = 0.0);
         self.labels.fill(false);
         self.labelled = binding.lacks.is_none();
-        let notation = header.notation;
+        let (header, cells, notation) = (&reader.header, &reader.cells, reader.header.notation);
+        for (sink, &value) in binding.sinks.iter().zip(&cells.samples) {
+            if let Some(Sink::Input { first, .. }) = *sink {
+                // Adding zero turns −0 into 0, as for text.
+                self.values[first] = if value.is_finite() {
+                    value + 0.0
+                } else {
+                    f32::NAN
+                };
+                self.indices.push(first as u32);
+            }
+        }
+        reader.tags.iter().for_each(|tag| self.tag(tag, "label"));
         for (own, text) in cells.iter() {
             let outcome = match binding.sinks[own] {
                 Some(Sink::Input { column, first }) => self.input(column, first, text, notation),
@@ -97,7 +111,7 @@ impl Encoder {
             outcome.map_err(|cause| header.error(cells.line, own, cause))?;
         }
         let labels = self.labelled.then_some(&self.labels[..]);
-        if cells.len() == header.fields.len() {
+        if cells.len() == header.fields.len() || !cells.samples.is_empty() {
             return Ok((Row::Dense(&self.values), labels));
         }
         self.indices.sort_unstable();
@@ -162,7 +176,7 @@ impl Encoder {
 
     fn label(&mut self, label: usize, text: &str, notation: Notation) -> Result<(), Cause> {
         match notation.label(text) {
-            Ok(Some(on)) => self.labels[label] = on,
+            Ok(Some(on)) => self.labels[label] |= on,
             Ok(None) if text.is_empty() && self.blank_label == Some(BlankLabel::No) => {}
             Err(cause) if self.need == Labels::Required => return Err(cause),
             Ok(None) | Err(_) => self.labelled = false,
@@ -175,12 +189,14 @@ impl Encoder {
             self.labelled = false;
             return;
         };
-        for tag in tags {
-            match self.label_of_tag.get(tag) {
-                Some(&label) => self.labels[label] = true,
-                None if self.need == Labels::Required => self.unseen.add(column, tag),
-                None => {}
-            }
+        tags.for_each(|tag| self.tag(tag, column));
+    }
+
+    fn tag(&mut self, tag: &str, column: &str) {
+        match self.label_of_tag.get(tag) {
+            Some(&label) => self.labels[label] = true,
+            None if self.need == Labels::Required => self.unseen.add(column, tag),
+            None => {}
         }
     }
 }

@@ -46,7 +46,8 @@ impl Cause {
         match *self {
             Cause::Other(_, settings) => settings.into(),
             Cause::NoSheet(..) => vec![Sheet],
-            Cause::RowWidth { .. } => vec![Separator, Header],
+            Cause::RowWidth { .. } => vec![SkipBadLines, Separator, Header],
+            Cause::ZeroBytes | Cause::NotNumber(_) => vec![SkipBadLines],
             Cause::NoHeader => vec![Header],
             Cause::PerhapsHeader(ref own, _) => [own.settings(), vec![Header]].concat(),
             Cause::NoColumn {
@@ -60,11 +61,18 @@ impl Cause {
             Cause::FewColumns(..) | Cause::ManyValuedLabel(_) => vec![Labels],
             Cause::NoLabels(_) => vec![Labels, LabelsXml, Tags],
             Cause::NoTags => vec![Tags],
-            Cause::NotTime(_) => vec![TimeFormat],
+            Cause::NotTime(_) | Cause::AmbiguousDate(_) => vec![TimeFormat],
+            Cause::NoMatch(..) | Cause::PathAsFeature => vec![Path],
+            Cause::NoSpans | Cause::Spans(_) | Cause::NoSubject(_) | Cause::EmptySpans => {
+                vec![Intervals]
+            }
+            Cause::NoReference(_) => vec![LabelWhen],
+            Cause::NoClock => vec![Time],
+            Cause::NoWindow => vec![Window],
             Cause::NoFeatures => vec![Labels, Ignore],
             Cause::NotLabel(_) => vec![Labels, Tags],
             Cause::BlankOrOn => vec![BlankLabel],
-            Cause::StrayWord(_) => vec![Categories, Ignore],
+            Cause::StrayWord(_) => vec![Categories, Ignore, SkipBadLines],
             Cause::AmbiguousNumber(_) => vec![Decimal],
             Cause::Missing => vec![Fill],
             _ => Vec::new(),
@@ -107,6 +115,43 @@ pub(super) enum Cause {
     NoSheet(String, Vec<String>),
     #[error("there are no rows of data")]
     NoRows,
+    #[error("the WAV file cannot be read ({}); save it as PCM or float WAV", terminal(.0))]
+    Wav(String),
+    #[error("this is not what Edge Impulse exports ({})", terminal(.0))]
+    Impulse(String),
+    #[error("the zip archive cannot be read ({}); copy it again, or unpack it", terminal(.0))]
+    Archive(String),
+    #[error("this is a serial port, which never ends; `aid record` writes a log from it")]
+    Port,
+    #[error("the file exists, and a recording never replaces one; name another")]
+    Exists,
+    #[error("no file matches {}, which paths such as {} are held against", quoted(.0), quoted(.1))]
+    NoMatch(String, String),
+    #[error("the file holds samples, of which one says nothing; give the length of a window")]
+    NoWindow,
+
+    #[error("the spans cannot be read: {}", terminal(.0))]
+    Spans(String),
+    #[error(
+        "the spans belong to none of the recordings; name a file of spans after its recording, or \
+         give it a column of file names{}",
+        match &.0[..] { [] => String::new(), names => format!(" (the spans are of {})", listed(names)) }
+    )]
+    NoSubject(Vec<String>),
+    #[error("no span holds a row; check that the spans count in the unit of the clock")]
+    EmptySpans,
+    #[error("the model's labels came from spans; give those of these recordings")]
+    NoSpans,
+    #[error("there is no column {}, nor such a file beside this one", quoted(.0))]
+    NoReference(String),
+    #[error(
+        "labels are joined to this recording by time, and it has no clock; name its time column"
+    )]
+    NoClock,
+    #[error("this column is a channel of samples, which can be a feature or be left out")]
+    SampleInRole,
+    #[error("a part of the path can be a label or a group, but no feature: a device has no path")]
+    PathAsFeature,
 
     #[error(
         "the line is longer than the limit of {} MiB; check that this is a data file",
@@ -131,10 +176,14 @@ pub(super) enum Cause {
     )]
     OpenQuote,
     #[error(
-        "expected {expected} cells in the row, found {found}; mend the row, or give the \
-         separator or the header's line"
+        "expected {expected} cells in the row, found {found}; mend the row or leave out damaged \
+         lines, or give the separator or the header's line"
     )]
     RowWidth { found: usize, expected: usize },
+    #[error(
+        "the line holds zero bytes, as a power loss leaves; mend it or leave out damaged lines"
+    )]
+    ZeroBytes,
     #[error("there is no header here; give the line that names the columns")]
     NoHeader,
     #[error("{0}; if this line names the columns, give line {1} as the header")]
@@ -218,6 +267,8 @@ pub(super) enum Cause {
     NotFlag(String),
     #[error("{} is not a time; write a number or an ISO date, 2024-03-01T12:00:00, or give the pattern", quoted(.0))]
     NotTime(String),
+    #[error("in {}, the day or the month may come first, and no date shows which; write ISO dates, or give the pattern", quoted(.0))]
+    AmbiguousDate(String),
     #[error("the row has no {0}; fill it in, or remove the row")]
     Blank(&'static str),
     #[error(

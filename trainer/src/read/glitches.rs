@@ -12,6 +12,8 @@ const MOST: usize = 64;
 
 /// A glitch is this many times further from the rest than the rest is wide.
 const FAR: f32 = 25.0;
+/// Or this many times, if no other value lies on the way, as with a sensor's code for an error.
+const FAR_IF_ALONE: f32 = 10.0;
 
 /// The highest values so far, the highest first, each with its row.
 #[derive(Clone, Default)]
@@ -43,7 +45,11 @@ pub(super) fn find(table: &Table, schema: &Schema) -> Option<Notice> {
     }
     let glitch = |(column, [top, bottom]): (usize, &[Highest; 2])| {
         let (high, low) = (top.0.get(keep - 1)?.0, -bottom.0.get(keep - 1)?.0);
-        let is_far = |end: &&Highest| end.0[0].0 - end.0[keep - 1].0 > FAR * (high - low);
+        let is_far = |Highest(end): &&Highest| {
+            let widths = |value: f32| (value - end[keep - 1].0) / (high - low);
+            let is_alone = (end.iter()).all(|&(it, _)| it == end[0].0 || widths(it) < 1.0);
+            widths(end[0].0) > if is_alone { FAR_IF_ALONE } else { FAR }
+        };
         let end = [top, bottom].into_iter().find(is_far)?;
         (low < high).then_some((end.0[0].1, column, low, high))
     };

@@ -1,13 +1,18 @@
 //! From the paths that the user gave to streams of unpacked bytes.
 
 use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read, Seek};
+use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
-use flate2::bufread::MultiGzDecoder;
+use aid_toolchain::interrupt::Scratch;
+use encoding_rs::UTF_8;
+use flate2::bufread::GzDecoder;
 
 use super::error::{Cause, ReadError};
 use super::limits;
+use super::port::{self, Port};
 use crate::data::Place;
 
 pub(super) type Bytes = Box<dyn Read + Send>;
@@ -19,6 +24,10 @@ pub(super) struct Input {
     pub path: Option<PathBuf>,
     /// What a pipe gave, kept so that it can be read again.
     copy: Option<File>,
+    /// The folder that it was unpacked into, which lasts as long as any of its files.
+    pub scratch: Option<Arc<Scratch>>,
+    /// Asks a serial port to end its stream.
+    pub stop: Arc<AtomicBool>,
 }
 
 impl Input {
@@ -29,13 +38,27 @@ impl Input {
             place: Place::file(name.as_deref().unwrap_or("standard input")),
             path,
             copy: None,
+            scratch: None,
+            stop: Arc::default(),
         }
+    }
+
+    /// Whether it can be read only once, and its bytes may be long in coming.
+    pub fn is_live(&self) -> bool {
+        self.copy.is_none() && !self.path.as_deref().is_some_and(Path::is_file)
+    }
+
+    pub fn is_port(&self) -> bool {
+        self.path.as_deref().is_some_and(port::is_port)
     }
 
     /// Makes sure that the input can be opened more than once, even if it is a pipe.
     pub fn keep(&mut self) -> Result<(), ReadError> {
-        if self.path.as_deref().is_some_and(Path::is_file) {
+        if !self.is_live() {
             return Ok(());
+        }
+        if self.is_port() {
+            return Err(self.place.error(Cause::Port));
         }
         let copy = self.packed().and_then(|bytes| {
             let mut copy = tempfile::tempfile()?;
@@ -46,6 +69,14 @@ impl Input {
         Ok(())
     }
 
+    pub fn open_port(&self, baud: Option<u32>) -> Option<Result<Bytes, ReadError>> {
+        let path = self.path.as_deref().filter(|_| self.is_port())?;
+        Some(match Port::open(path, baud, Arc::clone(&self.stop)) {
+            Ok(port) => Ok(Box::new(port)),
+            Err(error) => Err(self.place.error(error)),
+        })
+    }
+
     pub fn open(&self) -> Result<Bytes, ReadError> {
         let peeked = self.packed().and_then(|bytes| peek(bytes, 2));
         let (start, bytes) = peeked.map_err(|error| self.place.error(error))?;
@@ -53,7 +84,7 @@ impl Input {
             return Ok(bytes);
         }
         Ok(Box::new(Gunzip {
-            decoder: MultiGzDecoder::new(BufReader::new(bytes.take(u64::MAX))),
+            member: Some(GzDecoder::new(BufReader::new(bytes.take(u64::MAX)))),
             unpacked: 0,
         }))
     }
@@ -76,6 +107,20 @@ pub(super) fn peek(mut bytes: Bytes, count: u64) -> io::Result<(Vec<u8>, Bytes)>
     let mut start = Vec::new();
     bytes.by_ref().take(count).read_to_end(&mut start)?;
     Ok((start.clone(), Box::new(Cursor::new(start).chain(bytes))))
+}
+
+/// The whole of `what`, unless it is larger than `limit`.
+pub(super) fn read_all(bytes: Bytes, what: &'static str, limit: u64) -> Result<Vec<u8>, Cause> {
+    let mut all = Vec::new();
+    match bytes.take(limit + 1).read_to_end(&mut all)? as u64 > limit {
+        true => Err(Cause::TooLarge(what, limit)),
+        false => Ok(all),
+    }
+}
+
+/// The same as text, which is UTF-8 unless a byte-order mark says otherwise.
+pub(super) fn read_text(bytes: Bytes, what: &'static str, limit: u64) -> Result<String, Cause> {
+    Ok(UTF_8.decode(&read_all(bytes, what, limit)?).0.into())
 }
 
 /// Stops at a line that is too long, so that an endless one does not fill the disk.
@@ -101,20 +146,33 @@ impl Read for LineGuard {
 /// Unpacks gzip for as long as it stays within the limit.
 struct Gunzip {
     /// The limit of the `Take` is never reached: it counts the packed bytes.
-    decoder: MultiGzDecoder<BufReader<io::Take<Bytes>>>,
+    member: Option<GzDecoder<BufReader<io::Take<Bytes>>>>,
     unpacked: u64,
 }
 
 impl Read for Gunzip {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.decoder.read(buffer).map_err(|error| {
-            let message = format!("the gzip data is damaged or cut short ({error}); copy it again");
-            io::Error::new(error.kind(), message)
-        })?;
-        self.unpacked += count as u64;
-        if self.unpacked > limits::unpacked(u64::MAX - self.decoder.get_ref().get_ref().limit()) {
-            return Err(io::Error::other(Cause::Inflated));
+        while let Some(mut member) = self.member.take() {
+            let count = member.read(buffer).map_err(|error| {
+                let message =
+                    format!("the gzip data is damaged or cut short ({error}); copy it again");
+                io::Error::new(error.kind(), message)
+            })?;
+            self.unpacked += count as u64;
+            if self.unpacked > limits::unpacked(u64::MAX - member.get_ref().get_ref().limit()) {
+                return Err(io::Error::other(Cause::Inflated));
+            }
+            if count > 0 || buffer.is_empty() {
+                self.member = Some(member);
+                return Ok(count);
+            }
+            // Another member may follow, or the zeros that fill a block.
+            let mut rest = member.into_inner();
+            while rest.fill_buf()?.first() == Some(&0) {
+                rest.consume(1);
+            }
+            self.member = (!rest.buffer().is_empty()).then(|| GzDecoder::new(rest));
         }
-        Ok(count)
+        Ok(0)
     }
 }

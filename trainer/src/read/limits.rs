@@ -11,6 +11,14 @@ pub(super) const XML_BYTES: usize = 16 << 20;
 pub(super) const XML_DEPTH: usize = 64;
 /// A workbook, which is unpacked in memory.
 pub(super) const WORKBOOK_BYTES: u64 = 1 << 30;
+/// A JSON or CBOR file, which is parsed in memory, and a file of spans.
+pub(super) const DOCUMENT_BYTES: u64 = 256 << 20;
+/// All that precedes the samples of a WAV file.
+pub(super) const WAV_HEADER_BYTES: u64 = 16 << 20;
+/// The files in a zip archive, or below a folder.
+pub(super) const FILES: usize = 1_000_000;
+/// The spans that hold one instant.
+pub(super) const OVERLAP: usize = 1_000;
 /// The features and labels of a table in memory.
 pub(super) const TABLE_BYTES: u64 = 16 << 30;
 

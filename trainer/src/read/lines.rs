@@ -18,35 +18,44 @@ const HEAD_BYTES: usize = 1 << 20;
 const HEAD_LINES_LEAST: usize = 4;
 /// With the comments and empty rows.
 const HEAD_LINES_MOST: usize = 20_000;
+/// A zero byte within so many lines shows a binary file, and a later one shows damage.
+const SURELY_TEXT_LINES: u64 = 4;
 
 /// A line without its ending.
 #[derive(Clone, Default)]
 pub(super) struct Line {
     pub number: u64,
+    /// A run of zero bytes, as a power loss leaves on a memory card, stands in it as one.
     pub text: String,
+    /// Whether the file ends in it.
+    pub lacks_ending: bool,
 }
+
+/// Whether a head is long enough not to wait for more lines, as those of a live stream are slow.
+pub(super) type Enough = Box<dyn Fn(&[Line]) -> bool + Send>;
 
 /// The lines of a file that hold more than spaces.
 pub(super) struct Lines {
     pub place: Place,
+    /// Whether they come from a serial port, on which noise may precede the first line.
+    pub is_port: bool,
+    pub is_enough: Enough,
     bytes: BufReader<Bytes>,
     /// Lines that have been looked at, and are still to be given out.
     ahead: VecDeque<Line>,
     raw: Vec<u8>,
     count: u64,
     after_return: bool,
+    /// Whether the latest line that was read had an ending.
+    has_ended: bool,
 }
 
 impl Lines {
     pub fn new(bytes: Bytes, place: Place) -> Result<Self, ReadError> {
         let bytes = without_utf16(bytes).map_err(|error| place.error(error))?;
         Ok(Self {
-            place,
             bytes: BufReader::with_capacity(64 << 10, bytes),
-            ahead: VecDeque::new(),
-            raw: Vec::new(),
-            count: 0,
-            after_return: false,
+            ..Self::replay(&[], place)
         })
     }
 
@@ -54,11 +63,14 @@ impl Lines {
     pub fn replay(lines: &[Line], place: Place) -> Self {
         Self {
             place,
+            is_port: false,
+            is_enough: Box::new(|_| false),
             bytes: BufReader::with_capacity(0, Box::new(io::empty())),
             ahead: lines.iter().cloned().collect(),
             raw: Vec::new(),
             count: 0,
             after_return: false,
+            has_ended: true,
         }
     }
 
@@ -73,7 +85,10 @@ impl Lines {
             && (size < HEAD_BYTES || count < HEAD_LINES_LEAST && self.ahead.len() < HEAD_LINES)
         {
             let mut line = Line::default();
-            if !self.read(&mut line)? {
+            let may_wait = !self.bytes.buffer().trim_ascii_start().contains(&b'\n');
+            if may_wait && (self.is_enough)(self.ahead.make_contiguous())
+                || !self.read(&mut line)?
+            {
                 break;
             }
             size += line.text.len();
@@ -113,7 +128,7 @@ impl Lines {
                 Ok(false) => return Ok(false),
                 Err(cause) => return Err(self.place.at(self.count).error(cause)),
             }
-            line.number = self.count;
+            (line.number, line.lacks_ending) = (self.count, !self.has_ended);
             line.text.clear();
             // Files that were joined end to end have byte-order marks in the middle.
             let raw = self.raw.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&self.raw);
@@ -122,7 +137,7 @@ impl Lines {
                 Err(_) => line.text += &WINDOWS_1252.decode_without_bom_handling(raw).0,
             }
             // MS-DOS ends a file with Ctrl-Z.
-            if !matches!(line.text.trim(), "" | "\x1a") {
+            if !matches!(line.text.trim(), "" | "\x1a" | "\0") {
                 return Ok(true);
             }
         }
@@ -133,6 +148,7 @@ impl Lines {
         loop {
             let buffer = self.bytes.fill_buf()?;
             let Some(&first) = buffer.first() else {
+                self.has_ended = false;
                 return Ok(!self.raw.is_empty());
             };
             if std::mem::take(&mut self.after_return) && first == b'\n' {
@@ -147,7 +163,19 @@ impl Lines {
             self.raw.extend_from_slice(&buffer[..length]);
             match end.map(|end| buffer[end]) {
                 None => self.bytes.consume(length),
-                Some(0) => return Err(Cause::Foreign("not text, as it holds a zero byte")),
+                Some(0) if self.count <= SURELY_TEXT_LINES && !self.is_port => {
+                    return Err(Cause::Foreign("not text, as it holds a zero byte"));
+                }
+                Some(0) => {
+                    let zeros = buffer[length..]
+                        .iter()
+                        .take_while(|&&byte| byte == 0)
+                        .count();
+                    self.bytes.consume(length + zeros);
+                    if self.raw.last() != Some(&0) {
+                        self.raw.push(0);
+                    }
+                }
                 Some(ending) => {
                     self.after_return = ending == b'\r';
                     self.bytes.consume(length + 1);

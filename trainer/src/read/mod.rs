@@ -1,10 +1,13 @@
-//! Reads data files as people save them: delimited text, ARFF, LIBSVM and `.xlsx`.
+//! Reads data as people have it: delimited text, ARFF, LIBSVM, `.xlsx`, WAV and Edge Impulse's
+//! exports, in files, folders and archives, and from serial ports.
 //!
-//! [`ReadOptions`] says which columns are what, and [`Summary`] tells how a file is understood.
+//! [`ReadOptions`] says which columns are what and where the labels are, and [`Summary`] tells how
+//! the data is understood. A [`Recorder`] writes a new log.
 
-// `input` and `lines` turn a path into text, and `format` turns text into rows of cells. Training
-// goes over those twice: `survey` decides on a schema, then `rows` encodes by it. Prediction is
-// that second pass alone, so the two cannot disagree.
+// `source` turns paths into files, `input` and `lines` turn a file into text, and `format` turns
+// that into rows of cells. `reader` adds each row's time, and the `labels` from outside its file.
+// Training goes over the rows twice: `survey` decides on a schema, then `rows` encodes by it.
+// Prediction is that second pass alone, so the two cannot disagree.
 
 mod binding;
 mod clock;
@@ -13,32 +16,45 @@ mod contents;
 mod copies;
 mod encoder;
 mod error;
-mod find;
 mod format;
 mod glitches;
 mod input;
+mod labels;
 mod limits;
 mod lines;
 mod mulan;
 mod number;
 mod options;
+mod pattern;
+mod port;
 mod profile;
+mod reader;
+mod recorder;
 mod roles;
 mod rows;
+mod rule;
+mod sessions;
+mod source;
 mod summary;
 mod survey;
 mod tags;
+mod time_column;
+mod walk;
 mod word;
 
 pub use column::{ColumnSummary, Omission, Role};
 pub(crate) use contents::Contents;
 pub use error::ReadError;
+pub use labels::SpanSummary;
+pub(crate) use options::Purpose;
 pub use options::{
-    BlankLabel, Decimal, HeaderLine, InvalidLabelColumns, LabelColumns, ReadOptions,
+    BlankLabel, Decimal, HeaderLine, InvalidLabelColumns, LabelColumns, ReadOptions, TimeUnit,
 };
+pub use pattern::{InvalidPathPattern, PathPattern};
+pub use recorder::Recorder;
 pub(crate) use rows::{Record, Rows};
+pub use rule::{InvalidLabelRule, LabelRule};
 pub use summary::Summary;
-pub(crate) use word::counts_fractions_of_seconds;
 
 #[cfg(test)]
 mod tests;

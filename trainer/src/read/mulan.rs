@@ -1,13 +1,12 @@
 //! Mulan's XML list of the labels of an ARFF file.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use quick_xml::events::Event;
 use quick_xml::{Reader, XmlVersion};
 
 use super::error::{Cause, ReadError};
-use super::input::Input;
+use super::input::{Input, read_all};
 use super::limits;
 use super::lines::{Line, Lines};
 
@@ -25,12 +24,8 @@ pub(super) fn beside(data: &Path) -> Option<PathBuf> {
 /// The name of every label, at whatever depth of a hierarchy.
 pub(super) fn labels(path: &Path) -> Result<Vec<String>, ReadError> {
     let input = Input::new(path);
-    let mut bytes = Vec::new();
-    let limit = limits::XML_BYTES as u64;
-    let read = input.open()?.take(limit + 1).read_to_end(&mut bytes);
-    if read.map_err(|error| input.place.error(error))? > limits::XML_BYTES {
-        return Err(input.place.error(Cause::TooLarge("the list", limit)));
-    }
+    let bytes = read_all(input.open()?, "the list", limits::XML_BYTES as u64);
+    let bytes = bytes.map_err(|cause| input.place.error(cause))?;
     let mut lines = Lines::new(Box::new(std::io::Cursor::new(bytes)), input.place.clone())?;
     let (mut text, mut line, mut last) = (String::new(), Line::default(), 1);
     while lines.next(&mut line)? {

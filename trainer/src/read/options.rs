@@ -2,6 +2,10 @@
 
 use std::path::PathBuf;
 
+use super::pattern::PathPattern;
+use super::rule::LabelRule;
+use crate::data::{DateOrder, Schema, TagSource};
+
 /// Which columns are what, and how the file is written. What is left open is found out.
 ///
 /// ```
@@ -21,6 +25,17 @@ pub struct ReadOptions {
     pub labels_xml: Option<PathBuf>,
     /// One column that lists each row's labels.
     pub tags: Option<String>,
+    /// Turns parts of each file's path into columns, for labels, tags and groups. Files that do
+    /// not match are left out.
+    pub path: Option<PathPattern>,
+    /// A file of labelled spans of time, or a folder of them. With labels from the path, the spans
+    /// say when those hold.
+    pub intervals: Option<PathBuf>,
+    /// The samples a second, which place such spans in a log without a clock. A window's or a
+    /// model's rate serves too.
+    pub rate: Option<f32>,
+    /// Labels from reference measurements.
+    pub label_when: Vec<LabelRule>,
     /// What stands between two tags.
     pub tag_separator: Option<char>,
     /// What an empty cell in a label column means.
@@ -35,8 +50,12 @@ pub struct ReadOptions {
     pub group: Option<String>,
     /// The column that tells recordings apart. No window spans two, and folds still go by group.
     pub recording: Option<String>,
-    /// The column that holds the clock, as numbers or ISO 8601 dates.
+    /// The column that holds the clock, as numbers, dates or times of day.
     pub time: Option<String>,
+    /// What the clock's numbers count.
+    pub time_unit: Option<TimeUnit>,
+    /// How the clock's dates are written, as for `strptime`: `%d/%m/%Y %H:%M:%S%.f`.
+    pub time_format: Option<String>,
     /// What stands between two cells. A space stands for any run of spaces and tabs.
     pub separator: Option<char>,
     /// The decimal mark. The other mark then groups thousands.
@@ -53,14 +72,61 @@ pub struct ReadOptions {
     pub(crate) is_log: bool,
     /// The columns of a model that none of its features reads. They are not read.
     pub(crate) unused: Vec<String>,
+    pub(crate) purpose: Purpose,
+    /// The schema of the model that the data is read for.
+    pub(crate) known: Schema,
+    /// The seconds in one unit of a model's clock.
+    pub(crate) model_unit: Option<f64>,
+    pub(crate) date_order: Option<DateOrder>,
+}
+
+/// What data is read for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    #[default]
+    Training,
+    /// To compare a model's tags with the labels.
+    Scoring,
+    /// To run a model, for which no labels are needed.
+    Tagging,
 }
 
 impl ReadOptions {
-    pub(crate) fn for_log(&self) -> Self {
+    pub(crate) fn for_log(&self, rate: Option<f32>) -> Self {
         Self {
             is_log: true,
+            rate: rate.or(self.rate),
             ..self.clone()
         }
+    }
+
+    /// The same, with what a model remembers of how its training data was read.
+    pub(crate) fn for_schema(&self, schema: &Schema, purpose: Purpose) -> Self {
+        let (mut options, stored) = (self.clone(), &schema.provenance);
+        options.labels = Some(LabelColumns::Named(schema.label_columns().into()));
+        options.tags.clone_from(&schema.tags);
+        // New recordings may have any name.
+        if options.path.is_none() && purpose == Purpose::Scoring {
+            options.path = stored.path.as_ref().and_then(|it| it.parse().ok());
+        }
+        let is_new = |rule: &LabelRule| self.label_when.iter().all(|own| own.label != rule.label);
+        let rules = stored.rules.iter().filter_map(|rule| rule.parse().ok());
+        options.label_when.extend(rules.filter(is_new));
+        options.time_format = options.time_format.or(stored.time_format.clone());
+        options.date_order = stored.date_order;
+        (options.known, options.purpose) = (schema.clone(), purpose);
+        options
+    }
+
+    /// Whether the labels are to come from each file's folder or export.
+    pub(super) fn labels_by_file(&self) -> bool {
+        let names_none = self.labels.is_none() && self.tags.is_none() && self.labels_xml.is_none();
+        self.intervals.is_none()
+            && match self.purpose {
+                Purpose::Training => names_none && self.label_when.is_empty(),
+                Purpose::Scoring => self.known.provenance.tag_source == TagSource::Files,
+                Purpose::Tagging => false,
+            }
     }
 
     /// The columns that the user has named, which the header must therefore hold.
@@ -71,7 +137,8 @@ impl ReadOptions {
         };
         let lists = [labels, &self.ignore, &self.numbers, &self.categories];
         let single = [&self.tags, &self.group, &self.recording, &self.time];
-        let names = lists.into_iter().flatten();
+        let references = self.label_when.iter().map(|rule| &rule.reference);
+        let names = lists.into_iter().flatten().chain(references);
         names.chain(single.into_iter().flatten()).cloned().collect()
     }
 }
@@ -102,6 +169,28 @@ pub enum BlankLabel {
     Unknown,
     /// The label is off.
     No,
+}
+
+/// What a clock's numbers count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names say it all")]
+pub enum TimeUnit {
+    Seconds,
+    Milliseconds,
+    Microseconds,
+    Nanoseconds,
+}
+
+impl TimeUnit {
+    pub(super) fn seconds(self) -> f64 {
+        match self {
+            Self::Seconds => 1.0,
+            Self::Milliseconds => 1e-3,
+            Self::Microseconds => 1e-6,
+            Self::Nanoseconds => 1e-9,
+        }
+    }
 }
 
 /// The mark between the whole part of a number and its fraction.

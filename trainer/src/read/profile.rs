@@ -15,6 +15,8 @@ use crate::data::Encoding;
 const FEW: usize = 16;
 /// Whole numbers that never repeat in so many rows are taken never to repeat.
 const SERIALS: usize = 1 << 16;
+/// A channel that rises for fewer rows may be a sensor on a slope.
+const COUNTED_STEPS: usize = 100;
 
 /// How a column's cells are taken.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -62,6 +64,10 @@ struct Sequence {
     last: Option<f64>,
     rises: usize,
     falls: usize,
+    /// The latest rise, and how many were within a factor of 3 of the one before.
+    rise: f64,
+    steady_rises: usize,
+    steps: usize,
     whole: bool,
     /// The values so far, until one repeats.
     serials: Option<HashSet<i64>>,
@@ -72,15 +78,18 @@ impl Profile {
         let reading = match (asked, &field.kind) {
             (Some(Setting::Numbers), _) => Reading::Numbers,
             (_, Type::Nominal(_)) => Reading::DeclaredWords,
-            (Some(Setting::Categories), _) | (_, Type::Text | Type::Date) => Reading::Words,
-            (_, Type::Number) => Reading::Numbers,
+            (Some(Setting::Categories), _) | (_, Type::Text | Type::Date(_)) => Reading::Words,
+            (_, Type::Number | Type::Sample) => Reading::Numbers,
             _ => Reading::Either,
         };
         let hint = word::hint(&field.name);
-        let sequence = (asked.is_none() && (hint.is_some() || column == 0)).then(|| Sequence {
+        let may_number_rows = hint.is_some() || column == 0;
+        let is_watched =
+            asked.is_none() && field.kind != Type::Sample && (may_number_rows || is_log);
+        let sequence = is_watched.then(|| Sequence {
             hint,
             whole: true,
-            serials: Some(HashSet::new()),
+            serials: may_number_rows.then(HashSet::new),
             ..Sequence::default()
         });
         Self {
@@ -116,6 +125,22 @@ impl Profile {
             Value::Word => return Err(at(Cause::NotNumber(text.into()))),
         }
         Ok(())
+    }
+
+    /// Takes in a value of a format that has no text.
+    pub fn add_sample(&mut self, value: f32) {
+        self.cells += 1;
+        match value.is_finite() {
+            true => self.add_number(value.into(), ""),
+            false => self.missing += 1,
+        }
+    }
+
+    /// A counter may start again with each file.
+    pub fn start_file(&mut self) {
+        if let Some(sequence) = self.sequence.as_mut().filter(|_| self.is_log) {
+            sequence.last = None;
+        }
     }
 
     #[inline]
@@ -184,7 +209,7 @@ impl Profile {
             (Some(_), _) => None,
             // Of several files, only some may end their rows with a separator.
             (None, Type::Unnamed) if self.missing == self.cells => Some(Omission::Empty),
-            (None, Type::Date) => Some(Omission::Date),
+            (None, Type::Date(_)) => Some(Omission::Date),
             (None, Type::Unnamed) => Some(Omission::Unnamed),
             (None, _) if self.numbers == rows => self.sequence_omission(),
             (None, _) => None,
@@ -259,7 +284,8 @@ impl Profile {
             Some(NameHint::Index) => is_serial,
             _ => is_serial && span == self.numbers as f64 && self.numbers > FEW,
         };
-        is_identifier.then_some(Omission::Identifier)
+        let is_counter = self.is_log && sequence.counts();
+        (is_identifier.then_some(Omission::Identifier)).or(is_counter.then_some(Omission::Counter))
     }
 
     /// A sorted file makes any column of a few settings look like a clock.
@@ -274,8 +300,21 @@ impl Sequence {
         self.rises.min(self.falls) * 10 < self.rises.max(self.falls)
     }
 
+    /// Whether it rises steadily from row to row, as no sensor does. An 8-bit counter wraps.
+    fn counts(&self) -> bool {
+        self.steps >= COUNTED_STEPS
+            && self.steady_rises * 10 >= self.steps * 9
+            && self.falls * 200 <= self.steps
+    }
+
     fn add(&mut self, number: f64) {
         if let Some(last) = self.last.replace(number) {
+            self.steps += 1;
+            if number > last {
+                let before = std::mem::replace(&mut self.rise, number - last);
+                self.steady_rises +=
+                    usize::from((before / 3.0..=before * 3.0).contains(&self.rise));
+            }
             self.rises += usize::from(number > last);
             self.falls += usize::from(number < last);
         }

@@ -21,6 +21,7 @@ impl Roles {
     pub fn assign(
         input: &Input,
         header: &Header,
+        clock: Option<usize>,
         options: &ReadOptions,
     ) -> Result<Self, ReadError> {
         let mut roles = Self {
@@ -32,7 +33,6 @@ impl Roles {
             (Setting::Tags, options.tags.as_slice()),
             (Setting::Group, options.group.as_slice()),
             (Setting::Recording, options.recording.as_slice()),
-            (Setting::Time, options.time.as_slice()),
             (Setting::Numbers, &options.numbers),
             (Setting::Categories, &options.categories),
         ];
@@ -40,6 +40,9 @@ impl Roles {
             for name in names {
                 roles.give(header, finder.required(name, Namer::Setting(asked))?, asked)?;
             }
+        }
+        if let Some(column) = clock {
+            roles.give(header, column, Setting::Time)?;
         }
         for name in &options.ignore {
             if finder.all(name).is_empty() {
@@ -56,6 +59,21 @@ impl Roles {
             }
         }
         roles.labels = roles.label_columns(input, header, options)?;
+        for (column, field) in header.fields.iter().enumerate() {
+            match (&field.kind, roles.asked[column]) {
+                (Type::Rule, _) if !roles.labels.contains(&column) => {
+                    finder.optional(&field.name)?;
+                    roles.labels.push(column);
+                }
+                (Type::Reference, None | Some(Setting::Numbers | Setting::Categories)) => {
+                    roles.give(header, column, Setting::LabelWhen)?;
+                }
+                (Type::Path, None) if !roles.labels.contains(&column) => {
+                    roles.give(header, column, Setting::Path)?;
+                }
+                _ => {}
+            }
+        }
         if roles.labels.len() > limits::LABELS {
             return Err(header.place.error(Cause::TooMany("labels", limits::LABELS)));
         }
@@ -79,15 +97,19 @@ impl Roles {
     }
 
     fn give(&mut self, header: &Header, column: usize, asked: Setting) -> Result<(), ReadError> {
-        match self.asked[column].replace(asked) {
+        use Setting::{Categories, Group, Ignore, Labels, Numbers, Recording};
+        let field = &header.fields[column];
+        let cause = match (self.asked[column].replace(asked), &field.kind) {
             // Groups are recordings too.
-            Some(Setting::Group) if asked == Setting::Recording => Ok(()),
-            Some(before) if before != asked || asked == Setting::Labels => {
-                let place = header.place.in_column(&header.fields[column].name);
-                Err(place.error(Cause::TwoRoles(before, asked)))
+            (Some(Group), _) if asked == Recording => return Ok(()),
+            (Some(before), _) if before != asked || asked == Labels => {
+                Cause::TwoRoles(before, asked)
             }
-            _ => Ok(()),
-        }
+            (_, Type::Sample) if !matches!(asked, Ignore | Numbers) => Cause::SampleInRole,
+            (_, Type::Path) if matches!(asked, Numbers | Categories) => Cause::PathAsFeature,
+            _ => return Ok(()),
+        };
+        Err(header.place.in_column(&field.name).error(cause))
     }
 
     fn label_columns(
@@ -111,13 +133,21 @@ impl Roles {
             LabelColumns::Last(count) => Ok(columns.split_off(columns.len() - count)),
         };
         let all = 0..header.fields.len();
+        if let Some(labels) = &options.labels {
+            let counts = |&column: &usize| {
+                use Type::{Clock, Path, Reference, Rule, Unnamed};
+                !matches!(
+                    header.fields[column].kind,
+                    Unnamed | Clock | Path | Rule | Reference
+                )
+            };
+            return by_position(labels, all.filter(counts).filter(is_free).collect());
+        }
         if options.tags.is_some() {
             return Ok(Vec::new());
         }
-        if let Some(labels) = &options.labels {
-            let named = all.filter(|&column| header.fields[column].kind != Type::Unnamed);
-            return by_position(labels, named.filter(is_free).collect());
-        }
+        let all =
+            all.filter(|&column| !matches!(header.fields[column].kind, Type::Path | Type::Rule));
         let is_arff = header.naming == Naming::Declared;
         let arff = input.path.as_deref().filter(|_| is_arff);
         let list = options.labels_xml.clone().or_else(|| mulan::beside(arff?));

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use super::binding::{Binding, bind};
-use super::clock;
 use super::encoder::{Encoder, Labels};
 use super::error::{Cause, Namer, ReadError};
-use super::format::{Cells, Source};
-use super::input::Input;
-use super::options::ReadOptions;
-use crate::data::{Place, Row, Schema};
+use super::options::{Purpose, ReadOptions};
+use super::reader::Reader;
+use super::source::{DataFile, DataFiles};
+use crate::data::pace::Timebase;
+use crate::data::{Place, Row, Schema, TagSource};
 use crate::output::escape::quoted;
 use crate::{Notice, NoticeKind};
 
@@ -22,8 +22,9 @@ pub(crate) struct Record<'a> {
     pub group: Option<&'a str>,
     /// The cell of the recording column.
     pub recording: Option<&'a str>,
-    /// In seconds, if the clock gives dates.
+    /// In the unit of a model's clock, or else in that of the first file's.
     pub time: Option<f64>,
+    /// The cell of the time column. A format of samples has none.
     pub time_text: Option<&'a str>,
     /// Counts the data rows of its file from 1.
     pub number: usize,
@@ -34,50 +35,61 @@ pub(crate) struct Record<'a> {
 
 /// The rows of some files, whose columns are matched with a schema's by name.
 pub(crate) struct Rows {
-    inputs: Vec<Input>,
+    files: Vec<DataFile>,
     options: ReadOptions,
     file: usize,
-    /// The number, the group and the recording of the latest row.
-    latest: (usize, [String; 2]),
-    source: Source,
+    /// The group and the recording of the latest row.
+    latest: [String; 2],
+    reader: Reader,
     binding: Binding,
-    cells: Cells,
     encoder: Encoder,
+    /// What the first file has shown of its clock.
+    timebase: Option<Timebase>,
     notices: Vec<Notice>,
 }
 
 impl Rows {
     /// Opens files for a model: a table, in which a missing value is an error but for the inputs
-    /// that have `fills`, or else a log. Of `options`, those about the file's form count, and a
-    /// group, recording or time column in place of the schema's.
+    /// that have `fills`, or else a log. Of `options`, those about the file's form and the source
+    /// of its labels count, and a group, recording or time column in place of the schema's.
     pub fn open(
         paths: &[PathBuf],
         schema: &Schema,
+        purpose: Purpose,
         options: &ReadOptions,
         fills: Option<Vec<bool>>,
     ) -> Result<Self, ReadError> {
-        let mut notices = Vec::new();
-        let inputs = Input::find(paths, &mut notices)?;
-        if fills.is_some() {
-            return Self::over(inputs, schema, options, fills, notices);
+        let mut options = options.for_schema(schema, purpose);
+        options.is_log = fills.is_none();
+        let mut rows = Self::over(DataFiles::find(paths, &options)?, schema, fills)?;
+        let is_ungated = schema.provenance.tag_source == TagSource::Spans
+            && options.intervals.is_none()
+            && (rows.binding.lacks.is_some() || options.path.is_some());
+        if purpose == Purpose::Scoring && is_ungated {
+            return Err(rows.place().error(Cause::NoSpans));
         }
-        let mut rows = Self::over(inputs, schema, &options.for_log(), None, notices)?;
-        let Binding {
-            group,
-            recording,
-            time,
-            ..
-        } = rows.binding;
+        let pattern = schema.provenance.path.as_deref().unwrap_or("");
         for column in [
-            (&schema.group, group, "each file is taken as one recording"),
+            (
+                &schema.group,
+                rows.binding.group.is_some(),
+                "each file is taken as one recording",
+            ),
             (
                 &schema.recording,
-                recording,
+                rows.has_recordings(),
                 "a window may span two recordings",
             ),
-            (&schema.time, time, "its rate and its gaps were not checked"),
+            (
+                &schema.time,
+                rows.has_times(),
+                "its rate and its gaps were not checked",
+            ),
         ] {
-            if let (Some(name), None, outcome) = column {
+            if let (Some(name), false, outcome) = column
+                && options.is_log
+                && !pattern.contains(&format!("{{{name}}}"))
+            {
                 let message = format!("the log has no column {}, so {outcome}", quoted(name));
                 rows.notices.push(Notice::new(NoticeKind::Assumed, message));
             }
@@ -86,29 +98,33 @@ impl Rows {
     }
 
     pub(super) fn over(
-        inputs: Vec<Input>,
+        data: DataFiles,
         schema: &Schema,
-        options: &ReadOptions,
         fills: Option<Vec<bool>>,
-        mut notices: Vec<Notice>,
     ) -> Result<Self, ReadError> {
-        let (source, binding) = bind(&inputs[0], schema, options, &mut notices)?;
+        let DataFiles {
+            files,
+            options,
+            mut notices,
+            ..
+        } = data;
+        let (reader, binding) = bind(&files[0], schema, &options, &mut notices)?;
         Ok(Self {
-            inputs,
-            options: options.clone(),
+            files,
             file: 0,
             latest: Default::default(),
-            source,
+            reader,
             binding,
-            cells: Cells::default(),
-            encoder: Encoder::new(schema, options, fills),
+            encoder: Encoder::new(schema, &options, fills),
+            options,
+            timebase: None,
             notices,
         })
     }
 
     /// Whether the records have a group.
     pub fn has_groups(&self) -> bool {
-        self.binding.group.is_some() || self.inputs.len() > 1
+        self.binding.group.is_some() || self.files.len() > 1
     }
 
     /// Whether the records have a recording.
@@ -118,83 +134,125 @@ impl Rows {
 
     /// Whether the records have a time.
     pub fn has_times(&self) -> bool {
-        self.binding.time.is_some()
+        self.reader.time_column.is_some()
+    }
+
+    /// The name of the clock, if the records have a time.
+    pub fn time_column(&self) -> Option<&str> {
+        let column = self.reader.time_column.as_ref()?.column;
+        Some(&self.reader.header.fields[column].name)
+    }
+
+    pub(super) fn timebase(&self) -> Timebase {
+        self.timebase.unwrap_or_default()
+    }
+
+    /// Whether some file is a port, a pipe or a FIFO.
+    pub fn is_live(&self) -> bool {
+        self.files.iter().any(|file| file.input.is_live())
     }
 
     /// Fails unless the current file has a column for every label, and makes a bad label an error.
     pub(super) fn require_labels(&mut self) -> Result<(), ReadError> {
         self.encoder.need = Labels::Required;
         match &self.binding.lacks {
-            Some(name) => Err(self.source.header.absent(name, Namer::MODEL)),
+            Some(name) => Err(self.reader.header.absent(name, Namer::MODEL)),
             None => Ok(()),
         }
     }
 
     /// The file that is being read.
     pub(super) fn place(&self) -> &Place {
-        &self.source.header.place
+        &self.reader.header.place
     }
 
     /// What the user should know about the rows so far.
     pub fn notices(&self) -> Vec<Notice> {
-        let mut notices = self.notices.clone();
-        notices.extend(self.source.notice());
+        let mut notices = [self.notices.clone(), self.reader.notices()].concat();
         notices.extend(self.encoder.notice());
         notices
     }
 
-    pub fn next(&mut self) -> Result<Option<Record<'_>>, ReadError> {
-        while !self.source.next(&mut self.cells)? {
-            let Some(input) = self.inputs.get(self.file + 1) else {
-                return Ok(None);
-            };
-            self.notices.extend(self.source.notice());
-            // A later file must have the group, the recording and the clock if the first one has.
-            let mut options = self.options.clone();
-            let name = |column: usize| self.source.header.fields[column].name.clone();
-            options.group = self.binding.group.map(name);
-            options.recording = self.binding.recording.map(name);
-            options.time = self.binding.time.map(name);
-            let (source, mut binding) =
-                bind(input, &self.encoder.schema, &options, &mut self.notices)?;
-            binding.group = self.binding.group.and(binding.group);
-            binding.recording = self.binding.recording.and(binding.recording);
-            binding.time = self.binding.time.and(binding.time);
-            (self.source, self.binding, self.file) = (source, binding, self.file + 1);
-            self.latest.0 = 0;
+    /// Goes on to the next file, if there is one. It must have the group, the recording and the
+    /// clock if the first one has, and is read without them if not.
+    fn open_next(&mut self) -> Result<bool, ReadError> {
+        let Some(file) = self.files.get(self.file + 1) else {
+            return Ok(false);
+        };
+        self.notices.extend(self.reader.notices());
+        let (mut options, had_times) = (self.options.clone(), self.has_times());
+        let name = |column: usize| self.reader.header.fields[column].name.clone();
+        options.group = self.binding.group.map(name);
+        options.recording = self.binding.recording.map(name);
+        let (mut reader, mut binding) =
+            bind(file, &self.encoder.schema, &options, &mut self.notices)?;
+        binding.group = self.binding.group.and(binding.group);
+        binding.recording = self.binding.recording.and(binding.recording);
+        if let (Some(name), None) = (self.time_column(), &reader.time_column) {
+            return Err(reader.header.absent(name, Namer::File("the first file")));
         }
-        let (header, cells) = (&self.source.header, &self.cells);
-        let (row, labels) = self.encoder.encode(header, &self.binding, cells)?;
+        reader.time_column.take_if(|_| !had_times);
+        (self.reader, self.binding, self.file) = (reader, binding, self.file + 1);
+        Ok(true)
+    }
+
+    /// The time of the latest row, in the unit that all files share.
+    fn time(&mut self) -> Option<f64> {
+        let (time, column) = (self.reader.time?, self.reader.time_column.as_ref()?);
+        let first = *self.timebase.get_or_insert_with(|| column.timebase());
+        // A model that has this very clock counts as it does, whatever it took the unit for.
+        let is_same = self.options.known.time.as_deref() == self.time_column();
+        let common = match self.options.purpose {
+            Purpose::Training => first.unit,
+            _ if is_same && self.options.time_unit.is_none() => None,
+            _ => self.options.model_unit,
+        };
+        Some(
+            column
+                .clock
+                .unit
+                .zip(common)
+                .map_or(time, |(own, common)| time * (own / common)),
+        )
+    }
+
+    pub fn next(&mut self) -> Result<Option<Record<'_>>, ReadError> {
+        while !self.reader.next()? {
+            if !self.open_next()? {
+                return Ok(None);
+            }
+        }
+        let time = self.time();
+        let (header, cells, number) = (&self.reader.header, &self.reader.cells, self.reader.rows);
+        let (row, labels) = self.encoder.encode(&self.reader, &self.binding)?;
         let cell = |column| (column, cells.get(column).unwrap_or("0"));
         let name = |column: Option<usize>, role| match column.map(cell) {
             Some((column, "" | "?")) => Err(header.error(cells.line, column, Cause::Blank(role))),
             found => Ok(found.map(|(_, text)| text)),
         };
-        let file = (self.inputs.len() > 1).then_some(&*header.place.file);
+        let file = (self.files.len() > 1).then_some(&*header.place.file);
         let group = name(self.binding.group, "group")?.or(file);
         let recording = name(self.binding.recording, "recording")?;
-        let clock = self.binding.time.map(cell);
-        let time = clock.map(|(column, text)| {
-            let time = clock::time(text, header.notation);
-            time.map_err(|cause| header.error(cells.line, column, cause))
-        });
-        let (number, latest) = &mut self.latest;
+        let clock = self
+            .reader
+            .time_column
+            .as_ref()
+            .filter(|_| cells.samples.is_empty());
         let keys = [group, recording].map(|cell| cell.map_or("", group_key));
-        let starts_recording = *number == 0 || *latest != keys;
+        let starts_recording = number == 1 || self.latest != keys;
         if starts_recording {
-            *latest = keys.map(String::from);
+            self.latest = keys.map(String::from);
         }
-        *number += 1;
         Ok(Some(Record {
             row,
             labels,
             group,
             recording,
-            time: time.transpose()?,
-            time_text: clock.map(|(_, text)| text),
-            number: *number,
+            time,
+            time_text: clock.map(|clock| cell(clock.column).1),
+            number,
             starts_recording,
-            place: header.place.at(cells.line),
+            place: header.place_of(cells.line),
         }))
     }
 }

@@ -6,6 +6,7 @@ use ndarray::Axis;
 
 use super::{ColumnSummary, Contents, ReadError, ReadOptions};
 use crate::data::Schema;
+use crate::data::pace::{Hints, Steps};
 use crate::{Notice, NoticeKind};
 
 /// What reading some data files finds, and what is decided for each column.
@@ -41,6 +42,10 @@ pub struct Summary {
     pub positives: Vec<usize>,
     /// How many groups the rows fall into, if they have any.
     pub groups: Option<usize>,
+    /// How many recordings: files, or contiguous rows of one group and recording.
+    pub recordings: usize,
+    /// The samples a second, if there is a clock that shows them.
+    pub rate: Option<f32>,
     /// What the user should know.
     pub notices: Vec<Notice>,
 }
@@ -54,6 +59,9 @@ impl Summary {
             Notice::new(NoticeKind::TooLittleData, error.to_string()).see(&error.settings())
         });
         let table = contents.table;
+        let times = |rows| Some(&table.times.as_ref()?[rows]);
+        let steps = Steps::of(table.recordings().filter_map::<&[f64], _>(times));
+        let measured = steps.and_then(|steps| steps.measure(Hints::default(), table.timebase));
         let last_group = table.groups.into_iter().flatten().max();
         let count = |cells: ndarray::ArrayView1<bool>| cells.iter().filter(|&&on| on).count();
         Ok(Self {
@@ -63,6 +71,8 @@ impl Summary {
             unlabelled: table.labelled.iter().filter(|&&known| !known).count(),
             positives: table.labels.axis_iter(Axis(1)).map(count).collect(),
             groups: last_group.map(|id| id as usize + 1),
+            recordings: table.starts.len(),
+            rate: measured.map(|it| it.rate),
             schema: contents.schema,
             notices: contents.notices.into_iter().chain(unfit).collect(),
         })
@@ -71,6 +81,6 @@ impl Summary {
     /// As [`Self::read`], for rows that are samples. Among those an infinity is a missing value, as
     /// it is on the device.
     pub fn read_log(paths: &[PathBuf], options: &ReadOptions) -> Result<Self, ReadError> {
-        Self::read(paths, &options.for_log())
+        Self::read(paths, &options.for_log(None))
     }
 }

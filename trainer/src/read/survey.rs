@@ -1,19 +1,21 @@
 //! The first pass over training data, which decides what each column is.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
 use super::column::{ColumnSummary, Omission, Role};
 use super::error::{Cause, Namer, ReadError};
-use super::format::{Cells, Header, Naming, Source, Type};
-use super::input::Input;
+use super::format::{Header, Naming, Source, Type};
 use super::limits;
 use super::number::{Notation, Value};
 use super::options::ReadOptions;
 use super::profile::Profile;
+use super::reader::Reader;
 use super::roles::Roles;
-use super::tags::Vocabulary;
+use super::source::DataFiles;
+use super::tags::{Vocabulary, sorted};
 use crate::NoticeKind::{Assumed, LeftOut, Values};
-use crate::data::{Column, Encoding, Place, Schema};
+use crate::data::{Column, Encoding, Place, Provenance, Schema, TagSource};
 use crate::output::escape::{listed, quoted};
 use crate::{Notice, Setting};
 
@@ -28,6 +30,10 @@ pub(super) struct Survey {
     pub set: usize,
     /// The columns that could be labels.
     pub binary: Vec<String>,
+    /// Whether the format holds samples and no text.
+    pub has_samples: bool,
+    /// Whether each file as a whole has its labels, by its path or its export.
+    pub labels_files: bool,
 }
 
 /// What is gathered about one column.
@@ -68,13 +74,17 @@ impl Spellings {
 
 impl Survey {
     /// The first file settles which columns there are, and the others must have them too.
-    pub fn of(
-        inputs: &[Input],
-        options: &ReadOptions,
-        notices: &mut Vec<Notice>,
-    ) -> Result<Self, ReadError> {
-        let mut first = Source::open_first(inputs, options)?;
-        let roles = Roles::assign(&inputs[0], &first.header, options)?;
+    pub fn of(data: &DataFiles, notices: &mut Vec<Notice>) -> Result<Self, ReadError> {
+        let DataFiles { files, options, .. } = data;
+        // The second pass tells of each file's form.
+        let open = |file, wanted: &[String]| Reader::open(file, options, wanted, &mut Vec::new());
+        let mut first = open(&files[0], &options.named_columns())?;
+        if first.header.naming == Naming::Index {
+            let inputs = files.iter().map(|file| &file.input);
+            first = open(&files[0], &Source::libsvm_names(inputs, options)?)?;
+        }
+        let clock = first.time_column.as_ref().map(|time| time.column);
+        let roles = Roles::assign(&files[0].input, &first.header, clock, options)?;
         let fields = first.header.fields.iter().zip(&roles.asked).enumerate();
         let gathered = fields.map(|(column, (field, &asked))| match asked {
             Some(Setting::Labels) => Gathered::Label(Spellings::default()),
@@ -83,29 +93,37 @@ impl Survey {
             Some(Setting::Recording) => Gathered::Nothing(Role::Recording),
             Some(Setting::Time) => Gathered::Nothing(Role::Time),
             Some(Setting::Ignore) => Gathered::Nothing(Role::LeftOut(Omission::Ignored)),
+            Some(Setting::LabelWhen) => Gathered::Nothing(Role::LeftOut(Omission::Reference)),
+            Some(Setting::Path) => Gathered::Nothing(Role::LeftOut(Omission::Path)),
             _ => Gathered::Feature(Profile::new(field, column, asked, options.is_log)),
         });
-        let mut gathered: Vec<_> = gathered.collect();
+        let (mut gathered, mut tags) = (Vec::from_iter(gathered), BTreeSet::new());
         let same: Vec<_> = (0..gathered.len()).map(Some).collect();
-        let mut rows = gather(&mut first, &same, &mut gathered)?;
+        let mut rows = gather(&mut first, &same, &mut gathered, &mut tags)?;
         let header = first.header;
         let names: Vec<_> = header.names().cloned().collect();
-        for input in &inputs[1..] {
-            let mut source = Source::open(input, options, &names)?;
-            let columns = align(&source.header, &header, &gathered, notices)?;
-            rows += gather(&mut source, &columns, &mut gathered)?;
+        for file in &files[1..] {
+            let mut reader = open(file, &names)?;
+            let columns = align(&reader, &header, &gathered, notices)?;
+            rows += gather(&mut reader, &columns, &mut gathered, &mut tags)?;
         }
         if rows == 0 {
             return Err(header.place.error(Cause::NoRows));
         }
-        if matches!(header.naming, Naming::Position { .. }) && options.header.is_none() {
+        let is_positional = |name: &String| name.starts_with("column");
+        if matches!(header.naming, Naming::Position { .. })
+            && options.header.is_none()
+            && header.names().take(1).any(is_positional)
+        {
             let message = format!(
                 "{}: no header was found, so the columns are called `column1`, `column2` and so on",
                 header.place
             );
             notices.push(Notice::new(Assumed, message).see(&[Setting::Header]));
         }
-        let survey = Self::decide(&header, &roles, gathered, rows, options, notices)?;
+        let mut survey = Self::decide(&header, &roles, gathered, rows, options, notices)?;
+        survey.add_labels(sorted(tags.iter().map(ToString::to_string)));
+        survey.remember(data, &header, &roles);
         survey.tell(&header, notices);
         Ok(survey)
     }
@@ -124,7 +142,8 @@ impl Survey {
                 labels: roles.labels.iter().map(name).collect(),
                 group: options.group.clone(),
                 recording: options.recording.clone(),
-                time: options.time.clone(),
+                time: (roles.asked.iter().position(|&it| it == Some(Setting::Time)))
+                    .map(|it| name(&it)),
                 ..Schema::default()
             },
             place: header.place.clone(),
@@ -133,6 +152,8 @@ impl Survey {
             rows,
             set: 0,
             binary: Vec::new(),
+            has_samples: header.naming == Naming::Channels,
+            labels_files: false,
         };
         for (column, own) in gathered.into_iter().enumerate() {
             let (name, mut missing, mut range) = (name(&column), 0, None);
@@ -188,19 +209,61 @@ impl Survey {
             notices.push(Notice::new(Assumed, message).see(&[Setting::TagSeparator]));
         }
         self.schema.tags = Some(name.into());
-        self.schema.labels = vocabulary.labels();
+        self.add_labels(vocabulary.labels());
+    }
+
+    /// A tag that has the name of an earlier label is that label.
+    fn add_labels(&mut self, mut tags: Vec<String>) {
+        let known = BTreeSet::from_iter(&self.schema.labels);
+        tags.retain(|tag| !known.contains(tag));
+        self.schema.labels.append(&mut tags);
+    }
+
+    /// Notes what a model must know to read other files as these were.
+    fn remember(&mut self, data: &DataFiles, header: &Header, roles: &Roles) {
+        let (options, first) = (&data.options, data.files[0].input.path.as_deref());
+        let is_label =
+            |asked: &Option<Setting>| matches!(asked, Some(Setting::Labels | Setting::Tags));
+        let mut labels = header
+            .fields
+            .iter()
+            .zip(&roles.asked)
+            .filter(|(_, asked)| is_label(asked));
+        self.labels_files = data.tag_source != TagSource::Spans
+            && labels.all(|(field, _)| field.kind == Type::Path)
+            && !self.schema.labels.is_empty();
+        let has_tags = self.schema.tags.is_some() || data.tag_source != TagSource::Columns;
+        self.schema.provenance = Provenance {
+            tag_source: data.tag_source,
+            label_columns: if has_tags { roles.labels.len() } else { 0 },
+            path: options.path.as_ref().map(ToString::to_string),
+            rules: (options
+                .label_when
+                .iter()
+                .map(|it| it.for_later(first).to_string()))
+            .collect(),
+            time_format: options.time_format.clone(),
+            date_order: options.date_order,
+            has_clips: false,
+        };
     }
 
     /// Tells the user of each decision that changes what is learned.
     fn tell(&self, header: &Header, notices: &mut Vec<Notice>) {
-        use Omission::{Constant, Date, Empty, Identifier, Unnamed};
+        use Omission::{Constant, Counter, Date, Empty, Identifier, Unnamed};
         use Setting::{Categories, Ignore, Numbers, Time};
         let keep = "to keep it, say what it holds";
-        let omissions: [(_, _, _, &[_]); 5] = [
+        let omissions: [(_, _, _, &[_]); 6] = [
             (Identifier, "an identifier", keep, &[Numbers, Categories]),
             (Unnamed, "unnamed", keep, &[Numbers, Categories]),
             (Constant, "one text throughout", keep, &[Categories]),
             (Date, "a date or time", "it can be the clock", &[Time]),
+            (
+                Counter,
+                "a counter or a clock",
+                "if it is a sensor, say so",
+                &[Numbers, Time],
+            ),
             (Empty, "empty", "ignore it to hear no more", &[Ignore]),
         ];
         for (omission, reason, remedy, settings) in omissions {
@@ -245,16 +308,30 @@ fn doubt(column: &ColumnSummary) -> Option<String> {
 
 /// Goes through one file, whose column k is the survey's `columns[k]`, and counts its rows.
 fn gather(
-    source: &mut Source,
+    reader: &mut Reader,
     columns: &[Option<usize>],
     gathered: &mut [Gathered],
+    tags: &mut BTreeSet<Arc<str>>,
 ) -> Result<usize, ReadError> {
-    let (mut cells, mut rows) = (Cells::default(), 0);
-    let notation = source.header.notation;
-    while source.next(&mut cells)? {
-        rows += 1;
+    for own in gathered.iter_mut() {
+        if let Gathered::Feature(profile) = own {
+            profile.start_file();
+        }
+    }
+    while reader.next()? {
+        let (header, cells, notation) = (&reader.header, &reader.cells, reader.header.notation);
+        for tag in &reader.tags {
+            if !tags.contains(tag) && tags.insert(Arc::clone(tag)) && tags.len() > limits::LABELS {
+                return Err(header.place.error(Cause::TooMany("labels", limits::LABELS)));
+            }
+        }
+        for (column, &value) in columns.iter().zip(&cells.samples) {
+            if let Some(Gathered::Feature(profile)) = column.map(|column| &mut gathered[column]) {
+                profile.add_sample(value);
+            }
+        }
         for (column, text) in cells.iter() {
-            let at = |cause| source.header.error(cells.line, column, cause);
+            let at = |cause| header.error(cells.line, column, cause);
             match columns[column].map(|column| &mut gathered[column]) {
                 Some(Gathered::Feature(profile)) => profile.add(text, notation, at)?,
                 Some(Gathered::Label(spellings)) if text.is_empty() => {
@@ -266,20 +343,23 @@ fn gather(
             }
         }
     }
-    Ok(rows)
+    Ok(reader.rows)
 }
 
 /// For each column of a later file, the first file's column of the same name.
 fn align(
-    later: &Header,
+    reader: &Reader,
     first: &Header,
     gathered: &[Gathered],
     notices: &mut Vec<Notice>,
 ) -> Result<Vec<Option<usize>>, ReadError> {
+    let later = &reader.header;
     let (finder, mut columns) = (later.finder(), vec![None; later.fields.len()]);
     for (column, (field, own)) in first.fields.iter().zip(gathered).enumerate() {
         let is_optional = matches!(own, Gathered::Nothing(Role::LeftOut(_)));
-        if is_optional || field.kind == Type::Unnamed {
+        if let (Gathered::Nothing(Role::Time), Some(time)) = (own, &reader.time_column) {
+            columns[time.column] = Some(column);
+        } else if is_optional || field.kind == Type::Unnamed {
             (finder.all(&field.name).iter()).for_each(|&own| columns[own] = Some(column));
         } else {
             columns[finder.required(&field.name, Namer::File("the first file"))?] = Some(column);

@@ -82,12 +82,16 @@ impl Vocabulary {
         self.words.is_some() && self.words != self.phrases
     }
 
-    /// The labels in an order that does not depend on the rows': numbers by value, then words.
     pub fn labels(self) -> Vec<String> {
-        let mut labels: Vec<_> = self.words.or(self.phrases).into_iter().flatten().collect();
-        labels.sort_by_key(|label| label.parse().unwrap_or(i64::MAX));
-        labels
+        sorted(self.words.or(self.phrases).into_iter().flatten())
     }
+}
+
+/// Labels in an order that does not depend on the rows': numbers by value, then words.
+pub(super) fn sorted(labels: impl Iterator<Item = String>) -> Vec<String> {
+    let mut labels = Vec::from_iter(labels);
+    labels.sort_by_cached_key(|label| (label.parse().unwrap_or(i64::MAX), label.clone()));
+    labels
 }
 
 fn collect(known: &mut Option<BTreeSet<String>>, rule: Between, cell: &str) {

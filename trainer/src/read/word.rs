@@ -42,15 +42,10 @@ pub(super) fn without_unit(name: &str) -> &str {
     name.split(['[', '(']).next().unwrap_or(name)
 }
 
-/// Whether a clock's name, as `millis` or `t [µs]`, gives it a unit below the second.
-pub(crate) fn counts_fractions_of_seconds(name: &str) -> bool {
+/// The words of a name, in lower case.
+pub(super) fn words(name: &str) -> Vec<String> {
     let snake = heck::AsSnakeCase(name).to_string();
-    snake.split('_').any(|word| {
-        let is_spelled_out = ["milli", "micro", "nano"]
-            .iter()
-            .any(|p| word.starts_with(p));
-        is_spelled_out || ["ms", "msec", "us", "µs", "μs", "usec", "ns"].contains(&word)
-    })
+    snake.split('_').map(String::from).collect()
 }
 
 /// What a column's name says about its values.
@@ -67,9 +62,8 @@ pub(super) enum NameHint {
 }
 
 pub(super) fn hint(name: &str) -> Option<NameHint> {
-    let snake = heck::AsSnakeCase(without_unit(name)).to_string();
-    let words: Vec<_> = snake.split('_').collect();
-    match words[..] {
+    let words = words(without_unit(name));
+    match Vec::from_iter(words.iter().map(String::as_str))[..] {
         [_, .., "id"] | ["serial", "no" | "number"] => Some(NameHint::Identifier),
         ["" | "id" | "idx" | "index" | "no" | "nr" | "row" | "serial" | "udi" | "uid"]
         | ["sample" | "seq"] => Some(NameHint::Index),

@@ -136,7 +136,7 @@ impl Timeline<'_> {
             h3 {
                 (name(&origin.title()))
                 small {
-                    "rows " (origin.row + 1) " to " (origin.row + recording.rows()) ", " (counted(overlaps[0].size, "window"))
+                    "rows " (origin.row + 1) " to " (origin.row + recording.recorded_rows()) ", " (counted(overlaps[0].size, "window"))
                     "; commonest mistake: " (commonest_mistake(&schema.labels, overlaps))
                 }
             }

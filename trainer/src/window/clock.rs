@@ -1,11 +1,10 @@
-//! Reads a log's time column: its rate, and where it breaks.
+//! Follows a log's time column: its rate, and where it breaks.
 
-use super::WindowOptions;
-use super::error::{TOLERANCE, WindowError, agree};
+use super::{WindowError, WindowOptions};
+use crate::data::pace::{self, Hints, Pace, Steps};
 use crate::data::{Recording, Timing};
-
-/// A step this many times the usual one has lost a sample.
-const GAP: f64 = 1.5;
+use crate::output::escape::{listed, quoted, terminal};
+use crate::{Notice, NoticeKind, Setting};
 
 /// The rate is checked at least once in so many steps.
 const BLOCK: usize = 1024;
@@ -21,124 +20,104 @@ pub(crate) enum Boundary {
     Recording,
 }
 
-/// Some steps of a clock, without those that are gaps by their own measure.
-#[derive(Clone, Copy, Default)]
-struct Pace {
-    /// The median step forward. A clock coarser than the samples also has steps of zero.
-    tick: f64,
-    elapsed: f64,
-    count: f64,
-}
-
-impl Pace {
-    fn of(steps: &[f64], max_step: f64) -> Option<Self> {
-        let mut forward: Vec<_> = steps.iter().copied().filter(|&step| step > 0.0).collect();
-        let middle = forward.len().checked_sub(1)? / 2;
-        let tick = *forward.select_nth_unstable_by(middle, f64::total_cmp).1;
-        let regular = 0.0..=max_step.max(GAP * tick);
-        let kept = steps.iter().filter(|step| regular.contains(step));
-        let (elapsed, count) = kept.fold((0.0, 0.0), |(sum, n), step| (sum + step, n + 1.0));
-        Some(Self {
-            tick,
-            elapsed,
-            count,
-        })
-    }
-
-    fn step(&self) -> f64 {
-        self.elapsed / self.count
-    }
-
-    /// Whether the steps may be of the `expected` length, if they come from so many `spans`. Either
-    /// end of each span may be off by a tick, so a few steps prove nothing.
-    fn fits(&self, expected: f64, spans: f64) -> bool {
-        let ends = 2.0 * self.tick.max(expected) * spans.sqrt();
-        (self.elapsed - self.count * expected).abs() <= TOLERANCE * self.count * expected + ends
-    }
-}
-
-/// A recording's steps from its first tick to its last, where the clock is coarser than the
-/// samples. The samples outside those took a time that the clock does not show.
-fn whole_ticks(steps: &[f64]) -> &[f64] {
-    if !steps.contains(&0.0) {
-        return steps;
-    }
-    let ticks = |&step: &f64| step != 0.0;
-    match (steps.iter().position(ticks), steps.iter().rposition(ticks)) {
-        (Some(first), Some(last)) => &steps[first + 1..last + 1],
-        _ => &[],
-    }
-}
-
-/// The steps of the clock that tell of the rate. `None` if no recording has two times.
-pub(super) fn steps(recordings: &[Recording]) -> Option<Vec<f64>> {
-    let mut telling = Vec::new();
-    for recording in recordings {
-        let steps: Vec<_> = recording
-            .times()?
-            .windows(2)
-            .map(|pair| pair[1] - pair[0])
-            .collect();
-        telling.extend_from_slice(whole_ticks(&steps));
-    }
-    recordings
-        .iter()
-        .any(|recording| recording.rows() > 1)
-        .then_some(telling)
-}
-
-/// The steps without the parts that are at another pace than most are.
-pub(super) fn at_usual_pace(steps: &[f64]) -> Vec<f64> {
-    const PARTS: usize = 31;
-    let parts = steps.chunks(steps.len().div_ceil(PARTS).max(1));
-    let pace = |part: &[f64]| Pace::of(part, 0.0);
-    let mut all: Vec<_> = (parts.clone().filter_map(pace).map(|pace| pace.step())).collect();
-    all.sort_by(f64::total_cmp);
-    let is_usual = |part: &&[f64]| pace(part).is_none_or(|pace| pace.fits(all[all.len() / 2], 1.0));
-    parts.filter(is_usual).flatten().copied().collect()
-}
-
-/// A whole rate as it is, and any other to three digits, so that jitter does not give each
-/// training of one sensor another schema.
-fn tidy(rate: f64) -> f32 {
-    if (rate - rate.round()).abs() <= rate * 1e-6 {
-        return rate.round() as f32;
-    }
-    format!("{rate:.2e}").parse().unwrap_or(rate as f32)
-}
-
-impl Timing {
-    /// Settles the timing from the options and, if the log has a clock, all of its steps.
-    pub(super) fn measure(
-        steps: Option<&[f64]>,
-        options: &WindowOptions,
-    ) -> Result<Self, WindowError> {
-        let Some(steps) = steps else {
-            if options.max_step.is_some() {
-                return Err(WindowError::Options(
-                    "a longest step needs a time column".into(),
-                ));
-            }
-            let rate = options.rate.unwrap_or(0.0);
-            return Ok(Self {
-                rate,
-                ..Self::default()
-            });
-        };
-        let allowed = options.max_step.map_or(0.0, f64::from);
-        let pace = Pace::of(steps, allowed).ok_or(WindowError::StoppedClock)?;
-        let measured = tidy(1.0 / pace.step());
-        if let Some(stated) = options.rate {
-            let fits = |unit: &f64| agree(unit / pace.step(), stated.into());
-            if ![1.0, 1e3, 1e6, 1e9].iter().any(fits) {
-                return Err(WindowError::RateConflict { stated, measured });
-            }
+/// Settles the timing from the options and, if the log has a clock, all of its steps. A notice says
+/// what had to be assumed of the `clock`.
+pub(super) fn timing(
+    recordings: &[Recording],
+    clock: &str,
+    options: &WindowOptions,
+) -> Result<(Timing, Option<Notice>), WindowError> {
+    let Some(steps) = Steps::of(recordings.iter().filter_map(Recording::times)) else {
+        if options.max_step.is_some() {
+            return Err(WindowError::Options(
+                "a longest step needs a time column".into(),
+            ));
         }
-        Ok(Self {
-            rate: options.rate.unwrap_or(measured),
-            step: pace.step() as f32,
-            max_step: options.max_step.unwrap_or((GAP * pace.tick) as f32),
-        })
+        let rate = options.rate.unwrap_or(0.0);
+        return Ok((
+            Timing {
+                rate,
+                ..Timing::default()
+            },
+            None,
+        ));
+    };
+    let hints = Hints {
+        rate: options.rate,
+        max_step: options.max_step,
+        window: options.duration.is_none().then_some(options.length),
+    };
+    let timebase = recordings[0].timebase();
+    let found = steps
+        .measure(hints, timebase)
+        .ok_or(WindowError::StoppedClock)?;
+    if let Some(stated) = options
+        .rate
+        .filter(|&it| pace::unit_at(it, found.step).is_none())
+    {
+        let measured = pace::tidy(1.0 / found.step);
+        return Err(WindowError::RateConflict { stated, measured });
+    }
+    let timing = Timing {
+        rate: options.rate.unwrap_or(found.rate),
+        step: found.step as f32,
+        max_step: found.max_step as f32,
+    };
+    let (clock, rate) = (quoted(clock), found.rate);
+    // Only seconds are written in fractions, but for a spreadsheet's days since 1900.
+    let first = recordings
+        .iter()
+        .find_map(|it| it.times()?.first().copied());
+    let may_be_days = first.is_some_and(|it| (30_000.0..60_000.0).contains(&it));
+    let (message, settings): (_, &[_]) = match (timebase.unit, found.burst) {
+        _ if options.rate.is_some() => return Ok((timing, None)),
+        (None, _) if found.step >= 1.0 || may_be_days => (
+            format!(
+                "{clock} is read as seconds, which makes the rate {rate} Hz; if it has another \
+                 unit, give that, or the true rate"
+            ),
+            &[Setting::TimeUnit, Setting::Rate],
+        ),
+        (Some(..1.0), _) if rate < 0.01 => (
+            format!("{clock} makes the rate {rate} Hz; if its unit is misread, give the true one"),
+            &[Setting::TimeUnit, Setting::Rate],
+        ),
+        (_, Some(samples)) => (
+            format!(
+                "the rows come in bursts of about {samples}, and are taken as evenly sampled at \
+                 {rate} Hz; if the logger sleeps between bursts, give the longest step within one"
+            ),
+            &[Setting::MaxStep],
+        ),
+        _ => return Ok((timing, None)),
+    };
+    Ok((
+        timing,
+        Some(Notice::new(NoticeKind::Assumed, message).see(settings)),
+    ))
+}
+
+/// Names a file at the usual rate and those at other rates, if the log has several.
+pub(super) fn files_by_rate(recordings: &[Recording], timing: Timing) -> String {
+    let (mut usual, mut others) = (None, Vec::new());
+    for recording in recordings {
+        let steps = Steps::of(recording.times().into_iter());
+        let own = steps.and_then(|it| it.measure(Hints::default(), recording.timebase()));
+        let (file, step) = (recording.place(0).file, f64::from(timing.step));
+        match own.map(|own| own.step) {
+            Some(own) if !pace::agree(own, step) => others.push(file),
+            Some(_) => drop(usual.get_or_insert(file)),
+            None => {}
+        }
+    }
+    others.dedup();
+    match usual.filter(|usual| !others.is_empty() && !others.contains(usual)) {
+        Some(usual) => format!(
+            ", as in {} (at other rates: {})",
+            terminal(&usual),
+            listed(others)
+        ),
+        None => String::new(),
     }
 }
 
@@ -146,6 +125,8 @@ impl Timing {
 pub(super) struct Clock {
     timing: Timing,
     latest: Option<f64>,
+    /// The step to the latest row.
+    pub step: f64,
     /// The steps since the rate was last checked.
     steps: Vec<f64>,
     /// All the steps before those, which show a rate that no short recording shows by itself.
@@ -155,14 +136,14 @@ pub(super) struct Clock {
 }
 
 impl Clock {
-    pub fn new(mut timing: Timing) -> Self {
-        // A model that was told its rate and saw no clock takes a clock for seconds.
-        if timing.step == 0.0 && timing.rate > 0.0 {
-            (timing.step, timing.max_step) = (1.0 / timing.rate, GAP as f32 / timing.rate);
-        }
+    pub fn new(timing: Timing) -> Self {
         Self {
-            timing,
+            timing: match timing.step == 0.0 && timing.rate > 0.0 {
+                true => Timing::at_rate(timing.rate),
+                false => timing,
+            },
             latest: None,
+            step: 0.0,
             steps: Vec::new(),
             earlier: Pace::default(),
             spans: 0.0,
@@ -172,15 +153,19 @@ impl Clock {
     /// Notes the time of the next row of a recording. An error holds the rate that was found.
     pub fn advance(&mut self, time: Option<f64>) -> Result<Boundary, f32> {
         let (Some(before), Some(now)) = (std::mem::replace(&mut self.latest, time), time) else {
+            self.step = 0.0;
             return Ok(Boundary::None);
         };
         let step = now - before;
+        let step_before = std::mem::replace(&mut self.step, step);
         self.steps.push(step);
         if self.steps.len() == BLOCK {
             self.end_span()?;
         }
         let too_long = self.timing.step > 0.0 && step as f32 > self.timing.max_step;
-        Ok(if step < 0.0 || too_long {
+        let restarts =
+            step < 0.0 && !pace::is_out_of_order(step_before, step, self.timing.step.into());
+        Ok(if restarts || too_long {
             Boundary::Gap
         } else {
             Boundary::None
@@ -193,10 +178,28 @@ impl Clock {
         self.end_span()
     }
 
-    /// Compares the recent steps with the plan's. An error holds the rate that was found.
-    pub fn check(&self) -> Result<(), f32> {
+    /// Compares the recent steps with the plan's, by their median too: a few quick ones, as from a
+    /// buffer that is emptied, are no other rate. An error holds the rate that was found.
+    pub fn check_early(&self) -> Result<(), f32> {
+        match pace::tick(self.steps.iter().copied()) {
+            Some(tick) if pace::agree(tick, self.timing.step.into()) => Ok(()),
+            _ => self.check(),
+        }
+    }
+
+    fn check(&self) -> Result<(), f32> {
         let pace = Pace::of(&self.steps, self.timing.max_step.into());
-        pace.map_or(Ok(()), |pace| self.compare(pace, 1.0))
+        // A delay at the end of one span is caught up in the next.
+        let longest = |pace: Pace| pace.longest.max(self.earlier.longest);
+        pace.map_or(Ok(()), |pace| {
+            self.compare(
+                Pace {
+                    longest: longest(pace),
+                    ..pace
+                },
+                1.0,
+            )
+        })
     }
 
     /// Checks the recent steps, and then all so far.
@@ -205,10 +208,8 @@ impl Clock {
         // Gaps go by the plan's measure here, as they did when its step was measured.
         let max_step = self.timing.max_step;
         self.steps.retain(|&step| step as f32 <= max_step);
-        if let Some(pace) = Pace::of(whole_ticks(&self.steps), max_step.into()) {
-            self.earlier.tick = pace.tick;
-            self.earlier.elapsed += pace.elapsed;
-            self.earlier.count += pace.count;
+        if let Some(pace) = Pace::of(pace::whole_ticks(&self.steps), max_step.into()) {
+            self.earlier.add(pace);
             self.spans += 1.0;
         }
         self.steps.clear();
@@ -220,6 +221,8 @@ impl Clock {
         if expected == 0.0 || pace.fits(expected, spans) {
             return Ok(());
         }
-        Err(tidy(f64::from(self.timing.rate) * expected / pace.step()))
+        Err(pace::tidy(
+            f64::from(self.timing.rate) * expected / pace.step(),
+        ))
     }
 }

@@ -2,7 +2,8 @@
 
 use super::WindowError;
 use super::clock::Boundary;
-use crate::NoticeKind::{LeftOut, Values};
+use crate::NoticeKind::{Assumed, LeftOut, Values};
+use crate::data::pace;
 use crate::output::escape::counted;
 use crate::{Notice, Setting};
 
@@ -16,6 +17,11 @@ pub(crate) struct Counts {
     longest: usize,
     recordings: usize,
     gaps: usize,
+    /// The first steps forward that were gaps.
+    long_steps: Vec<f64>,
+    /// The recordings that were padded, and the rows that this added.
+    clips: usize,
+    padding: usize,
     /// Rows of runs that are shorter than a window.
     short: usize,
     /// Rows after the last window of their run.
@@ -68,12 +74,36 @@ impl Counts {
         self.between += spare / self.stride * self.stride.saturating_sub(self.window);
     }
 
+    pub fn add_gap(&mut self, step: f64) {
+        if step > 0.0 && self.long_steps.len() < 1024 {
+            self.long_steps.push(step);
+        }
+    }
+
+    pub fn add_padding(&mut self, rows: usize) {
+        self.clips += 1;
+        self.padding += rows;
+    }
+
+    /// The longest step to allow, if the gaps are none.
+    fn gap_advice(&self) -> Option<String> {
+        let step = pace::quantile(self.long_steps.iter().copied(), 0.95)?;
+        let allowed: f64 = format!("{:.1e}", 1.1 * step).parse().ok()?;
+        Some(format!(
+            "if no samples are lost in the gaps, allow steps of {allowed}"
+        ))
+    }
+
     /// What the user should know of the cut, or why it gave nothing.
     pub fn verdict(&self) -> Result<Vec<Notice>, WindowError> {
         if self.windows == 0 {
             return Err(self.too_short());
         }
         let mut notices = Vec::new();
+        if let Some(advice) = self.gap_advice().filter(|_| self.short * 4 > self.rows) {
+            let message = format!("gaps cost much of the log; {advice}");
+            notices.push(Notice::new(LeftOut, message).see(&[Setting::MaxStep]));
+        }
         let mut tell = |kind, message: String| notices.push(Notice::new(kind, message));
         if self.gaps > 0 {
             let places = counted(self.gaps, "place");
@@ -84,12 +114,20 @@ impl Counts {
                 ),
             );
         }
+        if self.clips > 0 {
+            let message = format!(
+                "padded {} of {} to a window by repeating the last sample, as firmware must too",
+                self.clips,
+                counted(self.recordings, "recording")
+            );
+            tell(Assumed, message);
+        }
         if let Some((total, why)) = itemise(&[
             (self.short, "in contiguous runs shorter than a window"),
             (self.trailing, "after the last window of a contiguous run"),
             (self.between, "between windows"),
         ]) {
-            let rows = counted(self.rows, "row");
+            let rows = counted(self.rows - self.padding, "row");
             tell(LeftOut, format!("left out {total} of {rows}: {why}"));
         }
         if let Some((total, why)) = itemise(&[
@@ -125,8 +163,8 @@ impl Counts {
             (advice, &[Setting::MaxStep, Setting::Window])
         } else if self.recordings > 1 {
             let advice = "A window never spans two groups, recordings or files: keep the rows of each \
-                together, or train with a smaller window";
-            (advice, &[Setting::Window])
+                together, or train with a smaller window or with padded clips";
+            (advice, &[Setting::Window, Setting::Clips])
         } else {
             (
                 "Record more, or train with a smaller window",
@@ -137,6 +175,9 @@ impl Counts {
             window: self.window,
             longest: self.longest,
             advice,
+            gaps: self
+                .gap_advice()
+                .map_or(String::new(), |it| format!("; {it}")),
             settings,
         }
     }

@@ -1,19 +1,16 @@
 //! Cuts recordings in memory into labelled examples.
 
-use std::sync::Arc;
-
 use aid_runtime::internal::window::FLOAT_LIMIT;
 use aid_runtime::stream::{FaultKind, Plan};
 use ndarray::{Array2, ArrayView2};
 
-use super::clock::{self, Boundary, at_usual_pace};
+use super::clock::{self, Boundary};
 use super::counts::Counts;
 use super::labels::{Unlabelled, labels};
 use super::{Cutter, Faults, WindowError, WindowOptions, bank, builder, extract};
 use crate::Notice;
 use crate::data::{
-    Dataset, Feature, FeaturePlan, Grouping, Origins, Place, Recording, Schema, Timing, Window,
-    Windows,
+    Dataset, Feature, FeaturePlan, Grouping, Origins, Place, Recording, Schema, Window, Windows,
 };
 use crate::output::escape::quoted;
 
@@ -21,31 +18,29 @@ use crate::output::escape::quoted;
 pub(crate) struct Cut {
     windows: Windows,
     counts: Counts,
+    /// What was assumed of the clock.
+    notice: Option<Notice>,
 }
 
 impl Cut {
     /// Cuts as the options say.
     pub fn by_options(
-        recordings: &Arc<[Recording]>,
+        recordings: &[Recording],
         schema: &Schema,
         options: &WindowOptions,
     ) -> Result<Self, WindowError> {
-        let settle = |steps: Option<&[f64]>| {
-            let timing = Timing::measure(steps, options)?;
-            let plan = builder::plan(options, schema.width(), timing)?;
-            Self::new(recordings, &plan).map_err(|(place, found)| WindowError::MixedRates {
-                place: place.to_string(),
-                found,
-                usual: timing.rate,
-            })
+        let clock = schema.time.as_deref().unwrap_or("the clock");
+        let (timing, notice) = clock::timing(recordings, clock, options)?;
+        let options = &options.in_samples(timing.rate)?;
+        let plan = builder::plan(options, schema.width(), timing)?;
+        let mixed = |(place, found): (Place, f32)| WindowError::MixedRates {
+            place: place.to_string(),
+            found,
+            usual: timing.rate,
+            files: clock::files_by_rate(recordings, timing),
         };
-        // A part at another rate moves the mean of all steps, and the blame with it.
-        let steps = clock::steps(recordings);
-        let blame = |error| match settle(steps.as_deref().map(at_usual_pace).as_deref()) {
-            Err(mixed @ WindowError::MixedRates { .. }) => mixed,
-            _ => error,
-        };
-        let mut cut = settle(steps.as_deref()).map_err(blame)?;
+        let mut cut = Self::new(recordings, schema, &plan).map_err(mixed)?;
+        cut.notice = notice;
         if let Some(channel) = cut
             .windows
             .sizes
@@ -68,8 +63,12 @@ impl Cut {
     }
 
     /// Cuts by the plan of a trained model.
-    pub fn by_plan(recordings: &Arc<[Recording]>, plan: &FeaturePlan) -> Result<Self, WindowError> {
-        let mut cut = Self::new(recordings, plan)
+    pub fn by_plan(
+        recordings: &[Recording],
+        schema: &Schema,
+        plan: &FeaturePlan,
+    ) -> Result<Self, WindowError> {
+        let mut cut = Self::new(recordings, schema, plan)
             .map_err(|(place, found)| WindowError::other_rate(place, found, plan))?;
         let usual = WindowOptions::new(plan.window);
         let grid = builder::plan(&usual, plan.channels.len(), plan.timing)?;
@@ -78,9 +77,14 @@ impl Cut {
     }
 
     /// An error holds the place and the rate of a part that is not at the plan's.
-    fn new(recordings: &Arc<[Recording]>, plan: &FeaturePlan) -> Result<Self, (Place, f32)> {
+    fn new(
+        recordings: &[Recording],
+        schema: &Schema,
+        plan: &FeaturePlan,
+    ) -> Result<Self, (Place, f32)> {
+        let mut recordings = recordings.to_vec();
         let (mut cutter, mut all, mut starts) = (Cutter::new(plan), Vec::new(), Vec::new());
-        for (index, recording) in recordings.iter().enumerate() {
+        for (index, recording) in recordings.iter_mut().enumerate() {
             let window = |run_end| {
                 move |start| Window {
                     recording: index,
@@ -88,7 +92,8 @@ impl Cut {
                     run_end,
                 }
             };
-            let at = |row| move |found| (recording.place(row), found);
+            let read = &*recording;
+            let at = |row| move |found| (read.place(row), found);
             for row in 0..recording.rows() {
                 let time = recording.times().map(|times| times[row]);
                 if cutter
@@ -100,8 +105,13 @@ impl Cut {
                 }
                 starts.extend(cutter.ends_window().then(|| row + 1 - plan.window));
             }
-            all.extend(starts.drain(..).map(window(recording.rows())));
+            let is_padded = schema.provenance.has_clips && cutter.pad() > 0;
             cutter.end_recording().map_err(at(recording.rows() - 1))?;
+            if is_padded {
+                *recording = recording.padded(plan.window);
+                starts.push(0);
+            }
+            all.extend(starts.drain(..).map(window(recording.rows())));
         }
         let Cutter {
             counts,
@@ -110,7 +120,7 @@ impl Cut {
             ..
         } = cutter;
         let windows = Windows {
-            recordings: Arc::clone(recordings),
+            recordings: recordings.into(),
             plan: plan.clone(),
             menu: Default::default(),
             examples: (0..all.len()).collect(),
@@ -118,11 +128,15 @@ impl Cut {
             sizes,
             whole,
         };
-        Ok(Self { windows, counts })
+        Ok(Self {
+            windows,
+            counts,
+            notice: None,
+        })
     }
 
-    pub fn rate(&self) -> Option<f32> {
-        self.windows.plan.rate()
+    pub fn window(&self) -> usize {
+        self.windows.plan.window
     }
 
     /// The windows that have labels and all of their channels, with their features.
@@ -134,7 +148,9 @@ impl Cut {
         let Self {
             mut windows,
             mut counts,
+            notice,
         } = self;
+        notices.extend(notice);
         let (mut examples, mut sets) = (Vec::new(), Vec::new());
         for (index, &window) in windows.all.iter().enumerate() {
             match labels(&windows, window, windows.plan.labelling) {

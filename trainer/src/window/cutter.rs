@@ -33,6 +33,7 @@ impl<'a> Cutter<'a> {
     pub fn advance(&mut self, time: Option<f64>, sample: Row<'_>) -> Result<Boundary, f32> {
         if self.clock.advance(time)? == Boundary::Gap {
             self.end_run(Boundary::Gap);
+            self.counts.add_gap(self.clock.step);
         }
         sample.for_each(|channel, value| {
             if value.is_finite() {
@@ -51,6 +52,19 @@ impl<'a> Cutter<'a> {
         })
     }
 
+    /// Fills the window of a recording that has ended before it, and says how many samples that
+    /// takes. One that a gap has broken is left as it is.
+    pub fn pad(&mut self) -> usize {
+        let (rows, boundary) = self.run;
+        let padding = self.plan.window.saturating_sub(rows);
+        if rows == 0 || padding == 0 || boundary == Boundary::Gap {
+            return 0;
+        }
+        self.run.0 += padding;
+        self.counts.add_padding(padding);
+        padding
+    }
+
     /// Whether the latest row is the last of a window.
     pub fn ends_window(&self) -> bool {
         let spare = self.run.0.checked_sub(self.plan.window);
@@ -60,7 +74,7 @@ impl<'a> Cutter<'a> {
     /// Checks the rate at a run's first window, for a caller that cannot wait for the end.
     pub fn check_early(&self) -> Result<(), f32> {
         if self.run.0 == self.plan.window {
-            self.clock.check()
+            self.clock.check_early()
         } else {
             Ok(())
         }

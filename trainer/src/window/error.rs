@@ -1,15 +1,8 @@
-//! Why a log cannot be cut into windows, and which rates count as the same.
+//! Why a log cannot be cut into windows.
 
 use crate::Setting;
 use crate::data::FeaturePlan;
-
-/// How far a measured rate may be from the model's. Cheap oscillators are good to a few percent.
-pub(super) const TOLERANCE: f64 = 0.05;
-
-/// Whether two rates or two steps count as the same.
-pub(crate) fn agree(a: f64, b: f64) -> bool {
-    (a - b).abs() <= TOLERANCE * b
-}
+use crate::data::pace::agree;
 
 /// Why a log cannot be cut into windows.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -38,7 +31,7 @@ pub enum WindowError {
     },
     /// Two parts of one log have different rates.
     #[error(
-        "{place}: the log is sampled at {found} Hz here and at {usual} Hz elsewhere; \
+        "{place}: the log is sampled at {found} Hz here and at {usual} Hz elsewhere{files}; \
          resample it to one rate"
     )]
     #[non_exhaustive]
@@ -49,6 +42,8 @@ pub enum WindowError {
         found: f32,
         /// The rate of most of the log.
         usual: f32,
+        /// A clause that names the files at each rate, if the log has several.
+        files: String,
     },
     /// The log's rate is not the model's.
     #[error(
@@ -65,7 +60,9 @@ pub enum WindowError {
         expected: f32,
     },
     /// No contiguous run of the log is as long as a window.
-    #[error("no window of {window} rows fits: the longest contiguous run has {longest}. {advice}")]
+    #[error(
+        "no window of {window} rows fits: the longest contiguous run has {longest}. {advice}{gaps}"
+    )]
     #[non_exhaustive]
     TooShort {
         /// The rows in a window.
@@ -74,6 +71,8 @@ pub enum WindowError {
         longest: usize,
         /// What broke the log up, and what to do.
         advice: &'static str,
+        /// A clause that says how long the gaps are, if there are any.
+        gaps: String,
         /// The settings that the advice is about.
         settings: &'static [Setting],
     },
@@ -99,7 +98,7 @@ impl WindowError {
 fn remedy(found: f32, expected: f32) -> &'static str {
     let is_ratio = |factor: f64| agree(f64::from(found) * factor, expected.into());
     match [1e-9, 1e-6, 1e-3, 1e3, 1e6, 1e9].into_iter().any(is_ratio) {
-        true => "if its clock counts in another unit than that of training, convert it",
+        true => "if its clock counts in another unit than that of training, say which",
         false => "resample the log, or train a model at its rate",
     }
 }

@@ -23,7 +23,8 @@ pub(super) fn labels(
         window.start
     };
     let rows = windows.recordings[window.recording].labels(first..end);
-    let (rows, n) = (rows.ok_or(Unlabelled::Unknown)?, end - first);
+    let rows = rows.ok_or(Unlabelled::Unknown)?;
+    let n = rows.nrows();
     let label = |column: ArrayView1<bool>| {
         let count = column.iter().filter(|&&on| on).count();
         match rule {

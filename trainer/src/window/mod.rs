@@ -28,7 +28,6 @@ pub(crate) use cut::Cut;
 pub(crate) use cutter::Cutter;
 pub(crate) use debounce::{Entry, Sequence, Verdict};
 pub use error::WindowError;
-pub(crate) use error::agree;
 pub(crate) use extract::{HostSample, extract};
 pub(crate) use faults::Faults;
 pub use info::{AlarmInfo, ChannelLimits, WindowInfo, WindowInfo as Outline};

@@ -64,7 +64,7 @@ fn of_data(error: &DataError) -> Vec<Setting> {
         DataError::Read(error) => error.settings(),
         DataError::Window(TooShort { settings, .. }) => settings.to_vec(),
         DataError::Window(StoppedClock | RateConflict { .. }) => vec![Setting::Rate, Setting::Time],
-        DataError::Window(OtherRate { .. }) => vec![Setting::Rate],
+        DataError::Window(OtherRate { .. }) => vec![Setting::Rate, Setting::TimeUnit],
         DataError::Window(Oversized(_)) => vec![Setting::Ignore],
         _ => Vec::new(),
     }

@@ -11,6 +11,7 @@ mod flags;
 mod inspect;
 mod new;
 mod predict;
+mod record;
 mod report;
 mod run;
 mod scores;
@@ -41,6 +42,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Record(record::Args),
     Inspect(inspect::Args),
     Train(train::Args),
     Evaluate(evaluate::Args),
@@ -61,10 +63,15 @@ Examples:
 }
 
 fn main() -> ExitCode {
-    if let Err(error) = aid_trainer::clean_up_on_interrupt() {
+    let command = Cli::parse().command;
+    // For a recording, an interrupt is the usual end.
+    if !matches!(command, Command::Record(_))
+        && let Err(error) = aid_trainer::clean_up_on_interrupt()
+    {
         return report(error.into());
     }
-    let outcome = match Cli::parse().command {
+    let outcome = match command {
+        Command::Record(args) => record::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Train(args) => train::run(args),
         Command::Evaluate(args) => evaluate::run(args),

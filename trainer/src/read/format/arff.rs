@@ -63,6 +63,31 @@ fn meka_labels(relation: &str) -> Option<LabelColumns> {
     }
 }
 
+/// Java's pattern for a date, as `strptime` spells it.
+fn date_pattern(java: &str) -> Option<String> {
+    #[rustfmt::skip]
+    const FIELDS: [(&str, &str); 23] = [
+        ("yyyy", "%Y"), ("yy", "%y"), ("MMMM", "%B"), ("MMM", "%b"), ("MM", "%m"), ("M", "%m"),
+        ("dd", "%d"), ("d", "%d"), ("EEEE", "%A"), ("EEE", "%a"), ("HH", "%H"), ("H", "%H"),
+        ("hh", "%I"), ("h", "%I"), ("mm", "%M"), ("m", "%M"), ("ss", "%S"), ("s", "%S"),
+        ("SSS", "%f"), ("a", "%p"), ("XXX", "%:z"), ("Z", "%z"), ("%", "%%"),
+    ];
+    let mut pattern = String::new();
+    // Every second part stands in single quotes.
+    for (k, mut rest) in java.trim().split('\'').enumerate() {
+        while let Some(first) = rest.chars().next() {
+            let literal = &rest[..first.len_utf8()];
+            let field = FIELDS
+                .iter()
+                .find(|(java, _)| k % 2 == 0 && rest.starts_with(java));
+            let (from, to) = field.copied().unwrap_or((literal, literal));
+            pattern.push_str(to);
+            rest = &rest[from.len()..];
+        }
+    }
+    Some(pattern).filter(|pattern| !pattern.is_empty())
+}
+
 impl Body {
     fn declare(&mut self, mut scanner: Scanner) -> Result<Field, Cause> {
         const TYPES: &str = "`numeric`, `string`, `date` or values in braces";
@@ -76,7 +101,7 @@ impl Body {
             let kind = match scanner.word()?.to_lowercase().as_str() {
                 "numeric" | "real" | "integer" => Type::Number,
                 "string" => Type::Text,
-                "date" => Type::Date,
+                "date" => Type::Date(date_pattern(&scanner.value()?)),
                 _ => return Err(unknown),
             };
             self.binary.push(false);
@@ -151,15 +176,32 @@ impl Body {
     }
 }
 
-fn dense_row(mut scanner: Scanner, width: usize, cells: &mut Cells) -> Result<(), Cause> {
-    // Weka also takes spaces or tabs alone between the values.
-    let has_commas = scanner.0.chars().find(|c| matches!(c, ',' | '%')) == Some(',');
+fn dense_row(scanner: Scanner, width: usize, cells: &mut Cells) -> Result<(), Cause> {
+    // Weka takes spaces or tabs between the values too. Where commas alone give every value, a
+    // space is part of one.
+    let line = cells.line;
+    values(Scanner(scanner.0), Scanner::value, width, cells).or_else(|by_commas| {
+        cells.start(line);
+        let by_spaces = values(Scanner(scanner.0), Scanner::word, width, cells);
+        by_spaces.map_err(|own| {
+            if scanner.0.contains(',') {
+                by_commas
+            } else {
+                own
+            }
+        })
+    })
+}
+
+fn values<'a>(
+    mut scanner: Scanner<'a>,
+    token: fn(&mut Scanner<'a>) -> Result<Cow<'a, str>, Cause>,
+    width: usize,
+    cells: &mut Cells,
+) -> Result<(), Cause> {
     let mut found = 0;
     while !matches!(scanner.peek(), None | Some('{' | '}')) {
-        let value = match has_commas {
-            true => scanner.value()?,
-            false => scanner.word()?,
-        };
+        let value = token(&mut scanner)?;
         if found < width {
             cells.push(&value);
         }

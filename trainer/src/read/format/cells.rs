@@ -7,6 +7,8 @@ use crate::read::word::as_seen;
 pub(in crate::read) struct Cells {
     /// The line on which the row starts.
     pub line: u64,
+    /// The first columns of a format that has numbers and no text.
+    pub samples: Vec<f32>,
     text: String,
     cells: Vec<Cell>,
 }
@@ -22,6 +24,7 @@ struct Cell {
 impl Cells {
     pub fn start(&mut self, line: u64) {
         self.line = line;
+        self.samples.clear();
         self.text.clear();
         self.cells.clear();
     }

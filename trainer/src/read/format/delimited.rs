@@ -1,7 +1,10 @@
 //! Delimited text: CSV and its many relatives.
 
+use super::damage::Damage;
+use super::decoration::Decoration;
 use super::split::{split, split_line};
 use super::{Cells, Field, Header, Naming, Source, Type, preamble};
+use crate::output::escape::listed;
 use crate::read::error::{Cause, ReadError};
 use crate::read::lines::{Line, Lines, uncommented};
 use crate::read::number::{Notation, Value};
@@ -11,6 +14,12 @@ use crate::{Notice, NoticeKind, Setting};
 
 /// In the order in which they win a tie.
 const SEPARATORS: [char; 5] = ['\t', ';', '|', ',', ' '];
+
+/// The name of the column that says when each line arrived on a serial port.
+pub(in crate::read) const ARRIVAL: &str = "arrival_time";
+
+/// So many rows show what a file's rows are like.
+const TYPICAL_ROWS: usize = 3;
 
 /// Who wrote the text.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,10 +33,16 @@ pub(super) struct Body {
     origin: Origin,
     separator: char,
     width: usize,
-    /// A row may lack the columns from here on, which have no names.
+    /// A row may lack the columns from here on, which have no names or are seldom written.
     named: usize,
     /// Logs that were joined end to end repeat their header.
     names: Option<Cells>,
+    decoration: Decoration,
+    /// With the columns that hold numbers, a damaged line is left out and not refused.
+    skips: Option<(Vec<usize>, Notation)>,
+    /// Whether an unfinished line is cut short, though it has all its cells.
+    is_port: bool,
+    pub damage: Damage,
 }
 
 pub(super) fn open(
@@ -41,7 +56,13 @@ pub(super) fn open(
     if let Some(HeaderLine::At(line)) = options.header {
         lines.skip_to(line)?;
     }
-    let head = lines.head()?.to_vec();
+    let mut head = lines.head()?.to_vec();
+    let decoration = match origin {
+        Origin::Text => Decoration::of(&head),
+        Origin::Sheet(_) => Decoration::default(),
+    };
+    head.iter_mut()
+        .for_each(|line| drop(decoration.strip(line)));
     let rows_with = |separator| sample(Lines::replay(&head, place.clone()), separator);
     let separator = match origin {
         Origin::Sheet(_) => ',',
@@ -66,8 +87,21 @@ pub(super) fn open(
     {
         return Err(place.at(line).error(Cause::NoHeader));
     }
-    let data = &rows[preamble.first_data..];
-    let fields = fields(preamble.names.as_ref(), data);
+    let (mut data, mut damage) = (&rows[preamble.first_data..], Damage::default());
+    // A capture may begin in the middle of a line.
+    if let [first, rest @ ..] = data
+        && preamble.names.is_none()
+        && first.len() < usual_width(rest)
+    {
+        (data, damage.cut_start) = (rest, Some(first.line));
+    }
+    let mut fields = fields(preamble.names.as_ref(), data);
+    let inline = decoration.names().and_then(|it| split_line(it, separator));
+    for (field, text) in fields.iter_mut().zip(inline.iter().flat_map(Cells::texts)) {
+        if let Some(name) = text.strip_suffix(':') {
+            field.name = name.into();
+        }
+    }
     // The tags `1,2` are no evidence of a decimal comma.
     let texts = || options.tags.iter().chain(&options.ignore);
     let cells = data.iter().flat_map(|row| row.texts().zip(&fields));
@@ -83,20 +117,44 @@ pub(super) fn open(
     lines.skip_to(first_line)?;
 
     let named = fields.iter().rposition(|field| field.kind != Type::Unnamed);
+    let named = named.map_or(0, |last| last + 1);
+    let written = match usual_width(data) {
+        usual if data.len() >= TYPICAL_ROWS => named.min(usual),
+        _ => named,
+    };
+    let is_number = |text: &str| matches!(notation.value(text), Value::Number(_));
+    let numeric = (0..fields.len()).filter(|&column| {
+        let numbers = data.iter().filter_map(|row| row.get(column));
+        numbers.filter(|text| is_number(text)).count() * 2 > data.len()
+    });
+    let skips = options.skip_bad_lines || lines.is_port;
+    let naming = match preamble.names {
+        Some(_) => Naming::Row,
+        None => Naming::Position { first_line },
+    };
     let body = Body {
         origin,
         separator,
         width: fields.len(),
-        named: named.map_or(0, |last| last + 1),
+        named: written,
         names: preamble.names,
+        skips: skips.then(|| (numeric.collect(), notation)),
+        is_port: lines.is_port,
+        decoration,
+        damage,
     };
-    let naming = match body.names {
-        Some(_) => Naming::Row,
-        None => Naming::Position { first_line },
-    };
+    let unwritten = (written < named).then(|| {
+        let names = listed(fields[written..named].iter().map(|field| &field.name));
+        let message = format!("{place}: most rows end before {names}, which count as empty there");
+        Notice::new(NoticeKind::Assumed, message)
+    });
+    if body.decoration.has_stamps {
+        fields.push(Field::new(ARRIVAL, Type::Clock));
+    }
     let mut header = Header::new(&place, &describe(separator, notation), fields, naming);
     header.notation = notation;
-    let mut source = Source::new(header, lines, super::Body::Delimited(body));
+    let mut source = Source::new(header, lines, super::Body::Delimited(Box::new(body)));
+    source.notices.extend(unwritten);
     for (row, what) in preamble.skipped {
         let place = place.at(rows[row].line);
         let message = format!("{place}: {what}; if that is wrong, say where the header is");
@@ -109,15 +167,57 @@ pub(super) fn open(
 impl Body {
     /// Overwrites `cells` with the row that starts on `line`, if one does.
     pub fn row(
+        &mut self,
+        line: &mut Line,
+        lines: &mut Lines,
+        cells: &mut Cells,
+    ) -> Result<bool, ReadError> {
+        let stamp = self.decoration.strip(line);
+        if self.is_comment(line) {
+            return Ok(false);
+        }
+        let row = self.cells(line, lines, cells);
+        if line.lacks_ending && self.origin == Origin::Text && self.is_cut(&row, cells) {
+            self.damage.cut_end = Some(line.number);
+            return Ok(false);
+        }
+        let is_garbled = |(numeric, notation): &(Vec<usize>, Notation)| {
+            let mut texts = numeric.iter().filter_map(|&column| cells.get(column));
+            texts.any(|text| notation.value(text) == Value::Word)
+        };
+        match (row, &self.skips) {
+            (Ok(false), _) => return Ok(false),
+            (Err(error), None) => return Err(error),
+            (Ok(true), skips) if !skips.as_ref().is_some_and(is_garbled) => {}
+            _ => {
+                self.damage.skip(line.number);
+                return Ok(false);
+            }
+        }
+        if self.decoration.has_stamps {
+            cells.push(&stamp.unwrap_or_default());
+        }
+        Ok(true)
+    }
+
+    fn cells(
         &self,
         line: &mut Line,
         lines: &mut Lines,
         cells: &mut Cells,
     ) -> Result<bool, ReadError> {
-        if self.is_comment(line) {
-            return Ok(false);
+        cells.start(line.number);
+        if line.text.contains('\0') {
+            return Err(lines.place.at(line.number).error(Cause::ZeroBytes));
         }
-        split(line, lines, self.separator, cells)?;
+        // A stray quote in a damaged line must not swallow the sound ones after it.
+        match self.skips {
+            Some(_) if line.text.contains('"') => {
+                let mut no_more = Lines::replay(&[], lines.place.clone());
+                split(line, &mut no_more, self.separator, cells)?;
+            }
+            _ => split(line, lines, self.separator, cells)?,
+        }
         let repeats_names = |names: &Cells| names.texts().eq(cells.texts());
         if is_filler(cells) || self.names.as_ref().is_some_and(repeats_names) {
             return Ok(false);
@@ -129,6 +229,18 @@ impl Body {
         }
         cells.resize(expected);
         Ok(true)
+    }
+
+    /// Whether a line that the file ends in is only the start of a row.
+    fn is_cut(&self, row: &Result<bool, ReadError>, cells: &Cells) -> bool {
+        let is_number = |text: &str| text.parse::<f64>().is_ok();
+        let starts_number =
+            |text: &str| !text.is_empty() && !is_number(text) && is_number(&format!("{text}0"));
+        match row {
+            Ok(true) => self.is_port || cells.texts().last().is_some_and(starts_number),
+            Ok(false) => false,
+            Err(_) => cells.len() < self.width,
+        }
     }
 
     /// A full row that starts like `#12` is data.
@@ -201,11 +313,18 @@ fn is_filler(cells: &Cells) -> bool {
     cells.texts().all(|text| text.is_empty() || is_rule(text))
 }
 
+/// The median number of cells.
+fn usual_width(rows: &[Cells]) -> usize {
+    let mut widths = Vec::from_iter(rows.iter().map(Cells::len));
+    widths.sort_unstable();
+    widths.get(widths.len() / 2).copied().unwrap_or(0)
+}
+
 fn fields(names: Option<&Cells>, data: &[Cells]) -> Vec<Field> {
     let positional = |column: usize, kind| Field::new(format!("column{}", column + 1), kind);
     let Some(names) = names else {
-        let first = data.first().map_or(0, Cells::len);
-        let width = data.iter().map(Cells::extent).max().unwrap_or(0).min(first);
+        let width = data.iter().map(Cells::extent).max().unwrap_or(0);
+        let width = width.min(usual_width(data));
         return (0..width).map(|k| positional(k, Type::Open)).collect();
     };
     // R names every column but the first, in which it numbers the rows.

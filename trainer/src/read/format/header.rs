@@ -3,14 +3,16 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
+use super::Cells;
 use crate::Setting;
 use crate::data::Place;
 use crate::output::escape::{listed, quoted};
 use crate::read::error::{Cause, Namer, ReadError};
-use crate::read::number::Notation;
+use crate::read::number::{Notation, Value};
 use crate::read::options::LabelColumns;
 use crate::read::word;
 
+#[derive(Clone)]
 pub(in crate::read) struct Header {
     pub place: Place,
     /// The format's name, and its dialect.
@@ -20,6 +22,8 @@ pub(in crate::read) struct Header {
     pub notation: Notation,
     /// The label columns, where the file itself says which they are.
     pub labels: Option<LabelColumns>,
+    /// In Hz, where the format states it.
+    pub rate: Option<f64>,
 }
 
 /// Where the columns' names come from.
@@ -33,6 +37,8 @@ pub(in crate::read) enum Naming {
     Position { first_line: u64 },
     /// LIBSVM's indices. The first column lists the labels.
     Index,
+    /// The channels of a format that holds samples. Its rows have no lines.
+    Channels,
 }
 
 #[derive(Clone, Debug)]
@@ -53,7 +59,18 @@ pub(in crate::read) enum Type {
     /// One of these values, which are sorted.
     Nominal(Vec<String>),
     Text,
-    Date,
+    /// With its pattern for `strptime`, if one is declared.
+    Date(Option<String>),
+    /// A channel, whose values are numbers and never text.
+    Sample,
+    /// The file's own clock, which nobody needs to name.
+    Clock,
+    /// A part of the file's path.
+    Path,
+    /// A label that a threshold gives.
+    Rule,
+    /// What such a threshold is on.
+    Reference,
 }
 
 impl Field {
@@ -73,6 +90,7 @@ impl Header {
             naming,
             notation: Notation::POINT,
             labels: None,
+            rate: None,
         }
     }
 
@@ -85,9 +103,37 @@ impl Header {
         Finder { header, columns }
     }
 
+    /// The first column of this type.
+    pub fn column_of(&self, kind: &Type) -> Option<usize> {
+        self.fields.iter().position(|field| field.kind == *kind)
+    }
+
+    /// The place of the row that starts on `line`.
+    pub fn place_of(&self, line: u64) -> Place {
+        match self.naming {
+            Naming::Channels => self.place.clone(),
+            _ => self.place.at(line),
+        }
+    }
+
+    /// A row's value in a column of numbers, or NaN if it is missing.
+    pub fn number(&self, cells: &Cells, column: usize) -> Result<f64, ReadError> {
+        if let Some(&sample) = cells.samples.get(column) {
+            return Ok(sample.into());
+        }
+        let text = cells.get(column).unwrap_or("0");
+        let cause = match self.notation.value(text) {
+            Value::Number(number) => return Ok(number),
+            Value::Missing => return Ok(f64::NAN),
+            Value::Ambiguous => Cause::AmbiguousNumber(text.into()),
+            Value::Word => Cause::NotNumber(text.into()),
+        };
+        Err(self.error(cells.line, column, cause))
+    }
+
     /// A cause in one cell.
     pub fn error(&self, line: u64, column: usize, cause: Cause) -> ReadError {
-        let place = self.place.at(line);
+        let place = self.place_of(line);
         let cause = match self.naming {
             Naming::Position { first_line } if line == first_line => {
                 Cause::PerhapsHeader(Box::new(cause), line)

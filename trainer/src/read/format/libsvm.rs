@@ -38,6 +38,15 @@ fn parts(line: &Line) -> (&str, &str) {
     row.split_at(labels)
 }
 
+/// scikit-learn may write the label 2 as `2.0`.
+fn label_number(text: &str) -> Option<i64> {
+    let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+    whole
+        .parse()
+        .ok()
+        .filter(|_| fraction.bytes().all(|digit| digit == b'0'))
+}
+
 /// The extreme classification repository starts a file with its numbers of rows, features and
 /// labels.
 fn gives_sizes(line: &Line) -> bool {
@@ -54,7 +63,7 @@ pub(super) fn recognises(head: &[Line]) -> bool {
     };
     let has_labels = |line: &Line| {
         let mut labels = parts(line).0.split([',', ' ', '\t']);
-        labels.all(|label| label.is_empty() || label.parse::<i64>().is_ok())
+        labels.all(|label| label.is_empty() || label_number(label).is_some())
     };
     let fits = |line: &&Line| has_labels(line) && parts(line).1.split_whitespace().all(is_pair);
     let rows = || head.iter().filter(|line| !line.is_comment());
@@ -91,8 +100,8 @@ impl Body {
         let (labels, pairs) = parts(line);
         let mut list = String::new();
         for label in labels.split(',').map(str::trim).filter(|it| !it.is_empty()) {
-            let not_label = |_| Cause::Expected("a label's number", label.into());
-            list += &label.parse::<i64>().map_err(not_label)?.to_string();
+            let not_label = || Cause::Expected("a label's number", label.into());
+            list += &label_number(label).ok_or_else(not_label)?.to_string();
             list.push(',');
         }
         cells.start(line.number);

@@ -1,17 +1,26 @@
-//! The file formats. Each gives a header and then rows of cells, as text.
+//! The file formats. Each gives a header and then rows of cells.
 
 mod arff;
 mod cells;
+mod damage;
+mod decoration;
 mod delimited;
 mod header;
+mod impulse;
 mod libsvm;
+mod live;
 mod preamble;
+mod samples;
 mod split;
+mod wav;
 mod xlsx;
 
 pub(super) use cells::Cells;
+pub(super) use delimited::ARRIVAL;
 pub(super) use header::{Field, Header, Naming, Type};
+pub(super) use impulse::recognises as is_impulse;
 pub(super) use split::split_names;
+pub(super) use wav::recognises as is_wav;
 
 use super::error::{Cause, ReadError};
 use super::input::{Input, peek};
@@ -31,8 +40,9 @@ pub(super) struct Source {
 
 enum Body {
     Arff(arff::Body),
-    Delimited(delimited::Body),
+    Delimited(Box<delimited::Body>),
     Libsvm(libsvm::Body),
+    Samples(samples::Samples),
 }
 
 impl Source {
@@ -54,14 +64,40 @@ impl Source {
         wanted: &[String],
     ) -> Result<Self, ReadError> {
         let place = &input.place;
-        let (magic, bytes) = peek(input.open()?, 6).map_err(|error| place.error(error))?;
-        if magic.starts_with(b"PK\x03\x04") {
+        let bytes = input.open_port(options.baud);
+        let (magic, bytes) = match bytes {
+            // A port gives text, though noise may come first.
+            Some(bytes) => (Vec::new(), bytes?),
+            None => peek(input.open()?, 6).map_err(|error| place.error(error))?,
+        };
+        if magic.starts_with(ZIP) {
             return xlsx::open(bytes, place, options, wanted);
         }
         if let Some(kind) = foreign(&magic) {
             return Err(place.error(Cause::Foreign(kind)));
         }
-        let mut lines = Lines::new(bytes, place.clone())?;
+        let open_samples = match &magic {
+            magic if wav::recognises(magic) => wav::open,
+            magic if impulse::is_cbor(magic) => impulse::open_cbor,
+            magic if is_json(magic) => impulse::open_json,
+            _ => return Self::open_text(Lines::new(bytes, place.clone())?, input, options, wanted),
+        };
+        let samples = open_samples(bytes).map_err(|cause| place.error(cause))?;
+        let (header, no_lines) = (samples.header(place), Lines::replay(&[], place.clone()));
+        Ok(Self::new(header, no_lines, Body::Samples(samples)))
+    }
+
+    fn open_text(
+        mut lines: Lines,
+        input: &Input,
+        options: &ReadOptions,
+        wanted: &[String],
+    ) -> Result<Self, ReadError> {
+        lines.is_port = input.is_port();
+        if input.is_live() {
+            let wanted = wanted.to_vec();
+            lines.is_enough = Box::new(move |head| live::shows_form(head, &wanted));
+        }
         let head = lines.head()?;
         let mut source = if arff::recognises(head) {
             arff::open(lines)?
@@ -80,40 +116,49 @@ impl Source {
 
     /// Overwrites `cells` with the next row, unless the file has ended.
     pub fn next(&mut self, cells: &mut Cells) -> Result<bool, ReadError> {
-        while self.lines.next(&mut self.line)? {
+        let (header, line) = (&self.header, &mut self.line);
+        loop {
             let is_row = match &mut self.body {
-                Body::Arff(body) => body.row(&self.line, &self.header, cells),
-                Body::Delimited(body) => body.row(&mut self.line, &mut self.lines, cells),
-                Body::Libsvm(body) => (body.row(&self.line, cells))
-                    .map_err(|cause| self.header.place.at(self.line.number).error(cause)),
+                Body::Samples(body) => return body.row(cells).map_err(|it| header.place.error(it)),
+                _ if !self.lines.next(line)? => return Ok(false),
+                Body::Arff(body) => body.row(line, header, cells),
+                Body::Delimited(body) => body.row(line, &mut self.lines, cells),
+                Body::Libsvm(body) => {
+                    (body.row(line, cells)).map_err(|it| header.place.at(line.number).error(it))
+                }
             };
             if is_row? {
                 return Ok(true);
             }
         }
-        Ok(false)
     }
 
-    /// What the user should know about the rows so far.
-    pub fn notice(&self) -> Option<Notice> {
-        let Body::Libsvm(body) = &self.body else {
-            return None;
+    /// What the user should know about the rows, once they have been read.
+    pub fn row_notices(&self) -> Vec<Notice> {
+        let place = &self.header.place;
+        let message = match &self.body {
+            Body::Delimited(body) => return body.damage.notices(place).collect(),
+            Body::Libsvm(libsvm::Body {
+                unwanted: Some(index),
+                ..
+            }) => format!(
+                "{place}: indices that training never saw, such as {index}, are ignored; check \
+                 that both files count from the same number"
+            ),
+            Body::Samples(body) if body.decoder.is_cut_short() => {
+                format!("{place}: the file ends before its header says; all that it holds is read")
+            }
+            _ => return Vec::new(),
         };
-        let (place, index) = (&self.header.place, body.unwanted?);
-        let message = format!(
-            "{place}: indices that training never saw, such as {index}, are ignored; check that both \
-             files count from the same number"
-        );
-        Some(Notice::new(NoticeKind::Values, message))
+        vec![Notice::new(NoticeKind::Values, message)]
     }
 
-    /// Opens the first of `inputs` with a header that covers them all. LIBSVM files have none of
-    /// their own, and are read through for it.
-    pub fn open_first(inputs: &[Input], options: &ReadOptions) -> Result<Self, ReadError> {
-        let source = Self::open(&inputs[0], options, &options.named_columns())?;
-        if !matches!(source.body, Body::Libsvm(_)) {
-            return Ok(source);
-        }
+    /// The names of the columns that LIBSVM files have between them. They have no header, and are
+    /// read through for it.
+    pub fn libsvm_names<'a>(
+        inputs: impl Iterator<Item = &'a Input>,
+        options: &ReadOptions,
+    ) -> Result<Vec<String>, ReadError> {
         let (mut first, mut last) = libsvm::NO_INDICES;
         for input in inputs {
             let (mut source, mut cells) = (Self::open(input, options, &[])?, Cells::default());
@@ -122,7 +167,19 @@ impl Source {
                 (first, last) = (first.min(body.used.0), last.max(body.used.1));
             }
         }
-        Self::open(&inputs[0], options, &libsvm::names(first..=last))
+        Ok(libsvm::names(first..=last))
+    }
+}
+
+/// The first bytes of a zip archive, which a workbook is too.
+pub(super) const ZIP: &[u8] = b"PK\x03\x04";
+
+pub(super) fn is_json(start: &[u8]) -> bool {
+    let start = start.strip_prefix(b"\xef\xbb\xbf").unwrap_or(start);
+    match start.split_first() {
+        Some((b'{', rest)) => matches!(rest.trim_ascii_start(), [] | [b'"', ..]),
+        Some((b'[', rest)) => matches!(rest.trim_ascii_start(), [] | [b'{' | b']', ..]),
+        _ => false,
     }
 }
 
@@ -135,7 +192,8 @@ fn foreign(magic: &[u8]) -> Option<&'static str> {
         [b'B', b'Z', b'h', _, b'1', b'A'] => "packed with bzip2",
         [b'P', b'A', b'R', b'1', 0x15, ..] => "a Parquet file",
         [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => "UTF-32 text",
-        [b'{', b'"', ..] | [b'[', b'{', ..] | [b'[' | b'{', b'\n' | b'\r', ..] => "JSON",
+        [b'f', b'L', b'a', b'C', ..] | [b'O', b'g', b'g', b'S', 0, ..] => "compressed sound",
+        [b'I', b'D', b'3', 2..=4, ..] => "compressed sound",
         b"<?xml " => "XML",
         _ => return None,
     })

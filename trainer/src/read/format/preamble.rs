@@ -9,6 +9,9 @@ use crate::read::number::{Notation, Value};
 use crate::read::options::HeaderLine;
 use crate::read::word;
 
+/// So many rows below the names may describe the columns.
+const UNIT_ROWS: usize = 3;
+
 pub(super) struct Preamble {
     pub names: Option<Cells>,
     pub first_data: usize,
@@ -125,7 +128,7 @@ pub(super) fn find(rows: &[Cells], header: Option<HeaderLine>, wanted: &[String]
         match &names {
             _ if is_comment(row) && has_no_value => {}
             None if is_title => skipped.push((k, "taken for a title and skipped")),
-            Some(_) if k == after && is_wordy && is_units(row, &pattern) => {
+            Some(_) if k < after + UNIT_ROWS && is_wordy && is_units(row, &pattern) => {
                 skipped.push((k, "taken for the columns' units and skipped"));
             }
             _ => break,

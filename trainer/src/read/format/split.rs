@@ -115,8 +115,8 @@ fn unquote(
 /// The cells of one line, unless it cannot be split.
 pub(super) fn split_line(text: &str, separator: char) -> Option<Cells> {
     let mut line = Line {
-        number: 0,
         text: text.into(),
+        ..Line::default()
     };
     let (mut no_more, mut cells) = (Lines::replay(&[], Place::file("")), Cells::default());
     split(&mut line, &mut no_more, separator, &mut cells).ok()?;

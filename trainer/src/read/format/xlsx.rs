@@ -5,6 +5,8 @@ use std::fmt::Write;
 use std::io::{self, Cursor, Read};
 
 use calamine::{DataRef, DataType, Reader, SheetType, SheetVisible, Xlsx};
+use jiff::SignedDuration;
+use jiff::civil::DateTime;
 
 use super::Source;
 use super::delimited::{self, Origin};
@@ -209,9 +211,16 @@ fn spell(value: &DataRef, notation: Notation, text: &mut String) -> std::fmt::Re
             text.write_str(word)
         }
         DataRef::DateTime(date) if date.is_datetime() && (0.0..DAYS).contains(&date.as_f64()) => {
+            // The library rounds to milliseconds, and a serial number holds microseconds.
             let (year, month, day, hour, minute, second, milli) = date.to_ymd_hms_milli();
-            write!(text, "{year:04}-{month:02}-{day:02}T")?;
-            write!(text, "{hour:02}:{minute:02}:{second:02}.{milli:03}")
+            let millis = date.as_f64().fract() * 86_400e3;
+            let micros = i64::from(milli) * 1000 + ((millis - millis.round()) * 1e3).round() as i64;
+            let whole = format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}");
+            let exact = |it: DateTime| it.saturating_add(SignedDuration::from_micros(micros));
+            match whole.parse().map(exact) {
+                Ok(exact) => write!(text, "{exact}"),
+                Err(_) => text.write_str(&whole),
+            }
         }
         DataRef::DateTime(days) => text.write_str(&number(days.as_f64() * 86_400.0)),
     }

@@ -1,7 +1,7 @@
 //! Reading for a model that exists.
 
 use super::{Folder, labels, read, says};
-use crate::read::{Contents, HeaderLine, ReadError, ReadOptions, Rows};
+use crate::read::{Contents, HeaderLine, Purpose, ReadError, ReadOptions, Rows};
 
 const TRAINING: &str = "x,m,door,leak\n1.5,idle,yes,1\n2,run,no,0\n3,run,no,0\n";
 
@@ -16,6 +16,7 @@ fn stream(
     let mut rows = Rows::open(
         &[folder.save("new", text)],
         &schema,
+        Purpose::Tagging,
         options,
         Some(fills.into()),
     )?;

@@ -17,6 +17,7 @@ fn log(labels: &str, value: impl Fn(usize) -> f32) -> Table {
         labelled: labels.iter().map(|&label| label != b'?').collect(),
         groups: None,
         times: None,
+        timebase: Default::default(),
         starts: vec![0],
         places: vec![(0, Place::file("log").at(0))],
         origins: Default::default(),
@@ -145,7 +146,7 @@ fn a_stated_rate_must_fit_the_clock_in_some_unit() {
 fn a_log_at_another_rate_than_the_plan_is_refused() {
     let at = |rate: f64| timed((0..200).map(|t| f64::from(t) / rate));
     let plan = windows(at(100.0), &WindowOptions::new(10)).plan;
-    let read = |rate| Cut::by_plan(&at(rate).into_recordings(), &plan).err();
+    let read = |rate| Cut::by_plan(&at(rate).into_recordings(), &Default::default(), &plan).err();
     assert_eq!(read(101.0), None);
     for rate in [10.0, 50.0, 90.0, 110.0, 1000.0] {
         let refusal = read(rate.into());
@@ -179,7 +180,7 @@ fn short_recordings(rows: u32, clock: impl Fn(u32) -> f64) -> Table {
 fn recordings_too_short_to_show_a_rate_show_it_together() {
     let at = |rate: f64| short_recordings(8, |row| f64::from(row) / rate);
     let plan = windows(at(10.0), &WindowOptions::new(8)).plan;
-    let read = |log: Table| Cut::by_plan(&log.into_recordings(), &plan).err();
+    let read = |log: Table| Cut::by_plan(&log.into_recordings(), &Default::default(), &plan).err();
     for rate in [7.1, 9.0, 11.0, 14.3] {
         let refusal = read(at(rate.into()));
         assert!(matches!(refusal, Some(WindowError::OtherRate { found, .. }) if found == rate));
@@ -231,6 +232,7 @@ fn the_recording_at_another_rate_is_the_one_that_is_named() {
             place,
             found,
             usual,
+            ..
         }) = cut(log, &options)
         else {
             panic!("recording {odd} is not refused for its rate");

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use aid_trainer::dataset::{DataError, DataOptions, Dataset};
-use aid_trainer::read::{BlankLabel, Decimal, HeaderLine, LabelColumns, ReadOptions};
+use aid_trainer::read::{
+    BlankLabel, Decimal, HeaderLine, LabelColumns, LabelRule, PathPattern, ReadOptions, TimeUnit,
+};
 use aid_trainer::window::WindowError;
 
 use super::parse::choice;
@@ -15,8 +17,8 @@ use crate::console;
 #[command(next_help_heading = "Data", about = None, long_about = None)]
 pub struct DataFlags {
     /// The label columns: `a,b,c`, `first:N` or `last:N`. An ARFF file needs none if it has `-C`
-    /// or a label XML
-    #[arg(long, value_name = "COLUMNS", conflicts_with_all = ["labels_xml", "tags"])]
+    /// or a label XML. With no label flag, a file's folder or its export gives its label
+    #[arg(long, value_name = "COLUMNS", conflicts_with = "labels_xml")]
     labels: Option<LabelColumns>,
 
     /// Mulan's list of labels. x.xml is found by itself beside x.arff, x-train.arff or x-test.arff
@@ -26,6 +28,19 @@ pub struct DataFlags {
     /// One column that lists each row's labels
     #[arg(long, value_name = "COLUMN")]
     tags: Option<String>,
+
+    /// Make a column of each {name} in this pattern, from each file's path: '{kind}/{person}_*.wav'
+    #[arg(long, value_name = "PATTERN")]
+    path: Option<PathPattern>,
+
+    /// Labels as spans of time: from Audacity, Raven, DCASE, Label Studio, or a table of start, end
+    /// and label
+    #[arg(long, value_name = "FILE|FOLDER")]
+    pub intervals: Option<PathBuf>,
+
+    /// A label from a reference measurement, also with <. May be repeated
+    #[arg(long, value_name = "NAME=[FILE:]COLUMN>VALUE")]
+    label_when: Vec<LabelRule>,
 
     /// Columns that are no features
     #[arg(long, value_name = "COLUMNS", value_parser = names)]
@@ -47,7 +62,7 @@ pub struct DataFlags {
     #[arg(long, value_name = "COLUMN")]
     recording: Option<String>,
 
-    /// The clock: numbers or ISO dates. Without groups, folds are blocks of time
+    /// The clock: numbers, dates or times of day. Without groups, folds are blocks of time
     #[arg(long, value_name = "COLUMN")]
     time: Option<String>,
 
@@ -90,9 +105,33 @@ pub struct FormatFlags {
     #[arg(value_parser = choice([("unknown", BlankLabel::Unknown), ("no", BlankLabel::No)]))]
     blank_label: Option<BlankLabel>,
 
+    /// What the clock's numbers count
+    #[arg(long, value_name = "UNIT", value_parser = choice(TIME_UNITS))]
+    time_unit: Option<TimeUnit>,
+
+    /// How the clock's dates are written, as for strptime: '%d/%m/%Y %H:%M:%S%.f'
+    #[arg(long, value_name = "PATTERN")]
+    time_format: Option<String>,
+
     /// Leave out damaged lines in mid-file, and count them
     #[arg(long)]
     skip_bad_lines: bool,
+}
+
+const TIME_UNITS: [(&str, TimeUnit); 4] = [
+    ("s", TimeUnit::Seconds),
+    ("ms", TimeUnit::Milliseconds),
+    ("us", TimeUnit::Microseconds),
+    ("ns", TimeUnit::Nanoseconds),
+];
+
+/// How a serial port is set up.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct PortFlags {
+    /// The speed of a serial port [default: 115200]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub baud: Option<u32>,
 }
 
 impl DataFlags {
@@ -112,6 +151,10 @@ impl DataFlags {
         options.labels = self.labels.clone();
         options.labels_xml = self.labels_xml.clone();
         options.tags = self.tags.clone();
+        options.path = self.path.clone();
+        options.intervals = self.intervals.clone();
+        options.rate = self.window.options().and_then(|window| window.rate);
+        options.label_when = self.label_when.clone();
         options.ignore = all(&self.ignore);
         options.numbers = all(&self.numbers);
         options.categories = all(&self.categories);
@@ -147,16 +190,18 @@ impl FormatFlags {
         options.sheet = self.sheet.clone();
         options.tag_separator = self.tag_separator;
         options.blank_label = self.blank_label;
+        options.time_unit = self.time_unit;
+        options.time_format = self.time_format.clone();
         options.skip_bad_lines = self.skip_bad_lines;
         options
     }
 }
 
 #[derive(Clone)]
-struct Names(Vec<String>);
+pub struct Names(pub Vec<String>);
 
 /// A list as `--labels` takes it, in which a name with a comma stands in double quotes.
-fn names(text: &str) -> Result<Names, &'static str> {
+pub fn names(text: &str) -> Result<Names, &'static str> {
     match text.parse() {
         Ok(LabelColumns::Named(names)) => Ok(Names(names)),
         _ => Err("expected names such as `a,b,c`"),

@@ -1,7 +1,8 @@
 //! The flags that say how to cut a log into windows.
 
+use std::time::Duration;
+
 use aid_trainer::window::{Bands, FaultKind, Feature, Labelling, WindowOptions};
-use clap::value_parser;
 
 use super::parse::{above_zero, choice};
 use crate::advice;
@@ -9,13 +10,18 @@ use crate::advice;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Windows over a sensor log", about = None, long_about = None)]
 pub struct WindowFlags {
-    /// Rows are samples, and an example is N of them
-    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..))]
-    window: Option<u16>,
+    /// Rows are samples, and an example is N of them, or those of a time such as 2s
+    #[arg(long, value_name = "N", value_parser = extent::<{ u16::MAX as usize }>)]
+    window: Option<Extent>,
 
-    /// Start a window every N samples [default: the window]
-    #[arg(long, value_name = "N", requires = "window", value_parser = value_parser!(u32).range(1..))]
-    stride: Option<u32>,
+    /// Start a window every N samples, or after a time such as 250ms [default: the window]
+    #[arg(long, value_name = "N", requires = "window", value_parser = extent::<{ u32::MAX as usize }>)]
+    stride: Option<Extent>,
+
+    /// Pad a recording that is shorter than a window with its last sample. Always so where a
+    /// file's path or export labels it
+    #[arg(long, requires = "window")]
+    clips: bool,
 
     /// Which rows must have a label for their window to have it; `steady` leaves out windows
     /// whose labels change [default: majority]
@@ -48,11 +54,12 @@ pub struct WindowFlags {
     #[arg(requires = "window", allow_hyphen_values = true)]
     zero_level: Vec<f32>,
 
-    /// Samples a second [default: from --time, read as seconds]
+    /// Samples a second [default: from --time, or from the file]
     #[arg(long, value_name = "HZ", requires = "window", value_parser = above_zero())]
     rate: Option<f32>,
 
-    /// The longest step of --time that is no gap, in its own unit [default: 1.5 usual steps]
+    /// The longest step of --time that is no gap, in its own unit [default: 1.5 usual steps, or
+    /// what jitter explains]
     #[arg(long, value_name = "STEP", requires = "window", value_parser = above_zero())]
     max_step: Option<f32>,
 
@@ -81,8 +88,17 @@ const FAULTS: [(&str, FaultKind); 3] = [
 impl WindowFlags {
     /// `None` without `--window`.
     pub fn options(&self) -> Option<WindowOptions> {
-        let mut options = WindowOptions::new(self.window?.into());
-        options.stride = self.stride.map(|stride| stride as usize);
+        let mut options = WindowOptions::new(0);
+        match self.window? {
+            Extent::Samples(length) => options.length = length,
+            Extent::Time(time) => options.duration = Some(time),
+        }
+        match self.stride {
+            Some(Extent::Samples(stride)) => options.stride = Some(stride),
+            Some(Extent::Time(time)) => options.stride_duration = Some(time),
+            None => {}
+        }
+        options.clips = self.clips;
         options.labelling = self.window_labels.unwrap_or_default();
         options.features = self.features.clone();
         options.segments = self.segments;
@@ -98,6 +114,7 @@ impl WindowFlags {
     /// The usage error for a `WindowError::Options`, with the given flags that can cause one.
     pub fn misuse(&self, message: &str) -> anyhow::Error {
         let given = [
+            matches!(self.window, Some(Extent::Time(_))).then_some("--window, --rate, --time"),
             self.stride.map(|_| "--stride"),
             self.features.is_some().then_some("--features"),
             self.segments.map(|_| "--segments"),
@@ -111,6 +128,30 @@ impl WindowFlags {
             given.into_iter().flatten().map(String::from),
         ))
     }
+}
+
+/// A length in a log.
+#[derive(Clone, Copy)]
+enum Extent {
+    Samples(usize),
+    Time(Duration),
+}
+
+fn extent<const MOST: usize>(text: &str) -> Result<Extent, String> {
+    const UNITS: [(&str, f64); 5] = [
+        ("us", 1e-6),
+        ("ms", 1e-3),
+        ("s", 1.0),
+        ("min", 60.0),
+        ("h", 3600.0),
+    ];
+    let time = UNITS.into_iter().find_map(|(unit, seconds)| {
+        let count: f64 = text.strip_suffix(unit)?.trim().parse().ok()?;
+        Duration::try_from_secs_f64(count * seconds).ok()
+    });
+    let samples = text.parse().ok().filter(|count| (1..=MOST).contains(count));
+    (samples.map(Extent::Samples).or(time.map(Extent::Time)))
+        .ok_or_else(|| format!("expected 1 to {MOST} samples, or a time such as 2s, 250ms or 5min"))
 }
 
 fn debounce(text: &str) -> Result<(u8, u8), &'static str> {

@@ -16,6 +16,8 @@ struct Overview {
     features: usize,
     labels: Vec<String>,
     positives: Vec<usize>,
+    channels: Vec<String>,
+    rate: Option<f32>,
     summary: Option<Summary>,
 }
 
@@ -38,6 +40,8 @@ fn rows(args: &Args) -> anyhow::Result<Overview> {
         features: summary.schema.inputs().len(),
         labels: summary.schema.labels.clone(),
         positives: summary.positives.clone(),
+        channels: summary.schema.inputs(),
+        rate: summary.rate,
         summary: Some(summary),
     })
 }
@@ -51,6 +55,8 @@ fn windows(args: &Args) -> anyhow::Result<Overview> {
         features: dataset.feature_names().len(),
         labels: dataset.schema().labels.clone(),
         positives: dataset.positives(),
+        channels: dataset.schema().inputs(),
+        rate: dataset.rate(),
         summary: None,
     };
     drop(dataset);
@@ -81,10 +87,13 @@ fn as_json(data: &Overview) -> serde_json::Value {
         "features": data.features,
         "labels": data.labels,
         "positives": data.positives,
+        "rate": data.rate.and_then(|rate| rate.to_string().parse::<f64>().ok()),
+        "channels": data.channels,
     });
     if let Some(summary) = &data.summary {
         object["rows"] = json!(summary.rows);
         object["unlabelled"] = json!(summary.unlabelled);
+        object["recordings"] = json!(summary.recordings);
         object["groups"] = json!(summary.groups);
         object["columns"] = summary.columns.iter().map(column).collect();
     }
@@ -97,6 +106,10 @@ fn write(out: &mut impl Write, data: &Overview, length: Length) -> io::Result<()
     let unlabelled = summary.map(|it| it.unlabelled).filter(|&n| n > 0);
     let counts = [
         ("rows", rows),
+        (
+            "recordings",
+            summary.map(|it| it.recordings).filter(|&n| n > 1),
+        ),
         ("groups", summary.and_then(|it| it.groups)),
         ("examples", Some(data.examples)),
         ("unlabelled rows", unlabelled),
@@ -104,6 +117,7 @@ fn write(out: &mut impl Write, data: &Overview, length: Length) -> io::Result<()
         ("labels", Some(data.labels.len())),
     ];
     let mut facts = Vec::from_iter(summary.map(|it| ("format", it.format.clone())));
+    facts.extend(data.rate.map(|rate| ("rate", format!("{rate} Hz"))));
     for (name, count) in counts {
         facts.extend(count.map(|count| (name, count.to_string())));
     }

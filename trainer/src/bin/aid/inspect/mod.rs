@@ -3,6 +3,7 @@
 mod data;
 mod grid;
 mod model;
+mod spans;
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -16,16 +17,17 @@ use crate::console;
 use crate::flags::data::DataFlags;
 use crate::flags::usage;
 
-/// Show how a data file is read, or what a model holds
+/// Show how data or a file of spans is read, or what a model holds
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   aid inspect log.csv
   aid inspect log.csv --labels leak,overheat --group run --window 60
+  aid inspect --intervals labels.txt
   aid inspect model.aid --json")]
 pub struct Args {
     /// A model, or data: files, a folder, or `-` for standard input
-    #[arg(value_name = "FILE", required = true)]
+    #[arg(value_name = "FILE", required_unless_present = "intervals")]
     files: Vec<PathBuf>,
 
     /// Print one JSON object
@@ -46,8 +48,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     } else {
         Length::Short
     };
-    let model = match &args.files[..] {
-        [path] if is_model(path) => Model::open(path)?,
+    let model = match (&args.files[..], &args.data.intervals) {
+        ([], Some(path)) => return spans::run(path, &args, length),
+        ([path], _) if is_model(path) => Model::open(path)?,
         _ => return data::run(&args, length),
     };
     if args.data.window.options().is_some() {

@@ -4,7 +4,7 @@ mod csv;
 mod json;
 
 use std::io::{self, BufWriter, StdoutLock, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use aid_runtime::stream::Event;
 use aid_trainer::dataset::{Example, Examples};
@@ -13,7 +13,7 @@ use aid_trainer::window::WindowInfo;
 use serde::Serialize;
 
 use crate::console;
-use crate::flags::data::FormatFlags;
+use crate::flags::data::{FormatFlags, PortFlags};
 use crate::flags::parse::above_zero;
 use crate::flags::usage;
 
@@ -23,19 +23,21 @@ const CONTRIBUTIONS: usize = 3;
 /// Tag each row of a table, or each window of a log
 ///
 /// Columns are matched with the model's by name, and label columns are not needed. The data is
-/// streamed, so it may be of any length.
+/// streamed, so it may be of any length. From a serial port, a pipe or a FIFO, each tag comes out as
+/// its window ends.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   aid predict model.aid new.csv > tags.csv
   aid predict model.aid new.csv --scores --format json
   aid predict model.aid new.csv --explain
-  aid predict rig.aid log.csv.gz --events")]
+  aid predict rig.aid log.csv.gz --events
+  aid predict rig.aid /dev/ttyACM0")]
 pub struct Args {
     /// The model file
     model: PathBuf,
 
-    /// Data files, folders of them, or `-` for standard input
+    /// Data files, folders of them, a serial port, or `-` for standard input
     #[arg(required = true)]
     data: Vec<PathBuf>,
 
@@ -71,6 +73,8 @@ pub struct Args {
     #[arg(long, value_name = "HZ", value_parser = above_zero())]
     rate: Option<f32>,
 
+    #[command(flatten)]
+    port: PortFlags,
     #[command(flatten)]
     file_format: FormatFlags,
 }
@@ -201,7 +205,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     let mut options = args.file_format.options();
     (options.group, options.time) = (args.group, args.time);
-    options.recording = args.recording;
+    (options.recording, options.baud) = (args.recording, args.port.baud);
     let mut examples = Examples::open(&model, &args.data, &options)?;
     if let Some(rate) = args.rate {
         examples = examples.at_rate(rate)?;
@@ -210,14 +214,14 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         examples = examples.explained(CONTRIBUTIONS);
     }
     let group = options.group.as_deref().or(schema.group.as_deref());
-    let time = options.time.as_deref().or(schema.time.as_deref());
+    let time = examples.time_column().map(String::from);
     let recording = options.recording.as_deref().or(schema.recording.as_deref());
     let listing = Listing {
         labels: &schema.labels,
         channels: reads_log.then(|| schema.inputs()),
         group: examples.has_groups().then(|| group.unwrap_or("file")),
         recording: recording.filter(|_| examples.has_recordings()),
-        time: time.filter(|_| examples.has_times()),
+        time: time.as_deref(),
         explained_by: args.explain.then(|| examples.feature_names()),
         scores: args.scores,
         events: args.events,
@@ -228,8 +232,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         Format::Json => &mut json::Json::new(&listing),
     };
 
-    // A log on standard input may come from a live sensor, whose tags should not wait in a buffer.
-    let is_live = reads_log && args.data.iter().any(|path| path == Path::new("-"));
+    let is_live = examples.is_live();
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     // Data that is refused at its start leaves the output empty.
     let mut begun = false;

@@ -1,0 +1,288 @@
+//! Estimates a log's rate from its clock, and tells its gaps from its jitter.
+
+/// How far a measured rate may be from the model's. Cheap oscillators are good to a few percent.
+const TOLERANCE: f64 = 0.05;
+
+/// A step this many times the usual one has lost a sample.
+pub(super) const GAP: f64 = 1.5;
+
+/// A stamp may be so many usual steps earlier than the one before it, as when two change places.
+const BACKWARD: f64 = 1.25;
+
+/// A link that delivers more samples at once cannot be told from a logger that sleeps in between.
+const LONGEST_BURST: usize = 64;
+
+/// A serial link and its computer may hold a line back for so many seconds.
+const LATENCY: f64 = 0.5;
+
+/// The seconds in each unit that a clock may count. The last is a spreadsheet's day.
+const UNITS: [f64; 5] = [1.0, 1e-3, 1e-6, 1e-9, 86_400.0];
+
+/// Whether two rates or two steps count as the same.
+pub(crate) fn agree(a: f64, b: f64) -> bool {
+    (a - b).abs() <= TOLERANCE * b
+}
+
+/// The unit in which a clock with this mean step has this rate, if there is one.
+pub(crate) fn unit_at(rate: f32, step: f64) -> Option<f64> {
+    UNITS
+        .into_iter()
+        .find(|unit| agree(1.0 / (unit * step), rate.into()))
+}
+
+/// A whole rate as it is, and any other to three digits, so that jitter does not give each
+/// training of one sensor another schema.
+pub(crate) fn tidy(rate: f64) -> f32 {
+    if (rate - rate.round()).abs() <= rate * 1e-6 {
+        return rate.round() as f32;
+    }
+    format!("{rate:.2e}").parse().unwrap_or(rate as f32)
+}
+
+/// The median step forward. A clock coarser than the samples also has steps of zero.
+pub(crate) fn tick(steps: impl Iterator<Item = f64>) -> Option<f64> {
+    quantile(steps.filter(|&step| step > 0.0), 0.5)
+}
+
+pub(crate) fn quantile(values: impl Iterator<Item = f64>, share: f64) -> Option<f64> {
+    let mut values = Vec::from_iter(values);
+    let rank = (values.len().checked_sub(1)? as f64 * share) as usize;
+    Some(*values.select_nth_unstable_by(rank, f64::total_cmp).1)
+}
+
+/// Whether a step back in time is only a late stamp, and not a clock that has started again.
+pub(crate) fn is_out_of_order(before: f64, step: f64, usual: f64) -> bool {
+    before > 0.0 && step >= -BACKWARD * usual
+}
+
+/// What a file says of its clock, beside the times.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Timebase {
+    /// The seconds in one unit of the times, if something has shown it.
+    pub unit: Option<f64>,
+    /// In Hz, if the format states it.
+    pub rate: Option<f64>,
+    /// Whether the times say when the samples arrived, and not when they were taken.
+    pub is_arrival: bool,
+}
+
+/// Some steps of a clock, without those that are gaps by their own measure.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Pace {
+    /// The longest of them.
+    pub longest: f64,
+    pub elapsed: f64,
+    pub count: f64,
+}
+
+impl Pace {
+    pub fn of(steps: &[f64], max_step: f64) -> Option<Self> {
+        let tick = tick(steps.iter().copied())?;
+        let (mut pace, mut before) = (Self::default(), 0.0);
+        for &step in steps {
+            if step <= max_step.max(GAP * tick)
+                && (step >= 0.0 || is_out_of_order(before, step, tick))
+            {
+                pace.add(Self {
+                    longest: step,
+                    elapsed: step,
+                    count: 1.0,
+                });
+            }
+            before = step;
+        }
+        Some(pace).filter(|pace| pace.elapsed > 0.0)
+    }
+
+    pub fn add(&mut self, other: Self) {
+        self.longest = self.longest.max(other.longest);
+        self.elapsed += other.elapsed;
+        self.count += other.count;
+    }
+
+    pub fn step(&self) -> f64 {
+        self.elapsed / self.count
+    }
+
+    /// Whether the steps may be of the `expected` length, if they come from so many `spans`. Either
+    /// end of each span may be off by a step, so a few steps prove nothing.
+    pub fn fits(&self, expected: f64, spans: f64) -> bool {
+        let ends = 2.0 * self.longest.max(expected) * spans.sqrt();
+        (self.elapsed - self.count * expected).abs() <= TOLERANCE * self.count * expected + ends
+    }
+}
+
+/// A recording's steps from its first tick to its last, where the clock is coarser than the
+/// samples. The samples outside those took a time that the clock does not show.
+pub(crate) fn whole_ticks(steps: &[f64]) -> &[f64] {
+    if !steps.contains(&0.0) {
+        return steps;
+    }
+    let ticks = |&step: &f64| step != 0.0;
+    match (steps.iter().position(ticks), steps.iter().rposition(ticks)) {
+        (Some(first), Some(last)) => &steps[first + 1..last + 1],
+        _ => &[],
+    }
+}
+
+/// What the user has said that bears on a clock.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Hints {
+    pub rate: Option<f32>,
+    pub max_step: Option<f32>,
+    pub window: Option<usize>,
+}
+
+/// What a clock shows. Steps are in its own unit.
+#[derive(Clone, Copy)]
+pub(crate) struct Measured {
+    /// In Hz, with a clock of no known unit taken for seconds.
+    pub rate: f32,
+    /// The mean.
+    pub step: f64,
+    /// The longest that is no gap.
+    pub max_step: f64,
+    /// The samples that arrive at once, if they come in bursts.
+    pub burst: Option<usize>,
+}
+
+/// The steps of a log's clock that tell of its rate.
+pub(crate) struct Steps(Vec<f64>);
+
+impl Steps {
+    /// From the times of each recording. `None` if none has two.
+    pub fn of<'a>(recordings: impl Iterator<Item = &'a [f64]>) -> Option<Self> {
+        let mut telling: Option<Vec<_>> = None;
+        for times in recordings.filter(|times| times.len() > 1) {
+            let steps = Vec::from_iter(times.windows(2).map(|pair| pair[1] - pair[0]));
+            telling
+                .get_or_insert_default()
+                .extend_from_slice(whole_ticks(&steps));
+        }
+        telling.map(Self)
+    }
+
+    /// `None` if the clock never moves forward.
+    pub fn measure(&self, hints: Hints, timebase: Timebase) -> Option<Measured> {
+        let (tick, unit) = (tick(self.0.iter().copied())?, timebase.unit.unwrap_or(1.0));
+        let (mut max_step, mut burst) = (GAP * tick, None);
+        if let Some(allowed) = hints.max_step {
+            max_step = allowed.into();
+        } else if timebase.is_arrival {
+            max_step = self.with_delays(max_step.max(LATENCY / unit));
+        } else if self.0.iter().any(|&step| step > max_step) {
+            let bursts = self.bursts(tick, hints);
+            let limits = [
+                self.jitter(tick),
+                self.rounding(tick),
+                bursts.map(|it| it.0),
+            ];
+            max_step = self.with_delays(limits.into_iter().flatten().fold(max_step, f64::max));
+            burst = bursts.map(|it| it.1);
+        }
+        let step = Pace::of(&self.at_usual_pace(max_step), max_step)?.step();
+        let measured = 1.0 / (step * unit);
+        let stated = timebase.rate.filter(|&stated| agree(stated, measured));
+        let rate = stated.map_or_else(|| tidy(measured), |stated| stated as f32);
+        Some(Measured {
+            rate,
+            step,
+            max_step,
+            burst,
+        })
+    }
+
+    fn parts(&self) -> impl Iterator<Item = &[f64]> {
+        const PARTS: usize = 31;
+        self.0.chunks(self.0.len().div_ceil(PARTS).max(1))
+    }
+
+    /// The steps without the parts that are at another pace than most are, such as a buffer that is
+    /// emptied at the start.
+    fn at_usual_pace(&self, max_step: f64) -> Vec<f64> {
+        let paces = Vec::from_iter(self.parts().map(|part| Pace::of(part, max_step)));
+        let mut all = Pace::default();
+        paces.iter().flatten().for_each(|&pace| all.add(pace));
+        let usual = quantile(paces.iter().flatten().map(Pace::step), 0.5).unwrap_or(0.0);
+        // A part may lie within one burst, or between two ticks.
+        let longest = all.longest.min(max_step);
+        let is_usual =
+            |pace: &Option<Pace>| pace.is_none_or(|pace| Pace { longest, ..pace }.fits(usual, 1.0));
+        let kept = self.parts().zip(&paces).filter(|(_, pace)| is_usual(pace));
+        kept.flat_map(|(part, _)| part).copied().collect()
+    }
+
+    /// The longest step that jitter explains. Unlike lost samples, it also makes short steps.
+    fn jitter(&self, tick: f64) -> Option<f64> {
+        let short = self.0.iter().filter(|&&step| step < 0.75 * tick).count();
+        let peaks = self
+            .0
+            .chunks(32)
+            .map(|block| block.iter().copied().fold(0.0, f64::max));
+        let habit = quantile(peaks, 0.5).filter(|&habit| habit <= 4.0 * tick)?;
+        (short * 20 >= self.0.len()).then_some(GAP * habit)
+    }
+
+    /// The longest step of a clock that ticks a little faster than the sensor, and so takes a double
+    /// step at even distances: 800 Hz in milliseconds is 1, 1, 1, 2.
+    fn rounding(&self, tick: f64) -> Option<f64> {
+        let is_double = |&at: &usize| (self.0[at] / tick - 2.0).abs() < 0.1;
+        let doubles = Vec::from_iter((0..self.0.len()).filter(is_double));
+        let distances = || doubles.windows(2).map(|pair| (pair[1] - pair[0]) as f64);
+        let usual = quantile(distances(), 0.5)?;
+        let even = distances()
+            .filter(|it| (it - usual).abs() <= 1.0 + usual / 10.0)
+            .count();
+        let is_throughout = 2.0 * usual * even as f64 >= self.0.len() as f64;
+        let is_even = even >= 3 && even * 5 >= distances().count() * 4;
+        (is_even && is_throughout).then_some((1.0 + GAP) * tick)
+    }
+
+    /// The longest step between bursts, and the samples in one, if a link delivers evenly taken
+    /// samples so. A logger that sleeps looks the same, so this takes a stated rate that agrees, or
+    /// short bursts in which no window would fit.
+    fn bursts(&self, tick: f64, hints: Hints) -> Option<(f64, usize)> {
+        let blocks = self.0.chunks(4 * LONGEST_BURST);
+        let mean = quantile(
+            blocks.map(|it| it.iter().sum::<f64>() / it.len() as f64),
+            0.5,
+        )?;
+        let waits = || {
+            self.0
+                .iter()
+                .copied()
+                .filter(|&step| step > mean.max(GAP * tick))
+        };
+        let (short, long) = (quantile(waits(), 0.1)?, quantile(waits(), 0.9)?);
+        let (max_step, samples) = (GAP * long, (self.0.len() + 1) / waits().count());
+        let is_delivery = match hints.rate {
+            Some(rate) => unit_at(rate, Pace::of(&self.0, max_step)?.step()).is_some(),
+            None => samples <= LONGEST_BURST && hints.window.is_none_or(|it| it > samples),
+        };
+        let is_regular = mean > GAP * tick && long <= 3.0 * short && waits().count() >= 8;
+        (is_delivery && is_regular).then_some((max_step, samples))
+    }
+
+    /// `max_step`, or the longest step after which the clock catches up: a delay, and no loss.
+    fn with_delays(&self, max_step: f64) -> f64 {
+        const LONGEST_CATCH_UP: usize = 4096;
+        let usual = Pace::of(&self.0, max_step).map_or(max_step, |pace| pace.step());
+        let is_caught_up = |&(at, &step): &(usize, &f64)| {
+            let span = ((4.0 * step / usual) as usize).min(LONGEST_CATCH_UP);
+            let after = self.0[at + 1..].iter().take(span);
+            let mut after = after.take_while(|&&it| (-BACKWARD * usual..=max_step).contains(&it));
+            let mut lag = step - usual;
+            after.any(|later| {
+                lag += later - usual;
+                lag < step / 5.0
+            })
+        };
+        let long = self
+            .0
+            .iter()
+            .enumerate()
+            .filter(|&(_, &step)| step > max_step);
+        long.filter(is_caught_up)
+            .fold(max_step, |limit, (_, step)| limit.max(1.01 * step))
+    }
+}

@@ -1,0 +1,50 @@
+//! When the first lines of a live stream show enough of its form.
+
+use crate::read::lines::Line;
+
+/// Whether the last line is a row of data: as wide as a line with `wanted` names, or like the
+/// rows of numbers before it.
+pub(super) fn shows_form(head: &[Line], wanted: &[String]) -> bool {
+    let Some((last, earlier)) = head.split_last() else {
+        return false;
+    };
+    let names_columns = |line: &Line| {
+        let mut own = cells(line);
+        separators(line) == separators(last) && own.any(|cell| wanted.iter().any(|it| it == cell))
+            || line.text.trim().eq_ignore_ascii_case("@data")
+    };
+    if numbers(last).0 > 0 && earlier.iter().any(names_columns) {
+        return true;
+    }
+    let is_row = |line: &&Line| {
+        let (numbers, all) = numbers(line);
+        2 * numbers > all
+    };
+    match Vec::from_iter(head.iter().rev().take_while(is_row).take(3))[..] {
+        [a, b] => numbers(a) == numbers(b),
+        ref rows => rows.len() == 3,
+    }
+}
+
+const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
+
+fn separators(line: &Line) -> usize {
+    line.text.matches(SEPARATORS).count()
+}
+
+fn cells(line: &Line) -> impl Iterator<Item = &str> {
+    let cells = line.text.split(SEPARATORS).chain(line.text.split(' '));
+    cells.map(|cell| cell.trim_matches([' ', '"']))
+}
+
+/// How many of a line's words are numbers, and how many words it has. A name before a value, as in
+/// `temp: 20.5`, does not count.
+fn numbers(line: &Line) -> (usize, usize) {
+    let words = line.text.split(|c| c == ' ' || SEPARATORS.contains(&c));
+    let values = words.filter_map(|word| word.rsplit([':', '=']).next());
+    let values = values.filter(|value| !matches!(*value, "" | "->"));
+    values.fold((0, 0), |(numbers, all), value| {
+        let is_number = value.trim_matches('"').parse::<f64>().is_ok();
+        (numbers + usize::from(is_number), all + 1)
+    })
+}

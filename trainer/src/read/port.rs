@@ -1,0 +1,70 @@
+//! Serial ports.
+
+use std::io::{self, ErrorKind, Read};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use serial2::SerialPort;
+
+const USUAL_BAUD: u32 = 115_200;
+
+/// How long a read waits before it looks at the request to stop.
+const PATIENCE: Duration = Duration::from_millis(50);
+
+/// Goes by the name, as even opening a port may reset the board behind it.
+pub(super) fn is_port(path: &Path) -> bool {
+    if cfg!(windows) {
+        let name = path.to_string_lossy().to_uppercase();
+        let number = name.trim_start_matches(r"\\.\").strip_prefix("COM");
+        return number.is_some_and(|number| number.parse::<u16>().is_ok());
+    }
+    // These lead to the user's own terminal.
+    let is_own = ["/dev/stdin", "/dev/fd", "/dev/tty"].map(|own| path.starts_with(own));
+    let device = path.canonicalize().unwrap_or_default();
+    let kinds = ["/dev/tty", "/dev/cu.", "/dev/pts/", "/dev/rfcomm"];
+    !is_own.contains(&true)
+        && kinds
+            .iter()
+            .any(|it| device.to_string_lossy().starts_with(it))
+}
+
+/// A stream that ends when the cable is pulled, or when it is asked to stop.
+pub(super) struct Port {
+    port: SerialPort,
+    stop: Arc<AtomicBool>,
+    /// When the request to stop was first seen.
+    stopping: Option<Instant>,
+}
+
+impl Port {
+    pub fn open(path: &Path, baud: Option<u32>, stop: Arc<AtomicBool>) -> io::Result<Self> {
+        let mut port = SerialPort::open(path, baud.unwrap_or(USUAL_BAUD))?;
+        port.set_read_timeout(PATIENCE)?;
+        // Boards with native USB send nothing until this is set. A pseudo-terminal has no such line.
+        let _ = port.set_dtr(true);
+        Ok(Self {
+            port,
+            stop,
+            stopping: None,
+        })
+    }
+}
+
+impl Read for Port {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        // What had arrived by the request to stop is still read.
+        while self.stopping.is_none_or(|since| since.elapsed() < PATIENCE) {
+            if self.stop.load(Ordering::Relaxed) {
+                self.stopping.get_or_insert_with(Instant::now);
+            }
+            match self.port.read(buffer) {
+                Err(e) if matches!(e.kind(), ErrorKind::TimedOut | ErrorKind::Interrupted) => {}
+                // Each system has its own error for a device that is gone.
+                outcome => return Ok(outcome.unwrap_or(0)),
+            }
+        }
+        Ok(0)
+    }
+}
