@@ -377,7 +377,7 @@ fn a_clock_of_whole_seconds_gives_the_true_rate_or_none() {
 }
 
 #[test]
-fn a_clock_in_milliseconds_is_pointed_out() {
+fn a_clock_in_milliseconds_is_read_as_such_or_pointed_out() {
     let desk = log_model("");
     let log = log(&["....####....####"; 5], 500.0);
     desk.write("same.csv", &log);
@@ -386,6 +386,16 @@ fn a_clock_in_milliseconds_is_pointed_out() {
 
     desk.write("named.csv", log.replacen(",t,", ",t_ms,", 1));
     let inspect = "inspect named.csv --labels hot --group run --time t_ms --window 4";
-    assert!(aid(&desk, 0, inspect).err.contains("is read as seconds"));
-    assert_eq!(aid(&desk, 0, &format!("{inspect} --rate 2")).err, "");
+    let named = aid(&desk, 0, &format!("{inspect} --json"));
+    assert_eq!(
+        (named.json()["rate"].as_f64(), &*named.err),
+        (Some(2.0), "")
+    );
+    let unnamed = inspect.replace("named", "same").replace("t_ms", "t");
+    assert!(aid(&desk, 0, &unnamed).err.contains("is read as seconds"));
+    assert_eq!(aid(&desk, 0, &format!("{unnamed} --rate 2")).err, "");
+
+    // The model's clock counted seconds.
+    aid(&desk, 0, "predict m.aid same.csv --time-unit ms");
+    aid(&desk, 0, "predict m.aid named.csv --time t_ms");
 }

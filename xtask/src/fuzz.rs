@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
-const TARGETS: [&str; 3] = ["model", "delimited", "sparse"];
+const TARGETS: [&str; 4] = ["model", "delimited", "sparse", "recordings"];
 
 pub fn run(args: &[&str]) -> Result<()> {
     let (targets, seconds) = match args {

@@ -76,7 +76,7 @@ pub(crate) struct Pace {
 }
 
 impl Pace {
-    pub fn of(steps: &[f64], max_step: f64) -> Option<Self> {
+    fn of(steps: &[f64], max_step: f64) -> Option<Self> {
         let tick = tick(steps.iter().copied())?;
         let (mut pace, mut before) = (Self::default(), 0.0);
         for &step in steps {
@@ -92,6 +92,22 @@ impl Pace {
             before = step;
         }
         Some(pace).filter(|pace| pace.elapsed > 0.0)
+    }
+
+    /// The same without the parts that are at another pace than most are, such as a buffer that is
+    /// emptied at the start.
+    pub fn usual(steps: &[f64], max_step: f64) -> Option<Self> {
+        const PARTS: usize = 31;
+        let parts = steps.chunks(steps.len().div_ceil(PARTS).max(1));
+        let paces = Vec::from_iter(parts.clone().map(|part| Self::of(part, max_step)));
+        let usual = quantile(paces.iter().flatten().map(Self::step), 0.5)?;
+        // A part may lie within one burst, or between two ticks.
+        let longest = Self::of(steps, max_step)?.longest;
+        let is_usual =
+            |pace: &Option<Self>| pace.is_none_or(|it| Self { longest, ..it }.fits(usual, 1.0));
+        let kept = parts.zip(&paces).filter(|(_, pace)| is_usual(pace));
+        let kept = Vec::from_iter(kept.flat_map(|(part, _)| part).copied());
+        Self::of(&kept, max_step)
     }
 
     pub fn add(&mut self, other: Self) {
@@ -180,7 +196,7 @@ impl Steps {
             max_step = self.with_delays(limits.into_iter().flatten().fold(max_step, f64::max));
             burst = bursts.map(|it| it.1);
         }
-        let step = Pace::of(&self.at_usual_pace(max_step), max_step)?.step();
+        let step = Pace::usual(&self.0, max_step)?.step();
         let measured = 1.0 / (step * unit);
         let stated = timebase.rate.filter(|&stated| agree(stated, measured));
         let rate = stated.map_or_else(|| tidy(measured), |stated| stated as f32);
@@ -190,26 +206,6 @@ impl Steps {
             max_step,
             burst,
         })
-    }
-
-    fn parts(&self) -> impl Iterator<Item = &[f64]> {
-        const PARTS: usize = 31;
-        self.0.chunks(self.0.len().div_ceil(PARTS).max(1))
-    }
-
-    /// The steps without the parts that are at another pace than most are, such as a buffer that is
-    /// emptied at the start.
-    fn at_usual_pace(&self, max_step: f64) -> Vec<f64> {
-        let paces = Vec::from_iter(self.parts().map(|part| Pace::of(part, max_step)));
-        let mut all = Pace::default();
-        paces.iter().flatten().for_each(|&pace| all.add(pace));
-        let usual = quantile(paces.iter().flatten().map(Pace::step), 0.5).unwrap_or(0.0);
-        // A part may lie within one burst, or between two ticks.
-        let longest = all.longest.min(max_step);
-        let is_usual =
-            |pace: &Option<Pace>| pace.is_none_or(|pace| Pace { longest, ..pace }.fits(usual, 1.0));
-        let kept = self.parts().zip(&paces).filter(|(_, pace)| is_usual(pace));
-        kept.flat_map(|(part, _)| part).copied().collect()
     }
 
     /// The longest step that jitter explains. Unlike lost samples, it also makes short steps.
@@ -240,9 +236,9 @@ impl Steps {
 
     /// The longest step between bursts, and the samples in one, if a link delivers evenly taken
     /// samples so. A logger that sleeps looks the same, so this takes a stated rate that agrees, or
-    /// short bursts in which no window would fit.
+    /// short bursts in which no window would fit, on a link that mostly waits.
     fn bursts(&self, tick: f64, hints: Hints) -> Option<(f64, usize)> {
-        let blocks = self.0.chunks(4 * LONGEST_BURST);
+        let blocks = self.0.chunks((self.0.len() / 8).max(4 * LONGEST_BURST));
         let mean = quantile(
             blocks.map(|it| it.iter().sum::<f64>() / it.len() as f64),
             0.5,
@@ -257,7 +253,11 @@ impl Steps {
         let (max_step, samples) = (GAP * long, (self.0.len() + 1) / waits().count());
         let is_delivery = match hints.rate {
             Some(rate) => unit_at(rate, Pace::of(&self.0, max_step)?.step()).is_some(),
-            None => samples <= LONGEST_BURST && hints.window.is_none_or(|it| it > samples),
+            None => {
+                let is_short =
+                    samples <= LONGEST_BURST && hints.window.is_none_or(|it| it > samples);
+                is_short && mean >= 2.0 * tick
+            }
         };
         let is_regular = mean > GAP * tick && long <= 3.0 * short && waits().count() >= 8;
         (is_delivery && is_regular).then_some((max_step, samples))

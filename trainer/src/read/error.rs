@@ -44,10 +44,9 @@ impl Cause {
     fn settings(&self) -> Vec<Setting> {
         use Setting::*;
         match *self {
-            Cause::Other(_, settings) => settings.into(),
             Cause::NoSheet(..) => vec![Sheet],
             Cause::RowWidth { .. } => vec![SkipBadLines, Separator, Header],
-            Cause::ZeroBytes | Cause::NotNumber(_) => vec![SkipBadLines],
+            Cause::ZeroBytes | Cause::OpenQuote | Cause::NotNumber(_) => vec![SkipBadLines],
             Cause::NoHeader => vec![Header],
             Cause::PerhapsHeader(ref own, _) => [own.settings(), vec![Header]].concat(),
             Cause::NoColumn {
@@ -102,9 +101,6 @@ impl Namer {
 pub(super) enum Cause {
     #[error("{0}")]
     Io(#[from] io::Error),
-    /// From a part of the reader that words its own errors, with the settings that bear on it.
-    #[error("{0}")]
-    Other(Box<dyn std::error::Error + Send + Sync>, &'static [Setting]),
     #[error("no data file is there; name a file, a folder that holds some, or `-`")]
     NoFiles,
     #[error("this is {0}; give delimited text, WAV, ARFF, LIBSVM or .xlsx, plain or as .gz")]

@@ -188,7 +188,7 @@ impl Clock {
     }
 
     fn check(&self) -> Result<(), f32> {
-        let pace = Pace::of(&self.steps, self.timing.max_step.into());
+        let pace = Pace::usual(&self.steps, self.timing.max_step.into());
         // A delay at the end of one span is caught up in the next.
         let longest = |pace: Pace| pace.longest.max(self.earlier.longest);
         pace.map_or(Ok(()), |pace| {
@@ -208,7 +208,7 @@ impl Clock {
         // Gaps go by the plan's measure here, as they did when its step was measured.
         let max_step = self.timing.max_step;
         self.steps.retain(|&step| step as f32 <= max_step);
-        if let Some(pace) = Pace::of(pace::whole_ticks(&self.steps), max_step.into()) {
+        if let Some(pace) = Pace::usual(pace::whole_ticks(&self.steps), max_step.into()) {
             self.earlier.add(pace);
             self.spans += 1.0;
         }

@@ -16,7 +16,7 @@ struct Document {
 
 #[derive(Deserialize)]
 struct Payload {
-    interval_ms: f64,
+    interval_ms: Reading,
     sensors: Vec<Sensor>,
     values: Vec<Sample>,
 }
@@ -30,8 +30,31 @@ struct Sensor {
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "a number or a list of numbers")]
 enum Sample {
-    One(Option<f64>),
-    Several(Vec<Option<f64>>),
+    Several(Vec<Reading>),
+    One(Reading),
+}
+
+/// Whole or not, and NaN if it is missing.
+#[derive(Deserialize)]
+#[serde(from = "Number")]
+struct Reading(f64);
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Number {
+    Plain(Option<f64>),
+    /// How serde_json gives a number once another crate turns on its `arbitrary_precision`.
+    Json(serde_json::Number),
+}
+
+impl From<Number> for Reading {
+    fn from(number: Number) -> Self {
+        let value = match number {
+            Number::Plain(value) => value,
+            Number::Json(value) => value.as_f64(),
+        };
+        Self(value.unwrap_or(f64::NAN))
+    }
 }
 
 /// A map whose first key is `payload`, `protected` or `signature`.
@@ -68,7 +91,7 @@ fn invalid(cause: impl ToString) -> Cause {
 }
 
 fn samples(Document { payload }: Document, encoding: &str) -> Result<Samples, Cause> {
-    let (rate, width) = (1000.0 / payload.interval_ms, payload.sensors.len());
+    let (rate, width) = (1000.0 / payload.interval_ms.0, payload.sensors.len());
     if !((rate as f32).is_normal() && rate > 0.0) {
         return Err(invalid("`interval_ms` gives no rate"));
     }
@@ -87,10 +110,7 @@ fn samples(Document { payload }: Document, encoding: &str) -> Result<Samples, Ca
                 "row {row} has {found} values for {width} sensors"
             )));
         }
-        values.extend(
-            own.iter()
-                .map(|value| value.map_or(f32::NAN, |it| it as f32)),
-        );
+        values.extend(own.iter().map(|reading| reading.0 as f32));
     }
     Ok(Samples {
         format: format!("Edge Impulse {encoding}"),

@@ -59,7 +59,7 @@ fn one_stray_word_among_numbers_is_an_error_wherever_it_stands() {
             refused(
                 file("p", cell),
                 &labels("leak"),
-                &[&place, "`ERR`", "[Categories, Ignore]"],
+                &[&place, "`ERR`", "[Categories, Ignore, SkipBadLines]"],
             );
         }
     }

@@ -3,8 +3,11 @@ mod columns;
 mod files;
 mod libsvm;
 mod limits;
+mod loggers;
 mod prediction;
 mod properties;
+mod samples;
+mod sources;
 mod text;
 mod workbooks;
 
@@ -24,6 +27,7 @@ impl Folder {
 
     fn save(&self, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
         let path = self.0.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, contents).unwrap();
         path
     }

@@ -3,6 +3,7 @@
 use aid_runtime::stream::Trigger;
 use ndarray::Array2;
 
+use crate::data::pace::Timebase;
 use crate::data::{Dataset, Features, Place, Table, Windows};
 use crate::window::{
     Cut, Feature, Labelling, TriggerCheck, WindowError, WindowOptions, extract, trained_plan,
@@ -28,14 +29,21 @@ fn ramp(labels: &str) -> Table {
     log(labels, |row| row as f32)
 }
 
-fn timed(times: impl IntoIterator<Item = f64>) -> Table {
+pub(super) fn timed(times: impl IntoIterator<Item = f64>) -> Table {
     let times: Vec<_> = times.into_iter().collect();
     let log = ramp(&".".repeat(times.len()));
-    let times = Some(times);
-    Table { times, ..log }
+    let timebase = Timebase {
+        unit: Some(1.0),
+        ..Timebase::default()
+    };
+    Table {
+        times: Some(times),
+        timebase,
+        ..log
+    }
 }
 
-fn cut(log: Table, options: &WindowOptions) -> Result<Dataset, WindowError> {
+pub(super) fn cut(log: Table, options: &WindowOptions) -> Result<Dataset, WindowError> {
     let named = Dataset::from_examples(&["x"], &["y"], [([0.0], [true])]);
     let schema = named.unwrap().schema;
     Cut::by_options(&log.into_recordings(), &schema, options)?.into_dataset(schema, Vec::new())
@@ -59,7 +67,7 @@ fn above_half(features: &Features, feature: usize) -> Array2<bool> {
     Array2::from_shape_fn((x.nrows(), 1), |(i, _)| x[[i, feature]] > 0.5)
 }
 
-fn said(cut: &Dataset) -> Vec<String> {
+pub(super) fn said(cut: &Dataset) -> Vec<String> {
     cut.notices.iter().map(ToString::to_string).collect()
 }
 

@@ -1,3 +1,4 @@
+mod clocks;
 mod cutting;
 mod lists;
 mod streaming;
