@@ -266,6 +266,20 @@ fn a_recording_replaces_no_file_and_leaves_no_empty_one() {
     drop(cable);
     finish(recorder, 1);
     assert!(!desk.path("log.csv").exists());
+
+    // What a wrong speed makes of numbers.
+    let cable = Cable::new();
+    let recorder = cable.attach(&desk, "record PORT -o log.csv");
+    cable.send(
+        b"\xe6\x98x\xfe\n"
+            .repeat(100)
+            .iter()
+            .chain(&b"f\x9e\x86\n".repeat(150))
+            .copied()
+            .collect::<Vec<_>>(),
+    );
+    assert!(finish(recorder, 1).err.contains("--baud"));
+    assert!(!desk.path("log.csv").exists());
 }
 
 #[test]

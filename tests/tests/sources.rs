@@ -118,6 +118,19 @@ fn clips_within_one_file_are_padded_on_request() {
 }
 
 #[test]
+fn no_output_replaces_a_recording_in_a_folder_or_its_spans() {
+    let desk = Desk::default();
+    clips(&desk);
+    desk.write("0.txt", "0\t0.01\tbeep\n");
+    for line in [
+        "train clips --window 128 -o clips/low/0.wav",
+        "train clips/low/0.wav --intervals 0.txt --window 16 -o 0.txt",
+    ] {
+        assert!(refusal(&desk, 2, line).contains("also an input"), "{line}");
+    }
+}
+
+#[test]
 fn recordings_at_another_rate_are_named() {
     let desk = Desk::default();
     clips(&desk);
@@ -143,6 +156,7 @@ fn a_window_is_asked_for_and_a_time_needs_a_rate() {
     let desk = Desk::default();
     clips(&desk);
     assert!(refusal(&desk, 1, "train clips -o m.aid").contains("--window"));
+    assert!(refusal(&desk, 1, "train clips/low --window 9 -o m.aid").contains("--intervals"));
     assert!(refusal(&desk, 2, "train clips --window 10s -o m.aid").contains("80000 samples"));
     desk.write(
         "log.csv",

@@ -38,7 +38,7 @@ fn each_released_command_gives_a_version_1_file_of_the_same_sizes_and_schema_has
     for (line, released) in entries(TRAIN, "train") {
         // The release took this clock for seconds, and so hashed a rate of 0.5 Hz for 500 Hz. The
         // wrong rate is corrected, and docs/updates.md gives this way to keep it.
-        desk.run(&line.replace("--time ms", "--time ms --time-unit s"));
+        desk.run(&line.replace("--time ms", "--time ms --rate 0.5"));
         let mut found = sizes(Model::open(desk.path("m.aid")).unwrap().bytes());
         // Tuning decides whether h² and the known sets are stored, and may differ by processor.
         if !line.contains("--optimize") {

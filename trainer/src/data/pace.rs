@@ -162,6 +162,15 @@ pub(crate) struct Measured {
     pub burst: Option<usize>,
 }
 
+#[derive(Clone, Copy)]
+struct Bursts<'a> {
+    /// Those of the whole bursts, each with the wait before it.
+    steps: &'a [f64],
+    max_step: f64,
+    /// In one burst.
+    samples: usize,
+}
+
 /// The steps of a log's clock that tell of its rate.
 pub(crate) struct Steps(Vec<f64>);
 
@@ -181,22 +190,21 @@ impl Steps {
     /// `None` if the clock never moves forward.
     pub fn measure(&self, hints: Hints, timebase: Timebase) -> Option<Measured> {
         let (tick, unit) = (tick(self.0.iter().copied())?, timebase.unit.unwrap_or(1.0));
-        let (mut max_step, mut burst) = (GAP * tick, None);
+        let (mut max_step, mut bursts) = (GAP * tick, None);
         if let Some(allowed) = hints.max_step {
             max_step = allowed.into();
         } else if timebase.is_arrival {
             max_step = self.with_delays(max_step.max(LATENCY / unit));
         } else if self.0.iter().any(|&step| step > max_step) {
-            let bursts = self.bursts(tick, hints);
+            bursts = self.bursts(tick, hints);
             let limits = [
                 self.jitter(tick),
                 self.rounding(tick),
-                bursts.map(|it| it.0),
+                bursts.map(|it| it.max_step),
             ];
             max_step = self.with_delays(limits.into_iter().flatten().fold(max_step, f64::max));
-            burst = bursts.map(|it| it.1);
         }
-        let step = Pace::usual(&self.0, max_step)?.step();
+        let step = Pace::usual(bursts.map_or(&self.0, |it| it.steps), max_step)?.step();
         let measured = 1.0 / (step * unit);
         let stated = timebase.rate.filter(|&stated| agree(stated, measured));
         let rate = stated.map_or_else(|| tidy(measured), |stated| stated as f32);
@@ -204,7 +212,7 @@ impl Steps {
             rate,
             step,
             max_step,
-            burst,
+            burst: bursts.map(|it| it.samples),
         })
     }
 
@@ -234,33 +242,32 @@ impl Steps {
         (is_even && is_throughout).then_some((1.0 + GAP) * tick)
     }
 
-    /// The longest step between bursts, and the samples in one, if a link delivers evenly taken
-    /// samples so. A logger that sleeps looks the same, so this takes a stated rate that agrees, or
-    /// short bursts in which no window would fit, on a link that mostly waits.
-    fn bursts(&self, tick: f64, hints: Hints) -> Option<(f64, usize)> {
+    /// The bursts in which a link delivers evenly taken samples. A logger that sleeps looks the
+    /// same, so this takes a stated rate that agrees, or short bursts in which no window would fit,
+    /// on a link that mostly waits.
+    fn bursts(&self, tick: f64, hints: Hints) -> Option<Bursts<'_>> {
+        let mean = |steps: &[f64]| steps.iter().sum::<f64>() / steps.len() as f64;
         let blocks = self.0.chunks((self.0.len() / 8).max(4 * LONGEST_BURST));
-        let mean = quantile(
-            blocks.map(|it| it.iter().sum::<f64>() / it.len() as f64),
-            0.5,
-        )?;
-        let waits = || {
-            self.0
-                .iter()
-                .copied()
-                .filter(|&step| step > mean.max(GAP * tick))
-        };
+        let usual = quantile(blocks.map(mean), 0.5).filter(|&usual| usual > GAP * tick)?;
+        let is_wait = |step: &f64| *step > usual;
+        let waits = || self.0.iter().copied().filter(is_wait);
         let (short, long) = (quantile(waits(), 0.1)?, quantile(waits(), 0.9)?);
-        let (max_step, samples) = (GAP * long, (self.0.len() + 1) / waits().count());
-        let is_delivery = match hints.rate {
-            Some(rate) => unit_at(rate, Pace::of(&self.0, max_step)?.step()).is_some(),
-            None => {
-                let is_short =
-                    samples <= LONGEST_BURST && hints.window.is_none_or(|it| it > samples);
-                is_short && mean >= 2.0 * tick
-            }
+        let (first, last) = (
+            self.0.iter().position(is_wait)?,
+            self.0.iter().rposition(is_wait)?,
+        );
+        let bursts = Bursts {
+            steps: &self.0[first..last],
+            max_step: GAP * long,
+            samples: (self.0.len() + 1) / waits().count(),
         };
-        let is_regular = mean > GAP * tick && long <= 3.0 * short && waits().count() >= 8;
-        (is_delivery && is_regular).then_some((max_step, samples))
+        let is_short =
+            bursts.samples <= LONGEST_BURST && hints.window.is_none_or(|it| it > bursts.samples);
+        let is_delivery = match hints.rate {
+            Some(rate) => unit_at(rate, Pace::of(bursts.steps, bursts.max_step)?.step()).is_some(),
+            None => is_short && usual >= 2.0 * tick,
+        };
+        (is_delivery && long <= 3.0 * short && waits().count() >= 8).then_some(bursts)
     }
 
     /// `max_step`, or the longest step after which the clock catches up: a delay, and no loss.

@@ -47,11 +47,14 @@ pub(super) fn trigger(window: &WindowInfo, restart: &str) -> (&'static str, Stri
     const UNKNOWN: &str = "Training could not tell whether this model needs a trigger.";
     let remedy =
         format!("Call `{restart}` at the start of each cycle,\nor train with a smaller stride.");
-    match window.needs_trigger {
+    let (name, lines) = match window.needs_trigger {
         Some(false) => ("NotNeeded", NOT_NEEDED.into()),
         Some(true) => ("Needed", format!("{NEEDED}\n{remedy}")),
         None => ("Unknown", format!("{UNKNOWN}\n{remedy}")),
-    }
+    };
+    let clips =
+        "\nAfter a clip that is shorter than a window, push its last sample until the window ends.";
+    (name, lines + if window.clips { clips } else { "" })
 }
 
 /// The lines of an array of words, which reads the same in Rust and C.

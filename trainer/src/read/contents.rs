@@ -104,6 +104,7 @@ impl Contents {
         let has_positives = || self.table.labels.iter().any(|&on| on);
         Err(survey.place.error(match tags {
             _ if provenance.tag_source == TagSource::Spans && !has_positives() => Cause::EmptySpans,
+            None if labels.is_empty() && survey.has_samples => Cause::UnlabelledSamples,
             None if labels.is_empty() => Cause::NoLabels(survey.binary.clone()),
             _ if !self.table.labelled.contains(&true) => Cause::NothingLabelled,
             Some(_) if labels.is_empty() => Cause::NoTags,

@@ -59,6 +59,8 @@ impl Cause {
             Cause::TwoRoles(first, second) => vec![first, second],
             Cause::FewColumns(..) | Cause::ManyValuedLabel(_) => vec![Labels],
             Cause::NoLabels(_) => vec![Labels, LabelsXml, Tags],
+            Cause::UnlabelledSamples => vec![Path, Tags, Intervals, LabelWhen],
+            Cause::Garbled => vec![Baud],
             Cause::NoTags => vec![Tags],
             Cause::NotTime(_) | Cause::AmbiguousDate(_) => vec![TimeFormat],
             Cause::NoMatch(..) | Cause::PathAsFeature => vec![Path],
@@ -66,7 +68,7 @@ impl Cause {
                 vec![Intervals]
             }
             Cause::NoReference(_) => vec![LabelWhen],
-            Cause::NoClock => vec![Time],
+            Cause::NoClock => vec![Time, Rate],
             Cause::NoWindow => vec![Window],
             Cause::NoFeatures => vec![Labels, Ignore],
             Cause::NotLabel(_) => vec![Labels, Tags],
@@ -121,6 +123,8 @@ pub(super) enum Cause {
     Port,
     #[error("the file exists, and a recording never replaces one; name another")]
     Exists,
+    #[error("what arrives holds no numbers; check that the speed is the board's")]
+    Garbled,
     #[error("no file matches {}, which paths such as {} are held against", quoted(.0), quoted(.1))]
     NoMatch(String, String),
     #[error("the file holds samples, of which one says nothing; give the length of a window")]
@@ -141,7 +145,7 @@ pub(super) enum Cause {
     #[error("there is no column {}, nor such a file beside this one", quoted(.0))]
     NoReference(String),
     #[error(
-        "labels are joined to this recording by time, and it has no clock; name its time column"
+        "labels are joined to this recording by time, and it has no clock; name its time column, or for spans give its rate"
     )]
     NoClock,
     #[error("this column is a channel of samples, which can be a feature or be left out")]
@@ -219,6 +223,11 @@ pub(super) enum Cause {
         candidates(.0)
     )]
     NoLabels(Vec<String>),
+    #[error(
+        "nothing gives these recordings labels; put them in a folder for each label, or take the \
+         labels from their names, from spans or from a reference"
+    )]
+    UnlabelledSamples,
     #[error("no row has a tag, so there are no labels to learn; check the column of tags")]
     NoTags,
     #[error(

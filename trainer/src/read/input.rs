@@ -12,7 +12,7 @@ use flate2::bufread::GzDecoder;
 
 use super::error::{Cause, ReadError};
 use super::limits;
-use super::port::{self, Port};
+use super::port::{self, Port, Stoppable};
 use crate::data::Place;
 
 pub(super) type Bytes = Box<dyn Read + Send>;
@@ -26,7 +26,7 @@ pub(super) struct Input {
     copy: Option<File>,
     /// The folder that it was unpacked into, which lasts as long as any of its files.
     pub scratch: Option<Arc<Scratch>>,
-    /// Asks a serial port to end its stream.
+    /// Asks a live stream to end.
     pub stop: Arc<AtomicBool>,
 }
 
@@ -71,8 +71,8 @@ impl Input {
 
     pub fn open_port(&self, baud: Option<u32>) -> Option<Result<Bytes, ReadError>> {
         let path = self.path.as_deref().filter(|_| self.is_port())?;
-        Some(match Port::open(path, baud, Arc::clone(&self.stop)) {
-            Ok(port) => Ok(Box::new(port)),
+        Some(match Port::open(path, baud) {
+            Ok(port) => Ok(self.stoppable(port)),
             Err(error) => Err(self.place.error(error)),
         })
     }
@@ -96,9 +96,14 @@ impl Input {
                 copy.rewind()?;
                 Box::new(copy)
             }
+            (None, Some(path)) if self.is_live() => self.stoppable(File::open(path)?),
             (None, Some(path)) => Box::new(File::open(path)?),
-            (None, None) => Box::new(io::stdin()),
+            (None, None) => self.stoppable(io::stdin()),
         })
+    }
+
+    fn stoppable(&self, bytes: impl Read + Send + 'static) -> Bytes {
+        Box::new(Stoppable::new(bytes, Arc::clone(&self.stop)))
     }
 }
 

@@ -129,6 +129,11 @@ impl ReadOptions {
             }
     }
 
+    /// Whether folders stand for labels, here or where a model was trained.
+    pub(super) fn has_label_folders(&self) -> bool {
+        self.labels_by_file() || self.known.provenance.tag_source == TagSource::Files
+    }
+
     /// The columns that the user has named, which the header must therefore hold.
     pub(super) fn named_columns(&self) -> Vec<String> {
         let labels = match &self.labels {

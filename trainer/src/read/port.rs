@@ -30,39 +30,61 @@ pub(super) fn is_port(path: &Path) -> bool {
             .any(|it| device.to_string_lossy().starts_with(it))
 }
 
-/// A stream that ends when the cable is pulled, or when it is asked to stop.
-pub(super) struct Port {
-    port: SerialPort,
+/// A stream that ends when the cable is pulled.
+pub(super) struct Port(SerialPort);
+
+impl Port {
+    pub fn open(path: &Path, baud: Option<u32>) -> io::Result<Self> {
+        let mut port = SerialPort::open(path, baud.unwrap_or(USUAL_BAUD))?;
+        port.set_read_timeout(PATIENCE)?;
+        // Boards with native USB send nothing until this is set. A pseudo-terminal has no such line.
+        let _ = port.set_dtr(true);
+        Ok(Self(port))
+    }
+}
+
+impl Read for Port {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.0.read(buffer) {
+            Err(error) if is_silence(&error) => Err(error),
+            // Each system has its own error for a device that is gone.
+            outcome => Ok(outcome.unwrap_or(0)),
+        }
+    }
+}
+
+fn is_silence(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::TimedOut | ErrorKind::Interrupted)
+}
+
+/// Waits through any silence, and ends soon after it is asked to stop.
+pub(super) struct Stoppable<R> {
+    bytes: R,
     stop: Arc<AtomicBool>,
     /// When the request to stop was first seen.
     stopping: Option<Instant>,
 }
 
-impl Port {
-    pub fn open(path: &Path, baud: Option<u32>, stop: Arc<AtomicBool>) -> io::Result<Self> {
-        let mut port = SerialPort::open(path, baud.unwrap_or(USUAL_BAUD))?;
-        port.set_read_timeout(PATIENCE)?;
-        // Boards with native USB send nothing until this is set. A pseudo-terminal has no such line.
-        let _ = port.set_dtr(true);
-        Ok(Self {
-            port,
+impl<R> Stoppable<R> {
+    pub fn new(bytes: R, stop: Arc<AtomicBool>) -> Self {
+        Self {
+            bytes,
             stop,
             stopping: None,
-        })
+        }
     }
 }
 
-impl Read for Port {
+impl<R: Read> Read for Stoppable<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         // What had arrived by the request to stop is still read.
         while self.stopping.is_none_or(|since| since.elapsed() < PATIENCE) {
             if self.stop.load(Ordering::Relaxed) {
                 self.stopping.get_or_insert_with(Instant::now);
             }
-            match self.port.read(buffer) {
-                Err(e) if matches!(e.kind(), ErrorKind::TimedOut | ErrorKind::Interrupted) => {}
-                // Each system has its own error for a device that is gone.
-                outcome => return Ok(outcome.unwrap_or(0)),
+            match self.bytes.read(buffer) {
+                Err(error) if is_silence(&error) => {}
+                outcome => return outcome,
             }
         }
         Ok(0)

@@ -49,7 +49,7 @@ pub struct Recorder {
 
 impl Recorder {
     /// Creates `output`, which must not exist, and waits for the first rows from `port`. That may
-    /// also be a pipe, or `-`. Once `stop` is set, a port gives what has arrived and then ends.
+    /// also be a pipe, or `-`. Once `stop` is set, the stream gives what has arrived and then ends.
     pub fn open(
         port: &Path,
         output: &Path,
@@ -120,6 +120,9 @@ impl Recorder {
                 Some(number) => number.to_string(),
                 None => escape::csv(text).into(),
             });
+        }
+        if !self.log.has_rows && self.values.iter().all(|value| value.is_nan()) {
+            return Err(self.source.header.place.error(Cause::Garbled));
         }
         row.extend((0..self.labels).map(|label| u8::from(is_on(label)).to_string()));
         self.log.write(row)?;

@@ -48,6 +48,8 @@ pub struct WindowInfo {
     /// For each label, what takes the place of [`debounce`](Self::debounce); empty for a model
     /// without a cap on false alarms an hour.
     pub alarms: Vec<AlarmInfo>,
+    /// Whether a recording that is shorter than a window is padded with its last sample.
+    pub clips: bool,
     /// For a list of features, how many there are of each kind.
     #[serde(skip)]
     listed: Vec<String>,
@@ -124,6 +126,7 @@ impl WindowInfo {
             hold_on: holding.map(|&(_, name)| name).collect(),
             limits: limits.collect(),
             alarms: Vec::new(),
+            clips: schema.provenance.has_clips,
             length: plan.window,
             stride: plan.stride,
             rate: plan.rate(),
@@ -194,6 +197,9 @@ impl WindowInfo {
             ("trigger", trigger.into()),
             ("tags hold on", self.hold_on.join(", ")),
         ];
+        if self.clips {
+            lines.push(("short clips", "padded with their last sample".into()));
+        }
         if !self.unused_channels.is_empty() {
             lines.push(("unused channels", escape::listed(&self.unused_channels)));
         }

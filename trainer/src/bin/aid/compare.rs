@@ -102,10 +102,16 @@ const FORMATS: [(&str, Format); 4] = [
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     if let Some(report) = &args.report {
-        check_output(report, &[&args.sets, args.table.as_slice()].concat())?;
+        check_output(
+            report,
+            &[&args.data.inputs(&args.sets), args.table.as_slice()].concat(),
+        )?;
     }
     let reading = args.data.options();
-    let names_labels = reading.labels.is_some() || reading.tags.is_some();
+    let names_labels = reading.labels.is_some()
+        || reading.tags.is_some()
+        || reading.intervals.is_some()
+        || !reading.label_when.is_empty();
     let comparison = match (&args.table, &args.sets[..]) {
         (Some(table), _) => read(table, &args)?,
         (None, [table]) if !names_labels && compare::is_score_table(table) => read(table, &args)?,

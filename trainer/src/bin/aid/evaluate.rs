@@ -70,7 +70,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let outputs = outputs.map(|(flag, path)| (flag, path.as_deref()));
     check_outputs(
         &outputs,
-        &Vec::from_iter(args.paths.iter().chain(&args.model).cloned()),
+        &[&args.data.inputs(&args.paths), args.model.as_slice()].concat(),
     )?;
     match &args.model {
         Some(model) => held_out(&args, model),

@@ -58,7 +58,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         ("--output", Some(&*args.output)),
         ("--report", args.report.as_deref()),
     ];
-    check_outputs(&outputs, &args.paths)?;
+    check_outputs(&outputs, &args.data.inputs(&args.paths))?;
     let dataset = args.data.read(&args.paths)?;
     console::warn(dataset.notices());
 

@@ -72,7 +72,7 @@ impl Annotations {
         }
         for file in path
             .is_dir()
-            .then(|| walk::files(path))
+            .then(|| walk::files(path, usize::MAX))
             .transpose()?
             .into_iter()
             .flatten()

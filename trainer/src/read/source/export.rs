@@ -28,16 +28,14 @@ pub(super) struct Entry {
 }
 
 #[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "kebab-case")]
+#[serde(tag = "type")]
 enum Label {
-    Label {
-        label: String,
-    },
-    MultiLabel {
-        labels: Vec<Segment>,
-    },
+    #[serde(rename = "label")]
+    Whole { label: String },
+    #[serde(rename = "multi-label")]
+    Segments { labels: Vec<Segment> },
     #[serde(other)]
-    Unlabeled,
+    Absent,
 }
 
 /// Rows count from 0, and the last one is included.
@@ -63,12 +61,12 @@ impl Entry {
             ))),
         };
         match &self.label {
-            Some(Label::Label { label }) => Ok(Some(Spans::throughout(label))),
-            Some(Label::MultiLabel { labels }) => {
+            Some(Label::Whole { label }) => Ok(Some(Spans::throughout(label))),
+            Some(Label::Segments { labels }) => {
                 let spans = labels.iter().map(span).collect::<Result<_, _>>()?;
                 Spans::new(spans, Scale::Rows).map(Some)
             }
-            Some(Label::Unlabeled) | None => Ok(None),
+            Some(Label::Absent) | None => Ok(None),
         }
     }
 }

@@ -72,12 +72,21 @@ pub(super) fn find(
             });
             continue;
         }
-        let (mut files, mut top) = (walk::files(folder)?, folder.to_owned());
-        files.retain(|file| {
-            !file
-                .canonicalize()
-                .is_ok_and(|it| give_labels.contains(&it))
-        });
+        let list = |depth| -> Result<_, ReadError> {
+            let mut files = walk::files(folder, depth)?;
+            files.retain(|file| {
+                !file
+                    .canonicalize()
+                    .is_ok_and(|it| give_labels.contains(&it))
+            });
+            Ok(files)
+        };
+        // Folders beside the data hold something else, such as old takes, unless they are labels.
+        let (mut files, mut top) = (list(1)?, folder.to_owned());
+        let has_no_data = files.iter().all(|file| Kind::of(file) == Kind::Note);
+        if has_no_data || options.path.is_some() || options.has_label_folders() {
+            files = list(usize::MAX)?;
+        }
         // An archive often holds one folder, with everything in it.
         if scratch.is_some() {
             top = sole_folder(folder, &files).unwrap_or(top);
@@ -147,14 +156,14 @@ fn data(files: Vec<(Found, Kind)>, options: &ReadOptions, notices: &mut Vec<Noti
         .filter(|it| is_data(it))
         .map(|(file, _)| file)
         .partition(|it| depth(it) == 1);
-    // Folders beside the data hold something else, such as old takes, unless they are the labels.
     let folders = HashSet::<_>::from_iter(nested.iter().flat_map(|it| it.below.as_ref()?.first()));
     let lists_labels = |file: &&Found| {
         [".arff", ".svm"]
             .iter()
             .any(|it| file.input.place.file.contains(it))
     };
-    let are_labels = options.labels_by_file() && folders.len() > 1 && !top.iter().any(lists_labels);
+    let are_labels =
+        options.has_label_folders() && folders.len() > 1 && !top.iter().any(lists_labels);
     let depths = match (&options.path, top.is_empty() || are_labels) {
         (Some(_), _) => 1..usize::MAX,
         (None, true) => 2..usize::MAX,

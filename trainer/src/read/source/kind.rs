@@ -35,7 +35,10 @@ impl Kind {
             .to_string_lossy()
             .to_lowercase();
         let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
-        if name.starts_with("readme") || name.starts_with("license") || DOCUMENTS.contains(&ending)
+        if !path.is_file()
+            || name.starts_with("readme")
+            || name.starts_with("license")
+            || DOCUMENTS.contains(&ending)
         {
             return Self::Note;
         }

@@ -164,6 +164,11 @@ impl DataFlags {
         options
     }
 
+    /// `paths`, and the spans that go with them.
+    pub fn inputs(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
+        paths.iter().chain(&self.intervals).cloned().collect()
+    }
+
     /// Names the flags that were given although a model has settled what they are about.
     pub fn warn_beside_model(&self) {
         let flags = [

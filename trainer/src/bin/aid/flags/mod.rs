@@ -7,7 +7,6 @@ pub mod training;
 pub mod window;
 
 use std::fmt::Display;
-use std::fs;
 use std::path::{self, Path, PathBuf};
 
 use anyhow::ensure;
@@ -40,12 +39,9 @@ pub fn check_output(output: &Path, inputs: &[PathBuf]) -> anyhow::Result<()> {
     let name = output.display();
     // Of a folder, all is read but models and pages, which an earlier run may have left there.
     let is_ours = (output.extension()).is_some_and(|kind| kind == "aid" || kind == "html");
-    let is_output = |path: &Path| {
-        (path.canonicalize()).is_ok_and(|path| output.canonicalize().is_ok_and(|own| own == path))
-    };
-    let holds_output = |input: &PathBuf| {
-        let mut files = fs::read_dir(input).into_iter().flatten().flatten();
-        is_output(input) || !is_ours && files.any(|file| is_output(&file.path()))
+    let holds_output = |input: &PathBuf| match (input.canonicalize(), output.canonicalize()) {
+        (Ok(input), Ok(own)) => own == input || !is_ours && own.starts_with(input),
+        _ => false,
     };
     if inputs.iter().any(holds_output) {
         return Err(usage(format!(

@@ -58,7 +58,11 @@ impl Keyboard {
                     .as_key_press_event()
                     .map(|key| (key.code, key.modifiers))
                 {
-                    Some((KeyCode::Char('c'), KeyModifiers::CONTROL)) => switches.press('q'),
+                    // A second one is then a signal, which ends even the wait for a silent pipe.
+                    Some((KeyCode::Char('c'), KeyModifiers::CONTROL)) => {
+                        let _ = terminal::disable_raw_mode();
+                        switches.press('q');
+                    }
                     Some((KeyCode::Char(key), _)) => switches.press(key),
                     _ => {}
                 }
