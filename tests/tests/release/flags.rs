@@ -169,7 +169,7 @@ fn leaving_out_a_flag_is_the_same_as_giving_its_released_default() {
         (
             "train log.csv --labels last:3 --group run --time ms --window 32 --features crossings \
              --c 1 -o written",
-            "--zero-level 0 --rate 500 --max-step 3",
+            "--zero-level 0 --max-step 3",
         ),
         (
             "evaluate table.csv --labels last:3 --c 1 --json",

@@ -36,9 +36,7 @@ fn sizes(bytes: &[u8]) -> String {
 fn each_released_command_gives_a_version_1_file_of_the_same_sizes_and_schema_hash() {
     let desk = desk();
     for (line, released) in entries(TRAIN, "train") {
-        // The release took this clock for seconds, and so hashed a rate of 0.5 Hz for 500 Hz. The
-        // wrong rate is corrected, and docs/updates.md gives this way to keep it.
-        desk.run(&line.replace("--time ms", "--time ms --rate 0.5"));
+        desk.run(line);
         let mut found = sizes(Model::open(desk.path("m.aid")).unwrap().bytes());
         // Tuning decides whether h² and the known sets are stored, and may differ by processor.
         if !line.contains("--optimize") {

@@ -60,6 +60,8 @@ pub(crate) fn is_out_of_order(before: f64, step: f64, usual: f64) -> bool {
 pub(crate) struct Timebase {
     /// The seconds in one unit of the times, if something has shown it.
     pub unit: Option<f64>,
+    /// Whether only the column's name or its numbers have shown that.
+    pub is_inferred: bool,
     /// In Hz, if the format states it.
     pub rate: Option<f64>,
     /// Whether the times say when the samples arrived, and not when they were taken.

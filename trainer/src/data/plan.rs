@@ -44,6 +44,8 @@ pub(crate) struct Timing {
     pub rate: f32,
     pub step: f32,
     pub max_step: f32,
+    /// What the schema hash has in the place of `rate`, if that is something else.
+    pub hashed_rate: Option<f32>,
 }
 
 impl Timing {
@@ -54,6 +56,7 @@ impl Timing {
             rate,
             step,
             max_step,
+            hashed_rate: None,
         }
     }
 
@@ -223,6 +226,7 @@ impl FeaturePlan {
                 rate,
                 step,
                 max_step,
+                hashed_rate: None,
             },
             labelling: labelling.copied().unwrap_or_default(),
             debounce: plan.debounce(),

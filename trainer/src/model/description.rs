@@ -51,7 +51,8 @@ pub(super) fn emit(
         time: schema.time.as_deref(),
     };
     let (labels, inputs) = (serialise(&schema.labels), serialise(&schema.inputs()));
-    let rate = plan.map_or(Vec::new(), |plan| plan.timing.rate.to_le_bytes().into());
+    let rate = plan.map(|plan| plan.timing.hashed_rate.unwrap_or(plan.timing.rate));
+    let rate = rate.map_or(Vec::new(), |rate| rate.to_le_bytes().into());
     let hash = checksum(&[&labels[..], &inputs, &rate].concat());
     let mut sections = vec![
         (Section::LabelNames, labels),

@@ -15,6 +15,8 @@ pub(super) struct TimeColumn {
     /// The rate, if the times are not in the file but follow from it.
     rate: Option<f64>,
     is_arrival: bool,
+    /// Whether the user has named the column, and not its unit.
+    lacks_unit: bool,
 }
 
 impl TimeColumn {
@@ -61,6 +63,7 @@ impl TimeColumn {
                 column,
                 clock,
                 rate,
+                lacks_unit: named.is_some() && options.time_unit.is_none(),
                 is_arrival: field.name == ARRIVAL,
             }
         }))
@@ -88,6 +91,7 @@ impl TimeColumn {
     pub fn timebase(&self) -> Timebase {
         Timebase {
             unit: self.clock.unit,
+            is_inferred: self.lacks_unit && self.clock.unit.is_some_and(|unit| unit != 1.0),
             rate: self.rate,
             is_arrival: self.is_arrival,
         }

@@ -62,6 +62,9 @@ pub(super) fn timing(
         rate: options.rate.unwrap_or(found.rate),
         step: found.step as f32,
         max_step: found.max_step as f32,
+        // The first release took such a clock for seconds, and its firmware accepts no other hash.
+        hashed_rate: (timebase.is_inferred && options.rate.is_none())
+            .then(|| pace::tidy(1.0 / found.step)),
     };
     let (clock, rate) = (quoted(clock), found.rate);
     // Only seconds are written in fractions, but for a spreadsheet's days since 1900.

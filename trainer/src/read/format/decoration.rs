@@ -47,15 +47,17 @@ impl Decoration {
         });
         lines.iter_mut().for_each(|line| drop(found.strip(line)));
 
-        let Some(typical) = lines.get(lines.len() / 2).map(|line| &line.text) else {
+        let typical = lines.get(lines.len() / 2).map(|line| &line.text);
+        let Some(typical) = typical.filter(|text| text.contains([':', '='])) else {
             return found;
         };
         let own = Vec::from_iter(names(typical).map(String::from));
         // Under a header, `room:1` is a category.
         let separators = |text: &str| text.matches([',', ';', '\t', '|']).count();
         let mut above = lines.iter().take_while(|line| !NAMED.is_match(&line.text));
-        let has_header = above.any(|line| separators(&line.text) == separators(typical).max(1));
-        if !own.is_empty() && !has_header && is_usual(&lines, &|text| names(text).eq(&own)) {
+        let mut has_header =
+            || above.any(|line| separators(&line.text) == separators(typical).max(1));
+        if !own.is_empty() && is_usual(&lines, &|text| names(text).eq(&own)) && !has_header() {
             found.names = Some((own, NAMED.replace_all(typical, "$1\"$2:\"").into()));
         }
         found
