@@ -233,6 +233,9 @@ fn a_terminal_shows_the_levels_takes_keys_and_is_left_as_it_was() {
             seen.push(shown.recv_timeout(PATIENCE).unwrap());
         }
     };
+    cable.send(
+        "rst:0x1,boot:0x13\nclk:0x00,q:0x00,d:0x00\nload:0x3fff0018,len:4\nentry 0x400806ac\n",
+    );
     cable.send("flow\n1.5\n2.5\n");
     ["2 rows, ", " Hz", "[2] off leak", "flow ", "# 2.5"]
         .into_iter()

@@ -18,6 +18,9 @@ const LATENCY: f64 = 0.5;
 /// The seconds in each unit that a clock may count. The last is a spreadsheet's day.
 const UNITS: [f64; 5] = [1.0, 1e-3, 1e-6, 1e-9, 86_400.0];
 
+/// And in those that only its name can give.
+const NAMED_UNITS: [f64; 2] = [60.0, 3600.0];
+
 /// Whether two rates or two steps count as the same.
 pub(crate) fn agree(a: f64, b: f64) -> bool {
     (a - b).abs() <= TOLERANCE * b
@@ -25,9 +28,8 @@ pub(crate) fn agree(a: f64, b: f64) -> bool {
 
 /// The unit in which a clock with this mean step has this rate, if there is one.
 pub(crate) fn unit_at(rate: f32, step: f64) -> Option<f64> {
-    UNITS
-        .into_iter()
-        .find(|unit| agree(1.0 / (unit * step), rate.into()))
+    let mut units = UNITS.into_iter().chain(NAMED_UNITS);
+    units.find(|unit| agree(1.0 / (unit * step), rate.into()))
 }
 
 /// A whole rate as it is, and any other to three digits, so that jitter does not give each
@@ -66,6 +68,13 @@ pub(crate) struct Timebase {
     pub rate: Option<f64>,
     /// Whether the times say when the samples arrived, and not when they were taken.
     pub is_arrival: bool,
+}
+
+impl Timebase {
+    /// Whether a stated rate may be that of this mean step.
+    pub fn admits(self, rate: f32, step: f64) -> bool {
+        unit_at(rate, step).is_some_and(|unit| UNITS.contains(&unit) || self.unit == Some(unit))
+    }
 }
 
 /// Some steps of a clock, without those that are gaps by their own measure.
@@ -160,17 +169,20 @@ pub(crate) struct Measured {
     pub step: f64,
     /// The longest that is no gap.
     pub max_step: f64,
-    /// The samples that arrive at once, if they come in bursts.
-    pub burst: Option<usize>,
+    pub bursts: Option<Bursts>,
 }
 
+/// Rows that come in bursts, at even distances.
 #[derive(Clone, Copy)]
-struct Bursts<'a> {
-    /// Those of the whole bursts, each with the wait before it.
-    steps: &'a [f64],
-    max_step: f64,
+pub(crate) struct Bursts {
     /// In one burst.
-    samples: usize,
+    pub samples: usize,
+    /// The mean, with the waits between bursts.
+    pub step: f64,
+    /// Whether a link delivers evenly taken samples so. A logger that sleeps looks the same, so this
+    /// takes a stated rate that agrees, or short bursts in which no window would fit.
+    pub are_delivery: bool,
+    max_step: f64,
 }
 
 /// The steps of a log's clock that tell of its rate.
@@ -196,17 +208,21 @@ impl Steps {
         if let Some(allowed) = hints.max_step {
             max_step = allowed.into();
         } else if timebase.is_arrival {
-            max_step = self.with_delays(max_step.max(LATENCY / unit));
+            max_step = self.with_delays(tick, max_step.max(LATENCY / unit));
         } else if self.0.iter().any(|&step| step > max_step) {
-            bursts = self.bursts(tick, hints);
+            bursts = self.bursts(tick, hints, timebase);
             let limits = [
                 self.jitter(tick),
                 self.rounding(tick),
-                bursts.map(|it| it.max_step),
+                bursts.filter(|it| it.are_delivery).map(|it| it.max_step),
             ];
-            max_step = self.with_delays(limits.into_iter().flatten().fold(max_step, f64::max));
+            max_step =
+                self.with_delays(tick, limits.into_iter().flatten().fold(max_step, f64::max));
         }
-        let step = Pace::usual(bursts.map_or(&self.0, |it| it.steps), max_step)?.step();
+        let step = match bursts.filter(|it| it.are_delivery) {
+            Some(bursts) => bursts.step,
+            None => Pace::usual(&self.0, max_step)?.step(),
+        };
         let measured = 1.0 / (step * unit);
         let stated = timebase.rate.filter(|&stated| agree(stated, measured));
         let rate = stated.map_or_else(|| tidy(measured), |stated| stated as f32);
@@ -214,7 +230,7 @@ impl Steps {
             rate,
             step,
             max_step,
-            burst: bursts.map(|it| it.samples),
+            bursts,
         })
     }
 
@@ -244,38 +260,40 @@ impl Steps {
         (is_even && is_throughout).then_some((1.0 + GAP) * tick)
     }
 
-    /// The bursts in which a link delivers evenly taken samples. A logger that sleeps looks the
-    /// same, so this takes a stated rate that agrees, or short bursts in which no window would fit,
-    /// on a link that mostly waits.
-    fn bursts(&self, tick: f64, hints: Hints) -> Option<Bursts<'_>> {
+    /// The mean step with any gaps, in a typical part of the log.
+    fn with_gaps(&self) -> Option<f64> {
         let mean = |steps: &[f64]| steps.iter().sum::<f64>() / steps.len() as f64;
-        let blocks = self.0.chunks((self.0.len() / 8).max(4 * LONGEST_BURST));
-        let usual = quantile(blocks.map(mean), 0.5).filter(|&usual| usual > GAP * tick)?;
+        let parts = self.0.chunks((self.0.len() / 8).max(4 * LONGEST_BURST));
+        quantile(parts.map(mean), 0.5).filter(|&mean| mean > 0.0)
+    }
+
+    fn bursts(&self, tick: f64, hints: Hints, timebase: Timebase) -> Option<Bursts> {
+        let usual = self.with_gaps().filter(|&usual| usual > GAP * tick)?;
         let is_wait = |step: &f64| *step > usual;
         let waits = || self.0.iter().copied().filter(is_wait);
         let (short, long) = (quantile(waits(), 0.1)?, quantile(waits(), 0.9)?);
-        let (first, last) = (
-            self.0.iter().position(is_wait)?,
-            self.0.iter().rposition(is_wait)?,
-        );
-        let bursts = Bursts {
-            steps: &self.0[first..last],
-            max_step: GAP * long,
-            samples: (self.0.len() + 1) / waits().count(),
+        let whole = &self.0[self.0.iter().position(is_wait)?..self.0.iter().rposition(is_wait)?];
+        let (max_step, samples) = (GAP * long, (self.0.len() + 1) / waits().count());
+        let step = Pace::usual(whole, max_step)?.step();
+        // A link that does not mostly wait is a logger that stalls.
+        let is_short = samples <= LONGEST_BURST && usual >= 2.0 * tick;
+        let are_delivery = match hints.rate {
+            Some(rate) => timebase.admits(rate, step),
+            None => is_short && hints.window.is_none_or(|window| window > samples),
         };
-        let is_short =
-            bursts.samples <= LONGEST_BURST && hints.window.is_none_or(|it| it > bursts.samples);
-        let is_delivery = match hints.rate {
-            Some(rate) => unit_at(rate, Pace::of(bursts.steps, bursts.max_step)?.step()).is_some(),
-            None => is_short && usual >= 2.0 * tick,
-        };
-        (is_delivery && long <= 3.0 * short && waits().count() >= 8).then_some(bursts)
+        let are_even = long <= 3.0 * short && waits().count() >= 8;
+        (are_even && (is_short || are_delivery)).then_some(Bursts {
+            samples,
+            step,
+            are_delivery,
+            max_step,
+        })
     }
 
     /// `max_step`, or the longest step after which the clock catches up: a delay, and no loss.
-    fn with_delays(&self, max_step: f64) -> f64 {
+    fn with_delays(&self, tick: f64, max_step: f64) -> f64 {
         const LONGEST_CATCH_UP: usize = 4096;
-        let usual = Pace::of(&self.0, max_step).map_or(max_step, |pace| pace.step());
+        let usual = self.with_gaps().map_or(tick, |mean| mean.min(tick));
         let is_caught_up = |&(at, &step): &(usize, &f64)| {
             let span = ((4.0 * step / usual) as usize).min(LONGEST_CATCH_UP);
             let after = self.0[at + 1..].iter().take(span);

@@ -207,6 +207,12 @@ impl<'m> Examples<'m> {
         self.rows.is_live()
     }
 
+    /// What the user should know before the first example, for a stream that may never end. These
+    /// are not given again.
+    pub fn take_notices(&mut self) -> Vec<Notice> {
+        self.rows.take_notices()
+    }
+
     /// Shows each example to `visit`, then gives what the user should know of the files.
     pub fn try_for_each<E: From<DataError>>(
         self,

@@ -6,7 +6,7 @@ use super::options::{HeaderLine, ReadOptions};
 use super::reader::Reader;
 use super::source::DataFile;
 use crate::data::{Schema, TagSource};
-use crate::{Notice, Setting};
+use crate::{Notice, NoticeKind, Setting};
 
 /// What a file's column feeds.
 #[derive(Clone, Copy)]
@@ -47,18 +47,27 @@ pub(super) fn bind(
     );
     let mut reader = Reader::open(file, options, &wanted, notices)?;
     let (has_tags, header) = (reader.has_tags(), &mut reader.header);
-    // A board names its columns once, which may be long before the port is opened.
-    if (options.header == Some(HeaderLine::Absent) || file.input.is_port())
-        && matches!(header.naming, Naming::Position { .. })
-    {
-        let own = header.fields.iter_mut().filter(|it| it.kind == Type::Open);
-        let own = Vec::from_iter(own);
-        let is_unnamed = own.iter().all(|field| field.name.starts_with("column"));
-        if is_unnamed && own.len() == schema.columns.len() {
-            for (field, column) in own.into_iter().zip(&schema.columns) {
-                field.name.clone_from(&column.name);
-            }
+    let own = Vec::from_iter(header.fields.iter_mut().filter(|it| it.kind == Type::Open));
+    let is_positional = matches!(header.naming, Naming::Position { .. });
+    // A board names its columns once, long before the port is opened, and its greeting is no names.
+    let goes_by_position = match file.input.is_port() {
+        true => own.iter().all(|field| {
+            field.name.starts_with("column") || !is_positional && !wanted.contains(&field.name)
+        }),
+        false => is_positional && options.header == Some(HeaderLine::Absent),
+    };
+    let (found, expected) = (own.len(), schema.columns.len());
+    if goes_by_position && found == expected {
+        for (field, column) in own.into_iter().zip(&schema.columns) {
+            field.name.clone_from(&column.name);
         }
+    } else if goes_by_position && file.input.is_port() {
+        let message = format!(
+            "{}: a line has {found} values without names and the model has {expected} channels; \
+             check that the board prints what it did for training",
+            header.place
+        );
+        notices.push(Notice::new(NoticeKind::Values, message));
     }
     let (finder, mut sinks) = (header.finder(), vec![None; header.fields.len()]);
     let mut lacks = None;

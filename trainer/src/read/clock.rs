@@ -1,13 +1,12 @@
 //! Reads the cells of a time column: numbers, dates and times of day.
 
-use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time};
 use jiff::fmt::strtime;
 use jiff::tz::Offset;
+use jiff::{SignedDuration, Timestamp};
 
 use super::error::Cause;
 use super::number::{Notation, Value, is_digits};
-use super::options::TimeUnit;
 use super::word;
 use crate::data::DateOrder;
 
@@ -15,8 +14,10 @@ use crate::data::DateOrder;
 const DATES: [&str; 7] = [
     "%Y-%m-%d", "%Y-%b-%d", "%Y-%B-%d", "%d-%b-%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y",
 ];
+/// As C's `asctime` writes them.
+const ASCTIME: &str = "%a %b %d %H:%M:%S%.f %Y";
 /// Times that ISO 8601 does not have.
-const TIMES: [&str; 3] = ["%I:%M:%S%.f%p", "%I:%M%p", "%H:%M:%S:%f"];
+const TIMES: [&str; 4] = ["%H:%M:%S%.f", "%I:%M:%S%.f%p", "%I:%M%p", "%H:%M:%S:%f"];
 
 /// The reader of one time column.
 #[derive(Clone, Debug, Default)]
@@ -54,6 +55,18 @@ impl Clock {
         if let Some(seconds) = iso(text) {
             return Ok(seconds);
         }
+        // A stopwatch goes on past 24 hours.
+        let elapsed = || {
+            text.parse::<SignedDuration>()
+                .ok()
+                .filter(|_| text.matches(':').count() == 2)
+        };
+        if let Some(seconds) = elapsed()
+            .map(|it| it.as_secs_f64())
+            .or_else(|| by_pattern(ASCTIME, text))
+        {
+            return Ok(seconds);
+        }
         let not_time = || Cause::NotTime(text.into());
         let (date, time) = match text.find(':').map(|at| text[..at].rfind([' ', 'T', '_'])) {
             Some(Some(end)) => (&text[..end], &text[end + 1..]),
@@ -77,16 +90,16 @@ impl Clock {
 }
 
 fn by_pattern(pattern: &str, text: &str) -> Option<f64> {
-    let parts = strtime::parse(pattern, text).ok()?;
+    let mut parts = strtime::parse(pattern, text).ok()?;
+    // A pattern such as `%M:%S` leaves out the larger units.
+    parts.set_hour(parts.hour().or(Some(0))).ok()?;
+    parts.set_minute(parts.minute().or(Some(0))).ok()?;
     let civil = || {
         let date = match parts.day().or(parts.day_of_year().map(|_| 1)) {
             Some(_) => parts.to_date().ok()?,
             None => Date::constant(1970, 1, 1),
         };
-        let time = match parts.hour() {
-            Some(_) => parts.to_time().ok()?,
-            None => Time::midnight(),
-        };
+        let time = parts.to_time().ok()?;
         Offset::UTC.to_timestamp(date.to_datetime(time)).ok()
     };
     let instant = parts.to_timestamp().ok().or_else(civil)?;
@@ -152,32 +165,40 @@ fn as_iso_time(text: &str) -> Option<String> {
     Some(format!("{hour:0>2}:{rest}"))
 }
 
-/// The unit below the second in which `time` is an instant of the years 2010 to 2039.
-fn unit_of_epoch(time: f64) -> Option<f64> {
-    let units = [
-        TimeUnit::Milliseconds,
-        TimeUnit::Microseconds,
-        TimeUnit::Nanoseconds,
-    ];
-    let is_recent = |unit: &f64| (1.26e9..2.2e9).contains(&(time * unit));
-    units.map(TimeUnit::seconds).into_iter().find(is_recent)
+/// Whether so many seconds since 1970 are an instant of the years 2010 to 2039.
+pub(super) fn is_recent(seconds: f64) -> bool {
+    (1.26e9..2.2e9).contains(&seconds)
 }
 
-/// The unit that a clock's name gives, as `millis` and `t [µs]` do.
-pub(super) fn unit_of_name(name: &str) -> Option<TimeUnit> {
-    word::words(name)
-        .iter()
-        .rev()
-        .find_map(|word| match word.as_str() {
-            "ms" | "msec" => Some(TimeUnit::Milliseconds),
-            "us" | "µs" | "μs" | "usec" => Some(TimeUnit::Microseconds),
-            "ns" | "nsec" => Some(TimeUnit::Nanoseconds),
-            "s" | "sec" | "secs" | "seconds" => Some(TimeUnit::Seconds),
-            word if word.starts_with("milli") => Some(TimeUnit::Milliseconds),
-            word if word.starts_with("micro") => Some(TimeUnit::Microseconds),
-            word if word.starts_with("nano") => Some(TimeUnit::Nanoseconds),
+/// The unit below the second in which `time` is a recent instant.
+fn unit_of_epoch(time: f64) -> Option<f64> {
+    [1e-3, 1e-6, 1e-9]
+        .into_iter()
+        .find(|unit| is_recent(time * unit))
+}
+
+/// The seconds in the unit that a clock's name gives, as `millis` and `t [µs]` do.
+pub(super) fn unit_of_name(name: &str) -> Option<f64> {
+    let unit = |word: &String| {
+        let endings = ["seconds", "second", "secs", "sec", "s"];
+        match endings
+            .iter()
+            .find_map(|it| word.strip_suffix(it))
+            .unwrap_or(word)
+        {
+            "" if !word.is_empty() => Some(1.0),
+            "m" if word != "m" => Some(1e-3),
+            "u" | "µ" | "μ" if word.chars().count() > 1 => Some(1e-6),
+            "n" if word != "n" => Some(1e-9),
+            "milli" => Some(1e-3),
+            "micro" => Some(1e-6),
+            "nano" => Some(1e-9),
+            "min" | "minute" => Some(60.0),
+            "h" | "hr" | "hour" => Some(3600.0),
             _ => None,
-        })
+        }
+    };
+    word::words(name).iter().rev().find_map(unit)
 }
 
 /// Whether a word has the shape of a date or a time of day, in any country's order.

@@ -123,7 +123,9 @@ pub(super) enum Cause {
     Port,
     #[error("the file exists, and a recording never replaces one; name another")]
     Exists,
-    #[error("what arrives holds no numbers; check that the speed is the board's")]
+    #[error(
+        "what arrives holds no plain numbers; print them without units, and check that the speed is the board's"
+    )]
     Garbled,
     #[error("no file matches {}, which paths such as {} are held against", quoted(.0), quoted(.1))]
     NoMatch(String, String),

@@ -300,11 +300,12 @@ impl Sequence {
         self.rises.min(self.falls) * 10 < self.rises.max(self.falls)
     }
 
-    /// Whether it rises steadily from row to row, as no sensor does. An 8-bit counter wraps.
+    /// Whether it rises steadily from row to row, as no sensor does. A counter wraps, and
+    /// so does the angle of a shaft, though not by steps of 1.
     fn counts(&self) -> bool {
         self.steps >= COUNTED_STEPS
             && self.steady_rises * 10 >= self.steps * 9
-            && self.falls * 200 <= self.steps
+            && (self.falls * 200 <= self.steps || self.whole && self.rise == 1.0)
     }
 
     fn add(&mut self, number: f64) {

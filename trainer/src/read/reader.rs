@@ -193,6 +193,7 @@ impl Reader {
             Scale::Rows => Some(row),
             Scale::Elapsed => elapsed(),
             Scale::Dates => seconds(),
+            Scale::TimeOfDay => seconds().map(|it| it.rem_euclid(Scale::DAY)).or(by_rate),
             Scale::Clock | Scale::Seconds if has_dates => elapsed(),
             Scale::Seconds => seconds().or(by_rate),
             Scale::Clock => self.time.or(by_rate).or(Some(row)),
@@ -209,6 +210,10 @@ impl Reader {
     /// What the user should know about the rows, once they have been read.
     pub fn notices(&self) -> Vec<Notice> {
         let mut notices = self.source.row_notices();
+        if self.rows == 0 {
+            let message = format!("{}: there are no rows of data", self.header.place);
+            notices.push(Notice::new(NoticeKind::LeftOut, message));
+        }
         // Spans with dates may be those of other recordings.
         let spans = self.spans.as_ref().filter(|it| it.scale != Scale::Dates);
         let outside = spans

@@ -166,6 +166,11 @@ impl Rows {
         &self.reader.header.place
     }
 
+    /// Those notices so far that no row can change. They are not given again.
+    pub fn take_notices(&mut self) -> Vec<Notice> {
+        std::mem::take(&mut self.notices)
+    }
+
     /// What the user should know about the rows so far.
     pub fn notices(&self) -> Vec<Notice> {
         let mut notices = [self.notices.clone(), self.reader.notices()].concat();

@@ -25,6 +25,8 @@ impl TimeColumn {
     pub fn find(header: &Header, options: &ReadOptions) -> Result<Option<Self>, ReadError> {
         let finder = header.finder();
         let named = match (&options.time, &options.known.time) {
+            // The name is then that of a reference file's clock.
+            (Some(name), _) if header.rate.is_some() => finder.optional(name)?,
             (Some(name), _) => Some(finder.required(name, Namer::Setting(Setting::Time))?),
             (None, Some(name)) => finder.optional(name)?,
             (None, None) => None,
@@ -50,13 +52,13 @@ impl TimeColumn {
                 _ => None,
             };
             let rate = header.rate.filter(|_| field.kind == Type::Clock);
-            let unit = (rate.map(|_| TimeUnit::Seconds))
-                .or(options.time_unit)
-                .or(clock::unit_of_name(&field.name));
+            let stated = rate.map(|_| TimeUnit::Seconds).or(options.time_unit);
             let clock = Clock {
                 pattern: options.time_format.clone().or(declared),
                 order: options.date_order,
-                unit: unit.map(TimeUnit::seconds),
+                unit: stated
+                    .map(TimeUnit::seconds)
+                    .or(clock::unit_of_name(&field.name)),
                 has_dates: None,
             };
             Self {

@@ -1,7 +1,7 @@
 //! Follows a log's time column: its rate, and where it breaks.
 
 use super::{WindowError, WindowOptions};
-use crate::data::pace::{self, Hints, Pace, Steps};
+use crate::data::pace::{self, Hints, Measured, Pace, Steps};
 use crate::data::{Recording, Timing};
 use crate::output::escape::{listed, quoted, terminal};
 use crate::{Notice, NoticeKind, Setting};
@@ -20,13 +20,13 @@ pub(crate) enum Boundary {
     Recording,
 }
 
-/// Settles the timing from the options and, if the log has a clock, all of its steps. A notice says
+/// Settles the timing from the options and, if the log has a clock, all of its steps. Notices say
 /// what had to be assumed of the `clock`.
 pub(super) fn timing(
     recordings: &[Recording],
     clock: &str,
     options: &WindowOptions,
-) -> Result<(Timing, Option<Notice>), WindowError> {
+) -> Result<(Timing, Vec<Notice>), WindowError> {
     let Some(steps) = Steps::of(recordings.iter().filter_map(Recording::times)) else {
         if options.max_step.is_some() {
             return Err(WindowError::Options(
@@ -39,7 +39,7 @@ pub(super) fn timing(
                 rate,
                 ..Timing::default()
             },
-            None,
+            Vec::new(),
         ));
     };
     let hints = Hints {
@@ -51,10 +51,7 @@ pub(super) fn timing(
     let found = steps
         .measure(hints, timebase)
         .ok_or(WindowError::StoppedClock)?;
-    if let Some(stated) = options
-        .rate
-        .filter(|&it| pace::unit_at(it, found.step).is_none())
-    {
+    if let Some(stated) = options.rate.filter(|&it| !timebase.admits(it, found.step)) {
         let measured = pace::tidy(1.0 / found.step);
         return Err(WindowError::RateConflict { stated, measured });
     }
@@ -66,38 +63,48 @@ pub(super) fn timing(
         hashed_rate: (timebase.is_inferred && options.rate.is_none())
             .then(|| pace::tidy(1.0 / found.step)),
     };
-    let (clock, rate) = (quoted(clock), found.rate);
+    let doubts = options
+        .rate
+        .is_none()
+        .then(|| doubts(recordings, clock, found));
+    Ok((timing, doubts.unwrap_or_default()))
+}
+
+fn doubts(recordings: &[Recording], clock: &str, found: Measured) -> Vec<Notice> {
+    let (clock, rate, unit) = (quoted(clock), found.rate, recordings[0].timebase().unit);
     // Only seconds are written in fractions, but for a spreadsheet's days since 1900.
     let first = recordings
         .iter()
         .find_map(|it| it.times()?.first().copied());
     let may_be_days = first.is_some_and(|it| (30_000.0..60_000.0).contains(&it));
-    let (message, settings): (_, &[_]) = match (timebase.unit, found.burst) {
-        _ if options.rate.is_some() => return Ok((timing, None)),
-        (None, _) if found.step >= 1.0 || may_be_days => (
-            format!(
-                "{clock} is read as seconds, which makes the rate {rate} Hz; if it has another \
-                 unit, give that, or the true rate"
-            ),
-            &[Setting::TimeUnit, Setting::Rate],
-        ),
-        (Some(..1.0), _) if rate < 0.01 => (
-            format!("{clock} makes the rate {rate} Hz; if its unit is misread, give the true one"),
-            &[Setting::TimeUnit, Setting::Rate],
-        ),
-        (_, Some(samples)) => (
-            format!(
-                "the rows come in bursts of about {samples}, and are taken as evenly sampled at \
-                 {rate} Hz; if the logger sleeps between bursts, give the longest step within one"
-            ),
-            &[Setting::MaxStep],
-        ),
-        _ => return Ok((timing, None)),
+    let of_unit = match unit {
+        None if found.step >= 1.0 || may_be_days => Some(format!(
+            "{clock} is read as seconds, which makes the rate {rate} Hz; if it has another unit, \
+             give that, or the true rate"
+        )),
+        Some(..1.0) if rate < 0.01 => Some(format!(
+            "{clock} makes the rate {rate} Hz; if its unit is misread, give the true one"
+        )),
+        _ => None,
     };
-    Ok((
-        timing,
-        Some(Notice::new(NoticeKind::Assumed, message).see(settings)),
-    ))
+    let of_bursts = found.bursts.map(|bursts| {
+        let even = pace::tidy(1.0 / (bursts.step * unit.unwrap_or(1.0)));
+        let (reading, setting) = match bursts.are_delivery {
+            true => (
+                format!("evenly sampled at {rate} Hz; if the logger sleeps between bursts, give the longest step within one"),
+                Setting::MaxStep,
+            ),
+            false => (
+                format!("sampled at {rate} Hz with gaps between; if they are sampled evenly, give the rate {even}"),
+                Setting::Rate,
+            ),
+        };
+        let message = format!("the rows come in bursts of about {}, and are taken as {reading}", bursts.samples);
+        Notice::new(NoticeKind::Assumed, message).see(&[setting])
+    });
+    let of_unit = of_unit
+        .map(|it| Notice::new(NoticeKind::Assumed, it).see(&[Setting::TimeUnit, Setting::Rate]));
+    of_unit.into_iter().chain(of_bursts).collect()
 }
 
 /// Names a file at the usual rate and those at other rates, if the log has several.
@@ -193,7 +200,8 @@ impl Clock {
     fn check(&self) -> Result<(), f32> {
         let pace = Pace::usual(&self.steps, self.timing.max_step.into());
         // A delay at the end of one span is caught up in the next.
-        let longest = |pace: Pace| pace.longest.max(self.earlier.longest);
+        let allowed = (self.timing.max_step / 2.0).min(BLOCK as f32 / 4.0 * self.timing.step);
+        let longest = |pace: Pace| pace.longest.max(self.earlier.longest).max(allowed.into());
         pace.map_or(Ok(()), |pace| {
             self.compare(
                 Pace {

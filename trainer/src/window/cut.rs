@@ -19,7 +19,7 @@ pub(crate) struct Cut {
     windows: Windows,
     counts: Counts,
     /// What was assumed of the clock.
-    notice: Option<Notice>,
+    doubts: Vec<Notice>,
 }
 
 impl Cut {
@@ -30,7 +30,7 @@ impl Cut {
         options: &WindowOptions,
     ) -> Result<Self, WindowError> {
         let clock = schema.time.as_deref().unwrap_or("the clock");
-        let (timing, notice) = clock::timing(recordings, clock, options)?;
+        let (timing, doubts) = clock::timing(recordings, clock, options)?;
         let options = &options.in_samples(timing.rate)?;
         let plan = builder::plan(options, schema.width(), timing)?;
         let mixed = |(place, found): (Place, f32)| WindowError::MixedRates {
@@ -40,7 +40,7 @@ impl Cut {
             files: clock::files_by_rate(recordings, timing),
         };
         let mut cut = Self::new(recordings, schema, &plan).map_err(mixed)?;
-        cut.notice = notice;
+        cut.doubts = doubts;
         if let Some(channel) = cut
             .windows
             .sizes
@@ -131,7 +131,7 @@ impl Cut {
         Ok(Self {
             windows,
             counts,
-            notice: None,
+            doubts: Vec::new(),
         })
     }
 
@@ -148,9 +148,9 @@ impl Cut {
         let Self {
             mut windows,
             mut counts,
-            notice,
+            doubts,
         } = self;
-        notices.extend(notice);
+        notices.extend(doubts);
         let (mut examples, mut sets) = (Vec::new(), Vec::new());
         for (index, &window) in windows.all.iter().enumerate() {
             match labels(&windows, window, windows.plan.labelling) {

@@ -6,8 +6,10 @@ use regex_lite::Regex;
 
 use crate::read::lines::Line;
 
-/// The Arduino serial monitor's `13:05:00.020 -> `.
-static STAMP: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(\d\d?:\d\d:\d\d[.:]\d{3}) -> ?"));
+/// A serial monitor's `13:05:00.020 -> `, `13:05:00.020 > ` or `[2024-03-01 13:05:00.020] `.
+static STAMP: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^\[?((?:\d{4}-\d\d-\d\d[ T])?\d\d?:\d\d:\d\d(?:[.:]\d{3,6})?)(?:\] ?| -?> ?)")
+});
 
 /// A serial plotter's `temp:20.5`, or `temp = 20.5`: what stands before it, the name and the value.
 static NAMED: LazyLock<Regex> = LazyLock::new(|| {

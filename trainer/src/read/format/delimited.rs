@@ -176,8 +176,14 @@ impl Body {
         if self.is_comment(line) {
             return Ok(false);
         }
+        let above = line
+            .lacks_ending
+            .then(|| cells.get(self.width.wrapping_sub(1)).map(String::from));
         let row = self.cells(line, lines, cells);
-        if line.lacks_ending && self.origin == Origin::Text && self.is_cut(&row, cells) {
+        if line.lacks_ending
+            && self.origin == Origin::Text
+            && self.is_cut(&row, cells, above.flatten())
+        {
             self.damage.cut_end = Some(line.number);
             return Ok(false);
         }
@@ -231,13 +237,25 @@ impl Body {
         Ok(true)
     }
 
-    /// Whether a line that the file ends in is only the start of a row.
-    fn is_cut(&self, row: &Result<bool, ReadError>, cells: &Cells) -> bool {
+    /// Whether a line that the file ends in is only the start of a row, as `run` is of a `running`
+    /// in the cell `above`.
+    fn is_cut(&self, row: &Result<bool, ReadError>, cells: &Cells, above: Option<String>) -> bool {
         let is_number = |text: &str| text.parse::<f64>().is_ok();
         let starts_number =
             |text: &str| !text.is_empty() && !is_number(text) && is_number(&format!("{text}0"));
+        let starts_word = |text: &str| {
+            let rest = above.as_deref().and_then(|above| above.strip_prefix(text));
+            text.ends_with(char::is_alphabetic)
+                && rest.is_some_and(|it| it.starts_with(char::is_alphabetic))
+        };
         match row {
-            Ok(true) => self.is_port || cells.texts().last().is_some_and(starts_number),
+            Ok(true) => {
+                self.is_port
+                    || cells
+                        .texts()
+                        .last()
+                        .is_some_and(|it| starts_number(it) || starts_word(it))
+            }
             Ok(false) => false,
             Err(_) => cells.len() < self.width,
         }

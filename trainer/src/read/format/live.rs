@@ -16,14 +16,25 @@ pub(super) fn shows_form(head: &[Line], wanted: &[String]) -> bool {
     if numbers(last).0 > 0 && earlier.iter().any(names_columns) {
         return true;
     }
-    let is_row = |line: &&Line| {
-        let (numbers, all) = numbers(line);
-        2 * numbers > all
-    };
-    match Vec::from_iter(head.iter().rev().take_while(is_row).take(3))[..] {
+    match Vec::from_iter(head.iter().rev().take_while(|it| is_row(it)).take(3))[..] {
         [a, b] => numbers(a) == numbers(b),
         ref rows => rows.len() == 3,
     }
+}
+
+/// The line from which on a head that `shows_form` is its rows and perhaps their names. A few rows
+/// could not outvote all that a board prints as it starts.
+pub(super) fn start(head: &[Line], wanted: &[String]) -> Option<u64> {
+    let is_wanted = |line: &Line| cells(line).any(|cell| wanted.iter().any(|it| it == cell));
+    let rows = head.iter().rev().take_while(|line| is_row(line)).count();
+    let banner = head.len().checked_sub(rows + 1)?;
+    let is_outvoted = (2..=banner).contains(&rows) && !head.iter().any(is_wanted);
+    is_outvoted.then(|| head[banner].number)
+}
+
+fn is_row(line: &Line) -> bool {
+    let (numbers, all) = numbers(line);
+    2 * numbers > all
 }
 
 const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];

@@ -104,6 +104,10 @@ impl Source {
         } else if libsvm::recognises(head) {
             libsvm::open(lines, wanted)
         } else {
+            let is_open = input.is_live() && options.header.is_none();
+            if let Some(line) = live::start(head, wanted).filter(|_| is_open) {
+                lines.skip_to(line)?;
+            }
             delimited::open(lines, delimited::Origin::Text, options, wanted)?
         };
         if options.sheet.is_some() {
@@ -145,9 +149,10 @@ impl Source {
                 "{place}: indices that training never saw, such as {index}, are ignored; check \
                  that both files count from the same number"
             ),
-            Body::Samples(body) if body.decoder.is_cut_short() => {
-                format!("{place}: the file ends before its header says; all that it holds is read")
-            }
+            Body::Samples(body) => match body.decoder.doubt() {
+                Some(doubt) => format!("{place}: {doubt}"),
+                None => return Vec::new(),
+            },
             _ => return Vec::new(),
         };
         vec![Notice::new(NoticeKind::Values, message)]

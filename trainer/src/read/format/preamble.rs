@@ -120,6 +120,12 @@ pub(super) fn find(rows: &[Cells], header: Option<HeaderLine>, wanted: &[String]
     if let Some(row) = above.iter().position(|row| pattern.is_data(row)) {
         skipped.push((row, "skipped, as it is above the header"));
     }
+    // What a board prints as it starts.
+    let is_banner = |row: &Cells| {
+        row.len() != pattern.len
+            && pattern.count(row, Sign::Word) > 0
+            && rows.iter().any(|it| pattern.is_data(it))
+    };
     let mut first_data = after;
     for (k, row) in rows.iter().enumerate().skip(after) {
         let has_no_value = pattern.count(row, Sign::Value) == 0;
@@ -127,7 +133,9 @@ pub(super) fn find(rows: &[Cells], header: Option<HeaderLine>, wanted: &[String]
         let is_title = has_no_value && !pattern.is_wide(row);
         match &names {
             _ if is_comment(row) && has_no_value => {}
-            None if is_title => skipped.push((k, "taken for a title and skipped")),
+            None if is_title || is_banner(row) => {
+                skipped.push((k, "taken for a title and skipped"))
+            }
             Some(_) if k < after + UNIT_ROWS && is_wordy && is_units(row, &pattern) => {
                 skipped.push((k, "taken for the columns' units and skipped"));
             }
@@ -154,6 +162,17 @@ fn names(rows: &[Cells], pattern: &Pattern, wanted: &HashSet<&str>) -> Option<(u
         return Some((data, rows[data].clone()));
     }
 
+    // Names cover the data, but for R's numbers of the rows. Only those just above it may be more.
+    let heads = |k: usize, names: &Cells| {
+        data.is_none_or(|data| {
+            let has_values = |row: &Cells| pattern.count(row, Sign::Value) > 0 && !is_comment(row);
+            let below = rows[k + 1..data].iter().find(|row| has_values(row));
+            let numbered = usize::from(rows[data].get(0) == Some("1"));
+            let mut between = rows[k + 1..data].iter().filter(|row| !is_comment(row));
+            names.len() + numbered >= below.unwrap_or(&rows[data]).extent().min(pattern.len)
+                && (names.extent() <= pattern.len || between.all(|row| row.len() >= pattern.len))
+        })
+    };
     let ranked = rows.iter().enumerate().filter_map(|(k, row)| {
         let names = names_of(row, pattern, wanted);
         let known = names.texts().filter(|name| wanted.contains(name)).count();
@@ -171,7 +190,7 @@ fn names(rows: &[Cells], pattern: &Pattern, wanted: &HashSet<&str>) -> Option<(u
             Reverse(k),
         );
         let is_candidate = match data.is_none_or(|data| k < data) {
-            true => known > 0 || is_last && pattern.may_be_names(&names),
+            true => known > 0 || is_last && pattern.may_be_names(&names) && heads(k, &names),
             false => known > 0 && pattern.count(row, Sign::Value) == 0,
         };
         (fits && is_candidate).then_some((rank, k, names))

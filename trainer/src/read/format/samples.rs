@@ -12,9 +12,9 @@ pub(super) trait Decoder {
     /// Overwrites `sample` with the next one, unless the recording has ended.
     fn next(&mut self, sample: &mut [f32]) -> Result<bool, Cause>;
 
-    /// Whether the recording has ended before its header said that it would.
-    fn is_cut_short(&self) -> bool {
-        false
+    /// What was amiss with the recording's length, once it has ended.
+    fn doubt(&self) -> Option<&'static str> {
+        None
     }
 }
 

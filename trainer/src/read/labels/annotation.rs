@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::spans::{Scale, Span};
+use crate::Notice;
 use crate::read::word::as_seen;
 
 /// The label of a span that has no text.
@@ -14,6 +15,7 @@ pub(super) struct Annotation {
     /// The spans of each recording that the file names. Those of `None` are of the recording that
     /// the file itself is named after.
     pub subjects: BTreeMap<Option<String>, Vec<Span>>,
+    pub notices: Vec<Notice>,
 }
 
 impl Annotation {
@@ -22,6 +24,7 @@ impl Annotation {
             format,
             scale,
             subjects: BTreeMap::new(),
+            notices: Vec::new(),
         }
     }
 

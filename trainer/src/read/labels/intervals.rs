@@ -1,11 +1,14 @@
 //! Reads files of spans, and finds the recording that each span belongs to.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use encoding_rs::UTF_8;
+
 use super::annotation::Annotation;
 use super::spans::{Scale, Span, Spans};
+use super::subjects::Index;
 use super::{label_studio, tables};
 use crate::data::Place;
 use crate::output::escape::listed;
@@ -13,7 +16,6 @@ use crate::read::clock::Clock;
 use crate::read::error::{Cause, ReadError};
 use crate::read::input::{Input, peek, read_text};
 use crate::read::options::ReadOptions;
-use crate::read::pattern::components;
 use crate::read::{format, limits, walk};
 use crate::{Notice, NoticeKind};
 
@@ -68,7 +70,7 @@ impl Annotations {
         };
         let (mut files, mut others) = (Vec::new(), Vec::new());
         if !path.is_dir() {
-            files.push((path.into(), annotation(path, &clock)?));
+            files.push((path.into(), annotation(path, &clock, options)?));
         }
         for file in path
             .is_dir()
@@ -82,7 +84,7 @@ impl Annotations {
                 .iter()
                 .any(|it| ending == *it)
             {
-                match annotation(&file, &clock) {
+                match annotation(&file, &clock, options) {
                     Ok(annotation) => files.push((file, annotation)),
                     Err(error) => others.push((file, error)),
                 }
@@ -118,21 +120,28 @@ impl Annotations {
         let mut others = self.others.into_iter();
         if let Some((_, error)) = others.find(|(path, _)| {
             let is_recording = |own: &&Path| own.canonicalize().ok() == path.canonicalize().ok();
-            index
-                .find(path)
-                .is_some_and(|it| !is_recording(&recordings[it]))
+            index.owners(&[path])[0].is_some_and(|it| !is_recording(&recordings[it]))
         }) {
             return Err(error);
         }
         let mut gathered: Vec<Option<(Scale, Vec<Span>)>> = vec![None; recordings.len()];
         let (is_alone, mut strays) = (self.files.len() == 1, Vec::new());
-        for (path, annotation) in self.files {
+        let names = self.files.iter().flat_map(|(path, annotation)| {
+            let name = |it: &String| PathBuf::from(it.replace('\\', "/"));
+            annotation
+                .subjects
+                .keys()
+                .map(move |it| it.as_ref().map_or_else(|| path.clone(), name))
+        });
+        let names = Vec::from_iter(names);
+        let mut found = index
+            .owners(&Vec::from_iter(names.iter().map(PathBuf::as_path)))
+            .into_iter();
+        for (path, mut annotation) in self.files {
+            notices.append(&mut annotation.notices);
             let (scale, is_sole) = (annotation.scale, is_alone && annotation.subjects.len() == 1);
             for (subject, spans) in annotation.subjects {
-                let name = subject
-                    .as_ref()
-                    .map(|it| PathBuf::from(it.replace('\\', "/")));
-                let owners = match index.find(name.as_ref().unwrap_or(&path)) {
+                let owners = match found.next().flatten() {
                     Some(owner) => owner..owner + 1,
                     // Dates hold for any recording.
                     None if subject.is_none() && scale == Scale::Dates => 0..recordings.len(),
@@ -166,11 +175,11 @@ impl Annotations {
     }
 }
 
-fn annotation(path: &Path, clock: &Clock) -> Result<Annotation, ReadError> {
+fn annotation(path: &Path, clock: &Clock, options: &ReadOptions) -> Result<Annotation, ReadError> {
     let mut input = Input::new(path);
     input.keep()?;
     let (magic, bytes) = peek(input.open()?, 16).map_err(|error| input.place.error(error))?;
-    if format::is_json(&magic) {
+    if format::is_json(UTF_8.decode(&magic).0.as_bytes()) {
         let text = read_text(bytes, "the file of spans", limits::DOCUMENT_BYTES);
         let annotation = text.and_then(|text| label_studio::parse(&text, clock));
         return annotation.map_err(|cause| input.place.error(cause));
@@ -179,68 +188,5 @@ fn annotation(path: &Path, clock: &Clock) -> Result<Annotation, ReadError> {
         true => None,
         false => tables::audacity(&input)?,
     };
-    audacity.map_or_else(|| tables::table(&input, clock), Ok)
-}
-
-/// Finds recordings by their names.
-struct Index {
-    /// For each name without its ending, the recordings and their folders.
-    by_stem: HashMap<String, Vec<(usize, Vec<String>)>>,
-}
-
-impl Index {
-    fn of(recordings: &[&Path]) -> Self {
-        let mut by_stem = HashMap::<_, Vec<_>>::new();
-        for (index, path) in recordings.iter().enumerate() {
-            let (folders, name) = split(path);
-            let name = name.strip_suffix(".gz").unwrap_or(&name);
-            let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-            by_stem
-                .entry(stem.into())
-                .or_default()
-                .push((index, folders));
-        }
-        Self { by_stem }
-    }
-
-    /// The recording that `path` names: `x.wav` for `x`, `x.txt`, `x_labels.txt` and
-    /// `x.Table.1.selections.txt`. Of several, it is the one whose folders are most alike.
-    fn find(&self, path: &Path) -> Option<usize> {
-        let (folders, name) = split(path);
-        // Label Studio puts eight hex digits before the name of an upload.
-        let is_tag = |tag: &str| tag.len() == 8 && tag.bytes().all(|it| it.is_ascii_hexdigit());
-        let uploaded = name.split_once('-').filter(|(tag, _)| is_tag(tag));
-        let mut names = [name.as_str()].into_iter().chain(uploaded.map(|it| it.1));
-        let candidates = names.find_map(|name| {
-            let is_suffix = |rest: &str| {
-                let word = rest.split('.').next().unwrap_or("").to_lowercase();
-                word.is_empty()
-                    || ["label", "annot", "span", "event"]
-                        .iter()
-                        .any(|it| word[1..].starts_with(it))
-            };
-            let ends = name.rmatch_indices(['.', '_', '-']).map(|(end, _)| end);
-            let mut ends = [name.len()]
-                .into_iter()
-                .chain(ends.filter(|&end| is_suffix(&name[end..])));
-            ends.find_map(|end| self.by_stem.get(&name[..end]))
-        })?;
-        let likeness = |own: &[String]| {
-            let pairs = own.iter().rev().zip(folders.iter().rev());
-            pairs.take_while(|(a, b)| a == b).count()
-        };
-        let best = candidates.iter().map(|(_, own)| likeness(own)).max()?;
-        let mut likest = candidates.iter().filter(|(_, own)| likeness(own) == best);
-        likest
-            .next()
-            .filter(|_| likest.next().is_none())
-            .map(|it| it.0)
-    }
-}
-
-/// The folders and the name, in which an upload has `_` for each space.
-fn split(path: &Path) -> (Vec<String>, String) {
-    let mut folders = components(path);
-    let name = folders.pop().unwrap_or_default().replace(' ', "_");
-    (folders, name)
+    audacity.map_or_else(|| tables::table(&input, clock, options.skip_bad_lines), Ok)
 }

@@ -1,10 +1,12 @@
 //! Labels that are not in a recording's own columns: spans of time, and reference measurements.
 
 mod annotation;
+mod columns;
 mod intervals;
 mod label_studio;
 mod reference;
 mod spans;
+mod subjects;
 mod tables;
 
 pub(super) use intervals::Annotations;

@@ -13,8 +13,10 @@ pub(in crate::read) enum Scale {
     Rows,
     /// Seconds from the first row, as in a sound editor.
     Elapsed,
-    /// Seconds since 1970, or since midnight.
+    /// Seconds since 1970.
     Dates,
+    /// Seconds since midnight, or in a recording of samples since its start.
+    TimeOfDay,
     /// What the recording's clock counts, or seconds from the first row if that has dates. Without
     /// a clock, seconds if the rate is known, and otherwise rows.
     Clock,
@@ -22,6 +24,10 @@ pub(in crate::read) enum Scale {
     Seconds,
     /// What the recording's clock counts, or rows if it has none.
     ClockOrRows,
+}
+
+impl Scale {
+    pub const DAY: f64 = 86_400.0;
 }
 
 /// From `start` up to, and without, `end`. One without length marks the next row.

@@ -1,35 +1,16 @@
 //! Spans as rows of text: Audacity's labels, Raven's selections, DCASE's TSV and plain tables.
 
 use super::annotation::{Annotation, span};
+use super::columns::{self, Columns, End, PLAIN};
 use super::spans::Scale;
 use crate::output::escape::listed;
 use crate::read::clock::{self, Clock};
 use crate::read::error::{Cause, ReadError};
-use crate::read::format::{Cells, Header, Naming, Source};
+use crate::read::format::{Cells, Source};
 use crate::read::input::Input;
 use crate::read::lines::{Line, Lines};
 use crate::read::number::{Notation, Value};
-use crate::read::options::{Decimal, HeaderLine, ReadOptions, TimeUnit};
-use crate::read::word;
-
-// The names that each column goes by, without case, punctuation or unit. The first that a table
-// has is taken.
-#[rustfmt::skip]
-const STARTS: &[&str] = &["start", "starttime", "begintime", "onset", "begin", "from", "tstart", "timestart"];
-#[rustfmt::skip]
-const ENDS: &[&str] = &["end", "endtime", "offset", "stop", "stoptime", "to", "tend", "timeend"];
-#[rustfmt::skip]
-const LABELS: &[&str] = &[
-    "label", "eventlabel", "labels", "species", "class", "annotation", "tag", "tags", "event",
-    "activity", "category", "type", "name",
-];
-const FILES: &[&str] = &["filename", "file", "recording", "path", "beginfile"];
-/// Raven's own columns, beside which its user adds one for the label.
-#[rustfmt::skip]
-const RAVEN: &[&str] = &[
-    "selection", "view", "channel", "begintime", "endtime", "lowfreq", "highfreq", "beginfile",
-    "beginpath", "endfile", "fileoffset", "deltatime", "deltafreq",
-];
+use crate::read::options::{Decimal, HeaderLine, ReadOptions};
 
 /// Audacity's lines: `start`, `end` and any text between tabs. `None` if the file is not so.
 pub(super) fn audacity(input: &Input) -> Result<Option<Annotation>, ReadError> {
@@ -44,9 +25,11 @@ pub(super) fn audacity(input: &Input) -> Result<Option<Annotation>, ReadError> {
         number(Decimal::Point).or_else(|| number(Decimal::Comma))
     };
     while lines.next(&mut line)? {
-        let mut cells = line.text.splitn(3, '\t');
+        let mut cells = line.text.trim_end().split('\t');
         let own = match (seconds(cells.next()), seconds(cells.next())) {
-            (Some(start), Some(end)) => span(start, end, cells.next().unwrap_or("")),
+            (Some(start), Some(end)) if cells.clone().count() <= 1 => {
+                span(start, end, cells.next().unwrap_or(""))
+            }
             _ if spans.is_empty() => return Ok(None),
             // The frequencies of the span above.
             _ if line.text.starts_with('\\') => continue,
@@ -58,114 +41,51 @@ pub(super) fn audacity(input: &Input) -> Result<Option<Annotation>, ReadError> {
     Ok(Some(annotation))
 }
 
-/// Where a table keeps what.
-struct Columns {
-    start: usize,
-    end: End,
-    label: Option<usize>,
-    file: Option<usize>,
-    /// Raven's times run on through several files, and this gives the start within the span's own.
-    start_in_file: Option<usize>,
-}
-
-enum End {
-    At(usize),
-    After(usize),
-}
-
-impl Columns {
-    fn of(header: &Header) -> Option<(&'static str, Self)> {
-        let names = Vec::from_iter(header.names().map(|name| bare(name)));
-        let find = |wanted: &[&str]| {
-            wanted
-                .iter()
-                .find_map(|it| names.iter().position(|own| own == it))
-        };
-        if matches!(header.naming, Naming::Position { .. }) {
-            // A file's name may come first.
-            let start = names.len().checked_sub(3).filter(|&start| start <= 1)?;
-            let columns = Self {
-                start,
-                end: End::At(start + 1),
-                label: Some(start + 2),
-                file: start.checked_sub(1),
-                start_in_file: None,
-            };
-            return Some((PLAIN, columns));
-        }
-        let (start, end, file) = (find(STARTS)?, find(ENDS), find(FILES));
-        let format = match (names[start].as_str(), find(&["selection"]), file) {
-            ("begintime", Some(_), _) => "Raven",
-            ("onset", _, Some(_)) => "DCASE",
-            _ => PLAIN,
-        };
-        let duration = find(&["duration", "length"]);
-        let is_spare = |&column: &usize| {
-            ![Some(start), end, duration, file].contains(&Some(column))
-                && !RAVEN.contains(&names[column].as_str())
-        };
-        let label = match (
-            find(LABELS),
-            &Vec::from_iter((0..names.len()).filter(is_spare))[..],
-        ) {
-            (Some(label), _) | (None, &[label]) => Some(label),
-            (None, []) => None,
-            (None, _) => return None,
-        };
-        let columns = Self {
-            start,
-            end: end.map(End::At).or(duration.map(End::After))?,
-            label,
-            file,
-            start_in_file: file.and(find(&["fileoffset"])),
-        };
-        Some((format, columns))
-    }
-}
-
-const PLAIN: &str = "a table of spans";
-
-/// A name without its case, punctuation and unit.
-fn bare(name: &str) -> String {
-    let mut words = word::words(word::without_unit(name));
-    words.pop_if(|last| clock::unit_of_name(last).is_some());
-    words.concat()
-}
-
 /// A table with a row for each span. `clock` reads the recordings' times.
-pub(super) fn table(input: &Input, clock: &Clock) -> Result<Annotation, ReadError> {
-    let mut options = ReadOptions::default();
-    let wanted = [STARTS, ENDS, LABELS, FILES].concat();
-    let wanted = Vec::from_iter(wanted.into_iter().map(String::from));
-    let mut source = Source::open(input, &options, &wanted)?;
+pub(super) fn table(
+    input: &Input,
+    clock: &Clock,
+    skip_bad_lines: bool,
+) -> Result<Annotation, ReadError> {
+    let mut options = ReadOptions {
+        skip_bad_lines,
+        ..ReadOptions::default()
+    };
+    let mut source = Source::open(input, &options, &columns::usual_names())?;
     // Dates and labels are all words, so that the first row may have been taken for names.
     if (source.header.names()).any(|name| clock::looks_like_date(name)) {
         options.header = Some(HeaderLine::Absent);
         source = Source::open(input, &options, &[])?;
     }
-    let Some((format, columns)) = Columns::of(&source.header) else {
-        let names = listed(source.header.names());
-        let what = format!("expected the columns `start`, `end` and `label`, found {names}");
-        return Err(input.place.error(Cause::Spans(what)));
-    };
-    let mut rows = Vec::new();
-    let mut cells = Cells::default();
+    let (mut rows, mut cells) = (Vec::new(), Cells::default());
     while source.next(&mut cells)? {
         rows.push(cells.clone());
     }
     let (header, mut clock) = (&source.header, clock.clone());
-    // Any row's date may show the order of day and month.
-    for text in rows.iter().filter_map(|row| row.get(columns.start)) {
-        let _ = clock.time(text, header.notation);
-    }
-    let named = clock::unit_of_name(&header.fields[columns.start].name).map(TimeUnit::seconds);
-    let (scale, unit) = match (clock.has_dates, clock.unit, format) {
-        (Some(true), ..) => (Scale::Dates, 1.0),
-        (_, Some(of_epoch), _) => (Scale::Dates, of_epoch),
-        (_, _, PLAIN) => named.map_or((Scale::Clock, 1.0), |unit| (Scale::Seconds, unit)),
-        _ => (Scale::Elapsed, 1.0),
+    let Some(columns) = Columns::of(header, &rows) else {
+        let names = listed(header.names());
+        let what = format!("expected the columns `start`, `end` and `label`, found {names}");
+        return Err(input.place.error(Cause::Spans(what)));
     };
-    let mut annotation = Annotation::new(format, scale);
+    // Any row's date may show the order of day and month.
+    let starts = rows.iter().filter_map(|row| row.get(columns.start));
+    let latest = starts
+        .filter_map(|text| clock.time(text, header.notation).ok())
+        .fold(0.0, f64::max);
+    let named = |column: usize| clock::unit_of_name(&header.fields[column].name);
+    let (scale, unit) = match (clock.has_dates, clock.unit, named(columns.start)) {
+        (Some(true), ..) if latest < Scale::DAY => (Scale::TimeOfDay, 1.0),
+        (_, Some(of_dates), _) => (Scale::Dates, of_dates),
+        _ if clock::is_recent(latest) => (Scale::Dates, 1.0),
+        (.., unit) if columns.format != PLAIN => (Scale::Elapsed, unit.unwrap_or(1.0)),
+        (.., Some(unit)) => (Scale::Seconds, unit),
+        _ => match columns.end {
+            End::After(column) if named(column).is_some() => (Scale::Seconds, 1.0),
+            _ => (Scale::Clock, 1.0),
+        },
+    };
+    let mut annotation = Annotation::new(columns.format, scale);
+    annotation.notices = source.row_notices();
     if columns.file.is_none() {
         annotation.spans_of(None);
     }
@@ -177,7 +97,11 @@ pub(super) fn table(input: &Input, clock: &Clock) -> Result<Annotation, ReadErro
             continue;
         }
         let mut time = |column: usize| {
-            let time = clock.time(text(column), header.notation);
+            let is_number = matches!(header.notation.value(text(column)), Value::Number(_));
+            let own = named(column).filter(|_| is_number && column != columns.start);
+            let time = clock
+                .time(text(column), header.notation)
+                .map(|it| it * own.unwrap_or(unit));
             time.map_err(|cause| header.error(row.line, column, cause))
         };
         let start = time(columns.start)?;
@@ -186,11 +110,7 @@ pub(super) fn table(input: &Input, clock: &Clock) -> Result<Annotation, ReadErro
             End::After(column) => start + time(column)?,
         };
         let shift = (columns.start_in_file.map(time).transpose()?).map_or(0.0, |own| own - start);
-        let own = span(
-            (start + shift) * unit,
-            (end + shift) * unit,
-            columns.label.map_or("", text),
-        );
+        let own = span(start + shift, end + shift, columns.label.map_or("", text));
         spans.push(own.map_err(|what| input.place.at(row.line).error(Cause::Spans(what.into())))?);
     }
     Ok(annotation)

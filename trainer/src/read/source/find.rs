@@ -16,6 +16,9 @@ use crate::read::pattern::components;
 use crate::read::walk;
 use crate::{Notice, NoticeKind};
 
+/// The parts of an export.
+pub(super) const PARTS: [&str; 2] = ["training", "testing"];
+
 pub(super) struct Found {
     pub input: Input,
     /// Its folders and name below the folder or archive that it was found in, unless it was named.
@@ -40,7 +43,7 @@ impl Found {
         let listed = self.entry.as_ref().and_then(|it| it.category.as_deref());
         let below = self.below.as_deref().filter(|below| below.len() > 1);
         let part = listed.or(below.map(|below| below[0].as_str()));
-        part.filter(|part| ["training", "testing"].contains(part))
+        part.filter(|part| PARTS.contains(part))
     }
 }
 

@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use self::find::Found;
+use self::find::{Found, PARTS};
 use self::kind::Kind;
 use super::error::{Cause, ReadError};
 use super::format::{Naming, Source};
@@ -203,12 +203,13 @@ fn matching(
 
 /// Whether it is listed in a manifest, or else has Edge Impulse's format, or its place and name.
 fn is_exported(file: &Found) -> bool {
-    let is_named_so = |below: &[String]| {
-        below.len() == 2 && below[1].split('.').count() > 2 && !below[1].ends_with(".gz")
-    };
+    let is_named_so = matches!(
+        &file.components()[..],
+        [.., folder, name] if PARTS.contains(&folder.as_str()) && name.split('.').count() > 2 && !name.ends_with(".gz")
+    );
     let has_format = |path: &Path| Kind::of(path) == Kind::Impulse;
     file.entry.is_some()
-        || file.part().is_some() && file.below.as_deref().is_some_and(is_named_so)
+        || is_named_so
         || !file.input.is_live() && file.input.path.as_deref().is_some_and(has_format)
 }
 
@@ -222,6 +223,18 @@ fn labels_of_files(
         return Ok(None);
     }
     let (mut all, mut folders) = (Vec::new(), HashSet::new());
+    let folder_of = |file: &Found| {
+        file.components()
+            .into_iter()
+            .nth_back(1)
+            .unwrap_or_default()
+    };
+    let has_several = files
+        .iter()
+        .any(|file| folder_of(file) != folder_of(&files[0]));
+    let is_label = |folder: &String| {
+        has_several && !PARTS.contains(&folder.as_str()) || options.known.labels.contains(folder)
+    };
     for file in files {
         let mut names = file.components().into_iter().rev();
         let (name, folder) = (
@@ -232,7 +245,9 @@ fn labels_of_files(
             Some(entry) => entry
                 .spans()
                 .map_err(|cause| file.input.place.error(cause))?,
-            None if is_exported(file) => name.split('.').next().map(Spans::throughout),
+            None if is_exported(file) && !is_label(&folder) => {
+                name.split('.').next().map(Spans::throughout)
+            }
             None => {
                 let spans = Spans::throughout(&folder);
                 folders.insert(folder);

@@ -12,6 +12,9 @@ fn row(k: usize) -> String {
     format!("{}.5,-{},{}", k * k, k + 2, k % 2)
 }
 
+/// Lines in the manner of a boot loader.
+const BOOT: &str = "clk:0x00,q:0x00,d:0x00,cs:0x00\nload:0x3fff0018,len:4\nentry 0x400806ac\n";
+
 fn clean() -> Contents {
     read(lines(row), &labels("last:1"))
 }
@@ -38,6 +41,11 @@ fn what_is_printed_around_the_values_changes_none_of_them() {
             lines(|k| format!("13:05:00.{k}00 -> {}", row(k))),
             "column1",
         ),
+        (
+            lines(|k| format!("[2024-03-01 13:05:00.{k}00] {}", row(k))),
+            "column1",
+        ),
+        (format!("{BOOT}{}", lines(row)), "column1"),
         (named("_,_,_;"), "column1"),
         (named("vib:_,temp:_,_"), "vib"),
         (named("vib: _\ttemp: _\ton: _"), "vib"),
@@ -82,6 +90,14 @@ fn a_line_that_is_cut_at_either_end_of_the_file_is_left_out() {
         assert_eq!(table.x(), clean().x());
         says(table.told(), &[notice]);
     }
+    let tagged = ReadOptions {
+        tags: Some("state".into()),
+        ..ReadOptions::default()
+    };
+    assert_eq!(
+        read("x,state\n1,running\n2,run", &tagged).schema.labels,
+        ["running"]
+    );
     // This one was written to its end.
     refused(lines(row) + "7.5,-1\n", &labels("last:1"), &["line 9"]);
 }
@@ -139,6 +155,9 @@ fn a_date_that_reads_only_one_way_is_read() {
         ("\"March 17, 2025 13:05:00\"", THEN),
         ("2025-03-17 13:05:00:250", THEN + 0.25),
         ("2025-03-17T13:05:00.500000000001Z", THEN + 0.5),
+        ("2025/3/17 13:5:0", THEN),
+        ("Mon Mar 17 13:05:00 2025", THEN),
+        ("25:00:00.5", 90_000.5),
         ("9:00:00", 32_400.0),
         ("09:00:00Z", 32_400.0),
     ] {
@@ -160,6 +179,7 @@ fn a_date_that_reads_only_one_way_is_read() {
         by_pattern("%m/%d/%y %H:%M", "03/10/25 13:05"),
         THEN - 7.0 * 86_400.0
     );
+    assert_eq!(by_pattern("%M:%S%.f", "01:30.5"), 90.5);
     assert_eq!(by_pattern("%Hh%M", "01h30"), 5400.0);
 }
 
@@ -187,7 +207,7 @@ fn any_date_of_any_file_settles_the_order_of_day_and_month() {
 #[test]
 fn a_counter_is_no_channel_and_a_slope_is() {
     let row = |k: usize| {
-        let (wrapping, clock, warming) = (k % 256, k as f32 / 50.0, k / 7 + k % 3);
+        let (wrapping, clock, warming) = (k % 16, k as f32 / 50.0, k / 7 + k % 3);
         format!("{},{wrapping},{clock},{warming},{}\n", k * k % 17, k % 2)
     };
     let text = format!(
@@ -198,4 +218,19 @@ fn a_counter_is_no_channel_and_a_slope_is() {
     assert_eq!(log.schema.inputs(), ["x", "temp"]);
     says(log.told(), &["a counter or a clock: `n`, `since`"]);
     assert_eq!(read(&text, &labels("y")).schema.width(), 4);
+}
+
+#[test]
+fn only_a_whole_word_of_a_clocks_name_is_its_unit() {
+    for (name, unit) in [
+        ("micros", Some(1e-6)),
+        ("elapsedMillis", Some(1e-3)),
+        ("t [µs]", Some(1e-6)),
+        ("Time (min)", Some(60.0)),
+        ("seconds_elapsed", Some(1.0)),
+        ("microphone_time", None),
+        ("n", None),
+    ] {
+        assert_eq!(crate::read::clock::unit_of_name(name), unit, "{name}");
+    }
 }

@@ -177,3 +177,29 @@ fn an_archive_stays_within_its_folder_and_its_limit() {
         &["limit of 400 times"],
     );
 }
+
+#[test]
+fn a_wav_file_whose_length_was_never_written_loses_nothing_in_silence() {
+    let data = Vec::from_iter((0..8000_i16).flat_map(i16::to_le_bytes));
+    let stating = |bytes: usize| [wav(PCM, 16, 1, &data[..bytes]), data[bytes..].into()].concat();
+    assert_eq!(read_any("x.wav", stating(0)).unwrap().x().len(), 8000);
+    let stale = read_any("x.wav", stating(4000)).unwrap();
+    assert_eq!(stale.x().len(), 2000);
+    says(stale.told(), &["goes on after the samples"]);
+}
+
+#[test]
+fn without_a_manifest_the_label_is_a_files_own_folder_or_else_its_name() {
+    let (folder, samples) = (Folder::new(), recording(json!([1, 2])).to_string());
+    for label in ["idle", "wave"] {
+        folder.save(&format!("a/training/{label}/s0.json"), &samples);
+        folder.save(
+            &format!("b/training/{label}.1.wav"),
+            wav(PCM, 8, 1, &[1, 2]),
+        );
+    }
+    for path in ["a", "b", "b/training"].map(|it| folder.0.path().join(it)) {
+        let (read, _) = Contents::read_any(&[path], &ReadOptions::default()).unwrap();
+        assert_eq!(read.schema.labels, ["idle", "wave"]);
+    }
+}

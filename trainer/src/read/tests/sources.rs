@@ -292,3 +292,56 @@ fn a_reference_gives_a_label_and_is_no_feature() {
         assert!(text.parse::<LabelRule>().is_err(), "{text}");
     }
 }
+
+#[test]
+fn the_spans_of_another_recording_are_not_given_to_one_of_like_name() {
+    let folder = Folder::new();
+    folder.save("day1/x.csv", log());
+    folder.save("marks/day1/x.txt", "0\t1\town\n");
+    folder.save("marks/day2/x.txt", "2\t3\tother\n");
+    let mut all = vec![folder.0.path().join("marks")];
+    for (k, other) in ["day2/x.csv", "day1/x.2.csv"].into_iter().enumerate() {
+        let text = format!("audio,onset,offset,what\nday1/x.csv,0,1,own\n{other},2,3,other\n");
+        all.push(folder.save(&k.to_string(), text));
+    }
+    for intervals in all.into_iter().map(Some) {
+        let read = folder
+            .read(
+                "day1",
+                &ReadOptions {
+                    intervals,
+                    ..timed()
+                },
+            )
+            .unwrap();
+        assert_eq!(read.timeline(), ["own ##........"]);
+        says(read.told(), &["no recording was found"]);
+    }
+}
+
+#[test]
+fn each_column_of_a_table_of_spans_has_its_own_unit_and_only_words_are_labels() {
+    let folder = Folder::new();
+    let rows = (0..10).map(|k| format!("2025-03-13 10:00:0{k},{}\n", k * k % 7));
+    folder.save("x.csv", format!("t,x\n{}", String::from_iter(rows)));
+    // `date -u -d 2025-03-13T10:00:03 +%s` is 1741860003.
+    for text in [
+        "start_s,duration_ms,label\n3,3000,event\n",
+        "start,duration (min),label\n2025-03-13 10:00:03,0.05,event\n",
+        "start (min),end (min)\n0.05,0.1\n",
+        "id,start,end,power\n1,3,6,-55.2\n",
+        "start,end,label\n1741860003,1741860006,event\n",
+        "start,end,label\n10:00:03,10:00:06,event\n",
+        "1\t3.0\t6.0\tevent\t0.9\n",
+        "audio/x.wav\thome\t3\t6\tevent\n",
+    ] {
+        let options = ReadOptions {
+            intervals: Some(folder.save("marks", text)),
+            ..timed()
+        };
+        let read = folder
+            .read("x.csv", &options)
+            .unwrap_or_else(|error| panic!("{text}: {error}"));
+        assert_eq!(read.timeline(), ["event ...###...."], "{text}");
+    }
+}

@@ -19,9 +19,13 @@ fn no_window_is_lost_to_a_clock_that_has_lost_no_sample() {
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let noise = Vec::from_iter((0..ROWS).map(|_| random.random_range(-0.6..0.6)));
     let true_time = |row: u32| f64::from(row) / 100.0;
-    let clocks: [(&str, &dyn Fn(u32) -> f64); 6] = [
+    let clocks: [(&str, &dyn Fn(u32) -> f64); 7] = [
         ("jitter", &|row| {
             true_time(row) + noise[row as usize] / 100.0
+        }),
+        ("long stalls that are caught up", &|row| match row % 1000 {
+            400..650 => true_time(row / 1000 * 1000 + 650),
+            _ => true_time(row),
         }),
         ("swapped stamps", &|row| {
             true_time(if row % 50 / 2 == 7 { row ^ 1 } else { row })
@@ -73,6 +77,9 @@ fn bursts_are_delivery_where_no_window_would_fit_or_the_rate_says_so() {
     let (rate, windows, said) = read(bursts(10));
     assert_eq!((rate, windows), (100.0, 40));
     assert!(said.contains("bursts of about 10"), "{said}");
+
+    let fitting = cut(timed((0..ROWS).map(bursts(10))), &WindowOptions::new(5)).unwrap();
+    assert!(super::cutting::said(&fitting)[0].contains("give the rate 100"));
 
     // A logger that takes 200 samples at 10 kHz, and then sleeps.
     let (rate, _, said) = read(bursts(200));

@@ -233,6 +233,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     };
 
     let is_live = examples.is_live();
+    if is_live {
+        console::warn(&examples.take_notices());
+    }
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     // Data that is refused at its start leaves the output empty.
     let mut begun = false;
