@@ -320,3 +320,12 @@ fn each_tag_comes_out_before_the_next_row_goes_in() {
         finish(predictor, 0);
     }
 }
+
+#[test]
+fn a_damaged_line_near_the_end_of_what_has_arrived_costs_no_row_before_it() {
+    let desk = Desk::default();
+    desk.write("sent", "1,2\n3,4\n5,6\n7,8\nwatchdog reset\n9,10\n11,12\n");
+    let mut recorder = desk.command(&["record", "-", "-o", "log.csv"]);
+    aid_tests::succeed(recorder.stdin(File::open(desk.path("sent")).unwrap()));
+    assert_eq!(logged(&desk).len(), 1 + 6);
+}

@@ -13,6 +13,10 @@ const USUAL_BAUD: u32 = 115_200;
 /// How long a read waits before it looks at the request to stop.
 const PATIENCE: Duration = Duration::from_millis(50);
 
+/// A read of so many bytes suggests that more are waiting. A stream that is always so ends anyway.
+const BACKLOG_BYTES: usize = 1024;
+const LONGEST_DRAIN: Duration = Duration::from_secs(2);
+
 /// Goes by the name, as even opening a port may reset the board behind it.
 pub(super) fn is_port(path: &Path) -> bool {
     if cfg!(windows) {
@@ -63,6 +67,7 @@ pub(super) struct Stoppable<R> {
     stop: Arc<AtomicBool>,
     /// When the request to stop was first seen.
     stopping: Option<Instant>,
+    is_drained: bool,
 }
 
 impl<R> Stoppable<R> {
@@ -71,20 +76,26 @@ impl<R> Stoppable<R> {
             bytes,
             stop,
             stopping: None,
+            is_drained: false,
         }
     }
 }
 
 impl<R: Read> Read for Stoppable<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        // What had arrived by the request to stop is still read.
-        while self.stopping.is_none_or(|since| since.elapsed() < PATIENCE) {
+        while !self.is_drained {
             if self.stop.load(Ordering::Relaxed) {
                 self.stopping.get_or_insert_with(Instant::now);
             }
-            match self.bytes.read(buffer) {
-                Err(error) if is_silence(&error) => {}
-                outcome => return outcome,
+            // What had arrived by the request to stop is read, however late this gets to run.
+            let waited = self
+                .stopping
+                .map_or(Duration::ZERO, |since| since.elapsed());
+            let outcome = self.bytes.read(buffer);
+            let has_backlog = outcome.as_ref().is_ok_and(|&count| count >= BACKLOG_BYTES);
+            self.is_drained = waited >= if has_backlog { LONGEST_DRAIN } else { PATIENCE };
+            if !outcome.as_ref().is_err_and(is_silence) {
+                return outcome;
             }
         }
         Ok(0)

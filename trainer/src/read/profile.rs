@@ -284,7 +284,8 @@ impl Profile {
             Some(NameHint::Index) => is_serial,
             _ => is_serial && span == self.numbers as f64 && self.numbers > FEW,
         };
-        let is_counter = self.is_log && sequence.counts();
+        let is_counter =
+            self.is_log && sequence.counts(self.least == 0.0 && (span as u64).is_power_of_two());
         (is_identifier.then_some(Omission::Identifier)).or(is_counter.then_some(Omission::Counter))
     }
 
@@ -300,12 +301,12 @@ impl Sequence {
         self.rises.min(self.falls) * 10 < self.rises.max(self.falls)
     }
 
-    /// Whether it rises steadily from row to row, as no sensor does. A counter wraps, and
-    /// so does the angle of a shaft, though not by steps of 1.
-    fn counts(&self) -> bool {
+    /// Whether it rises steadily from row to row, as no sensor does. Only a counter of a
+    /// few bits wraps often.
+    fn counts(&self, fills_bits: bool) -> bool {
         self.steps >= COUNTED_STEPS
             && self.steady_rises * 10 >= self.steps * 9
-            && (self.falls * 200 <= self.steps || self.whole && self.rise == 1.0)
+            && (self.falls * 200 <= self.steps || self.whole && fills_bits)
     }
 
     fn add(&mut self, number: f64) {

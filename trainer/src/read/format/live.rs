@@ -29,7 +29,9 @@ pub(super) fn start(head: &[Line], wanted: &[String]) -> Option<u64> {
     let rows = head.iter().rev().take_while(|line| is_row(line)).count();
     let banner = head.len().checked_sub(rows + 1)?;
     let is_outvoted = (2..=banner).contains(&rows) && !head.iter().any(is_wanted);
-    is_outvoted.then(|| head[banner].number)
+    let is_alike = |line: &Line| numbers(line) == numbers(&head[head.len() - 1]);
+    let has_earlier_rows = head[..banner].iter().any(is_alike);
+    (is_outvoted && !has_earlier_rows).then(|| head[banner].number)
 }
 
 fn is_row(line: &Line) -> bool {

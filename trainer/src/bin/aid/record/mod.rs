@@ -64,7 +64,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         )?;
     }
     // Standard input may be the samples, and is then no keyboard.
-    let keyboard = (args.port.as_os_str() != "-").then(|| Keyboard::listen(&switches));
+    let is_piped = args.port.as_os_str() == "-";
+    let keyboard = (!is_piped).then(|| Keyboard::listen(&switches));
     let keyboard = keyboard.transpose()?;
     let stop = Arc::clone(&switches.stop);
     let mut recorder = Recorder::open(&args.port, &args.output, &labels, &options, stop)?;
@@ -95,7 +96,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     drop(keyboard);
     console::warn(&recorder.notices());
     outcome?;
-    if !switches.stop.load(Relaxed) {
+    if !switches.stop.load(Relaxed) && !is_piped {
         console::warning(format!(
             "{} has closed, as when a cable is pulled",
             args.port.display()
