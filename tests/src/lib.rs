@@ -3,6 +3,7 @@
 pub mod board;
 pub mod flash;
 pub mod golden;
+pub mod grids;
 pub mod product;
 pub mod rig;
 pub mod simulated;

@@ -1,29 +1,35 @@
-//! The features of one window, built up sample by sample with no sample kept.
+//! The features of one window, built up in short runs of samples, of which none is kept.
+
+use core::iter::zip;
+
+use bytemuck::Zeroable;
 
 use super::arena::Arena;
-use super::arithmetic::{Levels, distance};
+use super::arithmetic::Levels;
 use super::fault::{Fault, diagnose};
+use super::run::Run;
 use super::spectrum::Spectrum;
-use super::{Plan, Sample};
+use super::{Plan, Sample, tuned};
 use crate::format::window::Statistic;
+use crate::kernel::{RUN, keep_rolled, quotient};
 
 /// The running state of one window. Each slice but `features` has one item a channel.
 pub(crate) struct Accumulator<'a, S: Sample> {
     pub plan: Plan<'a>,
-    /// The number of samples so far.
-    pub position: u32,
+    /// The number of samples in the runs so far.
+    position: u32,
     /// The values of the first feature for every channel, then those of the second, and so on.
     pub features: &'a mut [S],
-    pub levels: &'a mut [Levels<S>],
+    levels: &'a mut [Levels<S>],
     /// The three sums of the moments, and that of the current segment.
     sums: &'a mut [[S::Wide; 4]],
-    /// How many values were present, and how many crossed the zero level.
+    /// Whether a value was present, and how many crossed the zero level.
     counts: &'a mut [[u32; 2]],
     segment: Segment,
     spectrum: Option<Spectrum<'a, S>>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Segment {
     index: u32,
     start: u32,
@@ -55,55 +61,72 @@ impl<'a, S: Sample> Accumulator<'a, S> {
             levels: arena.take(sizes.levels)?,
             sums: arena.take(sizes.sums)?,
             counts: arena.take(sizes.counts)?,
-            segment: Segment::default(),
+            segment: Segment::new(&plan, 0, 0),
             spectrum,
         })
     }
 
-    /// Takes in the window's next sample, and tells whether it is the last. At position zero it
-    /// first forgets the window before.
-    pub fn absorb(&mut self, sample: &[S]) -> bool {
+    /// Forgets the window that has begun.
+    pub fn restart(&mut self) {
+        self.position = 0;
+        self.segment = Segment::new(&self.plan, 0, 0);
+    }
+
+    /// The rows of the next run: at least one, and otherwise no more than fit so many values. A run
+    /// ends with each segment and each half frame.
+    #[inline]
+    pub fn next_run(&self, room: usize) -> usize {
+        let (position, channels) = (self.position as usize, self.plan.channels());
+        // Where there is no segment left, or no frame, these wrap or pass the window.
+        let in_segment = (self.segment.end as usize).wrapping_sub(position + 1);
+        let in_frame = !position & (self.plan.section.cosines.len() / 2).wrapping_sub(1);
+        let rows = (in_segment.min(in_frame).min(RUN - 1) + 1).min(self.plan.window() - position);
+        match room {
+            _ if rows * channels <= room => rows,
+            _ if room < 2 * channels => 1,
+            _ => quotient(room as u64, channels as u32) as usize,
+        }
+    }
+
+    /// Adds a run of no more rows than [`Self::next_run`] allows.
+    #[inline(never)]
+    pub fn add_run(&mut self, values: &[S], rows: usize) {
         if self.position == 0 {
             bytemuck::fill_zeroes(self.levels);
             bytemuck::fill_zeroes(self.sums);
             bytemuck::fill_zeroes(self.counts);
-            self.segment = Segment::new(&self.plan, 0, 0);
         }
-        let step = S::step(self.position);
-        let count_crossings = self.plan.section.header.statistics & Statistic::Crossings.bit() != 0;
-        let states = (self.levels.iter_mut().zip(&mut *self.sums)).zip(&mut *self.counts);
-        for ((value, channel), ((levels, sums), [present, crossings])) in
-            sample.iter().zip(self.plan.section.records).zip(states)
-        {
-            let &[ref zero, _, _, [fraction_bits, ..]] = channel;
-            if let Some(value) = value.admit(fraction_bits) {
-                if *present == 0 {
-                    *levels = [value; 4];
-                }
-                *present += 1;
-                let [_, latest, least, greatest] = levels;
-                if count_crossings {
-                    let zero = S::from_bytes(*zero);
-                    *crossings += u32::from((value < zero) != (*latest < zero));
-                }
-                *latest = value;
-                if value < *least {
-                    *least = value;
-                } else if value > *greatest {
-                    *greatest = value;
-                }
-            }
-            let ([moments @ .., segment], distance) = (sums, distance(levels));
-            distance.accumulate(moments, step);
-            distance.add_to(segment);
+        let (position, frame) = (self.position as usize, self.plan.section.cosines.len());
+        let history = self
+            .spectrum
+            .as_mut()
+            .and_then(|it| it.history.get_mut(position & frame.wrapping_sub(1)..));
+        let mut run = Run {
+            values,
+            rows,
+            position,
+            records: self.plan.section.records,
+            levels: self.levels,
+            sums: self.sums,
+            counts: self.counts,
+            history: (history.unwrap_or_default(), frame),
+        };
+        if self.plan.section.header.statistics & Statistic::Crossings.bit() != 0 {
+            run.count_crossings();
         }
-        self.position += 1;
+        tuned::add_run(run);
+    }
 
+    /// Follows each run, and tells whether it was the window's last. With bands, `scratch` has room
+    /// for a frame.
+    #[inline(never)]
+    pub fn end_run(&mut self, rows: usize, scratch: &mut [S]) -> bool {
+        self.position += rows as u32;
         if self.position == self.segment.end {
             self.close_segment();
         }
         if let Some(spectrum) = &mut self.spectrum {
-            spectrum.absorb(&self.plan, self.position, self.levels, self.features);
+            spectrum.end_run(&self.plan, self.position, scratch, self.features);
         }
         self.position >= self.plan.section.header.window.into()
     }
@@ -112,10 +135,11 @@ impl<'a, S: Sample> Accumulator<'a, S> {
     fn close_segment(&mut self) {
         let Segment { index, start, end } = self.segment;
         let feature = self.plan.section.header.statistic_count() + index as usize;
-        let means = self.features.iter_mut().skip(feature * self.sums.len());
-        for (mean, [.., sum]) in means.zip(&mut *self.sums) {
+        let means = self.features.get_mut(feature * self.sums.len()..);
+        for (mean, [.., sum]) in zip(means.unwrap_or_default(), &mut *self.sums) {
+            keep_rolled();
             *mean = S::mean(*sum, end - start);
-            *sum = bytemuck::Zeroable::zeroed();
+            *sum = Zeroable::zeroed();
         }
         self.segment = Segment::new(&self.plan, index + 1, end);
     }
@@ -149,6 +173,7 @@ impl<'a, S: Sample> Accumulator<'a, S> {
                 }
             }
             for _ in 0..header.segments {
+                keep_rolled();
                 if let Some(mean) = self.features.get_mut(place) {
                     *mean = origin.plus(*mean);
                 }
@@ -156,7 +181,7 @@ impl<'a, S: Sample> Accumulator<'a, S> {
             }
             fault = diagnose(fault, header, (channel, record), levels, present);
         }
-        self.position = 0;
+        self.restart();
         fault
     }
 }

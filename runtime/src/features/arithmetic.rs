@@ -2,6 +2,8 @@
 
 use bytemuck::Pod;
 
+use crate::kernel::RUN;
+
 /// The type of a stream's samples and features: `f32`, or `i32` for an integer plan.
 pub trait Sample: Arithmetic {}
 
@@ -14,10 +16,6 @@ impl Sample for i32 {}
 /// four are zero until a value is present, which makes the distance zero, just as if the first
 /// value had been there from the start.
 pub type Levels<S> = [S; 4];
-
-pub(super) fn distance<S: Sample>(&[origin, latest, ..]: &Levels<S>) -> S {
-    latest.minus(origin)
-}
 
 /// The statistics of a window that follow from its running sums.
 pub struct Moments<S> {
@@ -32,7 +30,7 @@ pub trait Arithmetic: Pod + PartialOrd {
     /// A sum of many values or squares.
     type Wide: Pod;
     /// What [`Self::accumulate`] needs to know of a position, worked out once for all channels.
-    type Step: Copy;
+    type Step: Pod;
 
     const INTEGER: bool;
     /// The noise floor of an envelope: the ratio 1/256.
@@ -46,21 +44,45 @@ pub trait Arithmetic: Pod + PartialOrd {
     /// A raw value as the features take it, or `None` if it is missing.
     fn admit(self, fraction_bits: u8) -> Option<Self>;
 
+    /// The same of a value that is known to be present and in range, and the reverse.
+    fn shifted(self, fraction_bits: u8) -> Self;
+    fn unshifted(self, fraction_bits: u8) -> Self;
+    /// With the ends, of which the first is not the greater.
+    fn is_between(self, least: Self, greatest: Self) -> bool;
+
     fn plus(self, other: Self) -> Self;
     fn minus(self, other: Self) -> Self;
     fn half(self) -> Self;
     fn add_to(self, sum: &mut Self::Wide);
+    /// Adds eight distances in their order.
+    fn add_eight(values: &[Self; 8], sum: &mut Self::Wide);
     fn mean(sum: Self::Wide, count: u32) -> Self;
 
-    fn step(position: u32) -> Self::Step;
-    /// Adds a value, measured from the window's origin, to sums that began at zero.
-    fn accumulate(self, sums: &mut [Self::Wide; 3], step: Self::Step);
+    /// Those of a run, in `room` unless they are stored.
+    fn steps(
+        position: usize,
+        rows: usize,
+        room: &mut Option<[Self::Step; RUN]>,
+    ) -> Option<&[Self::Step]>;
+    /// Adds a run's distances from the window's origin to sums that began at zero: the three of the
+    /// moments, and that of a segment.
+    fn accumulate(distances: &[Self], at: (usize, &[Self::Step]), sums: &mut [Self::Wide; 4]);
     fn moments(sums: &[Self::Wide; 3], origin: Self, count: u32) -> Moments<Self>;
 
     /// The value with as many guard bits as the Fourier transform has room for.
     fn guarded(self) -> Self;
+    /// What [`Self::tapered`] needs to know of a frame's length.
+    fn taper_gain(frame: usize) -> Self;
+    /// A value of the Hann window, from its double. Integers halve it, and then halve at each stage
+    /// of the transform, so that no value grows. Floats take all those halves here as one factor.
+    /// That changes no bit above the subnormal numbers, whose squares are lost in any band.
+    fn tapered(self, gain: Self) -> Self;
+    /// The half of a stage of the transform, unless [`Self::tapered`] has taken it.
+    fn shed(self) -> Self;
     /// The product with a cosine from the plan.
     fn times(self, cosine: Self) -> Self;
+    /// The complex product with a root other than 1.
+    fn rotate(value: [Self; 2], root: [Self; 2]) -> [Self; 2];
     /// Adds the square of a guarded value to `sum`.
     fn add_square_to(self, sum: &mut Self::Wide);
     /// Adds one frame's sum of guarded squares to `total`, without the guard bits.

@@ -2,19 +2,23 @@
 //!
 //! The lookups cannot miss in a checked plan; `None` stands in for the panics of indexing.
 
+use core::iter::zip;
+use core::ops::Range;
+
 use bytemuck::Zeroable;
 
 use super::Sample;
-use crate::format::window::Number;
+use crate::format::window::{Band, Number};
+use crate::kernel::{keep_rolled, next_reversed};
 
 pub(super) type Complex<S> = [S; 2];
 
 /// The cosines of a whole turn, in a power of two of steps.
 #[derive(Clone, Copy)]
-pub(super) struct Circle<'a> {
-    cosines: &'a [Number],
+pub struct Circle<'a> {
+    pub(super) cosines: &'a [Number],
     /// How many of the cosines one step passes.
-    stride: usize,
+    pub(super) stride: usize,
 }
 
 impl<'a> Circle<'a> {
@@ -39,72 +43,148 @@ impl<'a> Circle<'a> {
             .get(index & self.cosines.len().wrapping_sub(1))?;
         Some(S::from_bytes(*bytes))
     }
-
-    /// exp(−2πik / steps).
-    fn root<S: Sample>(self, k: usize) -> Option<Complex<S>> {
-        let later = k * self.stride + self.cosines.len() / 4;
-        Some([self.cos(k)?, self.stored(later)?])
-    }
 }
 
-fn rotate<S: Sample>([re, im]: Complex<S>, [cos, sin]: Complex<S>) -> Complex<S> {
-    [
-        re.times(cos).minus(im.times(sin)),
-        re.times(sin).plus(im.times(cos)),
-    ]
+/// The earlier and the later half of a frame, and its mean.
+pub struct Frame<'a, S> {
+    pub halves: [&'a [S]; 2],
+    pub mean: S,
+}
+
+/// Of a ring that starts at its start or its middle. The mean is summed from its start.
+#[inline(never)]
+pub(super) fn halves<S: Sample>(ring: &[S], oldest: usize) -> Option<Frame<'_, S>> {
+    let mut sum = S::Wide::zeroed();
+    for eight in ring.as_chunks::<8>().0 {
+        keep_rolled();
+        S::add_eight(eight, &mut sum);
+    }
+    let (first, second) = ring.split_at_checked(ring.len() / 2)?;
+    Some(Frame {
+        halves: if oldest == 0 {
+            [first, second]
+        } else {
+            [second, first]
+        },
+        mean: S::mean(sum, ring.len() as u32),
+    })
 }
 
 /// Takes the mean out of a frame, applies the Hann window, and packs each pair of values as one
 /// complex number, in bit-reversed order.
+#[inline(never)]
 pub(super) fn taper<S: Sample>(
-    ring: &[S],
-    oldest: usize,
+    frame: Frame<S>,
     circle: Circle,
     out: &mut [Complex<S>],
 ) -> Option<()> {
-    let mut sum = S::Wide::zeroed();
-    ring.iter().for_each(|value| value.add_to(&mut sum));
-    let mean = S::mean(sum, ring.len() as u32);
-    let tapered = |t: usize| {
-        let value = ring.get((oldest + t) & (ring.len() - 1))?;
-        let value = value.minus(mean).guarded();
-        Some(value.minus(value.times(circle.cos(t)?)).half())
-    };
-    let spare_bits = out.len().leading_zeros() + 1;
-    for pair in 0..out.len() {
-        let place = pair.reverse_bits().wrapping_shr(spare_bits);
-        *out.get_mut(place)? = [tapered(2 * pair)?, tapered(2 * pair + 1)?];
+    let (gain, mut at) = (S::taper_gain(2 * out.len()), 0);
+    let out = out.as_chunks_mut::<2>().0;
+    // A pair of the first half and its twin of the second become neighbours.
+    for (side, half) in frame.halves.into_iter().enumerate() {
+        keep_rolled();
+        let mut place = 0;
+        for (index, &[a, b]) in half.as_chunks::<2>().0.iter().enumerate() {
+            keep_rolled();
+            let mut tapered = |value: S| {
+                let (value, cosine) = (value.minus(frame.mean).guarded(), circle.cosines.get(at)?);
+                at += circle.stride;
+                Some(
+                    value
+                        .minus(value.times(S::from_bytes(*cosine)))
+                        .tapered(gain),
+                )
+            };
+            out.get_mut(place)?[side % 2] = [tapered(a)?, tapered(b)?];
+            place = next_reversed(index, place, out.len());
+        }
     }
     Some(())
 }
 
-/// The radix-2 Fourier transform. Each stage halves its values, so that none grows.
+/// The radix-2 Fourier transform.
+#[inline(never)]
 pub(super) fn transform<S: Sample>(values: &mut [Complex<S>], circle: Circle) -> Option<()> {
-    let (mut span, mut turn) = (1, values.len());
+    let sines = circle.cosines.get(circle.cosines.len() / 4..)?;
+    let (mut span, mut turn) = (1, values.len() * circle.stride);
     while span < values.len() {
-        for offset in 0..span {
-            let root = circle.root(offset * turn)?;
-            let mut low = offset;
-            while let Some([a, .., b]) = values.get_mut(low..low + span + 1) {
-                let ([re, im], [x, y]) = (*a, if offset == 0 { *b } else { rotate(*b, root) });
-                *a = [re.plus(x).half(), im.plus(y).half()];
-                *b = [re.minus(x).half(), im.minus(y).half()];
-                low += 2 * span;
-            }
+        butterflies(values, 0, span, |value| value);
+        for offset in 1..span {
+            keep_rolled();
+            let root = [
+                *circle.cosines.get(offset * turn)?,
+                *sines.get(offset * turn)?,
+            ];
+            let root = root.map(S::from_bytes);
+            butterflies(values, offset, span, |value| S::rotate(value, root));
         }
         (span, turn) = (2 * span, turn / 2);
     }
     Some(())
 }
 
-/// Bin `k` of the real frame, times 2 / frame, from the transform of its packed pairs.
-pub(super) fn bin<S: Sample>(
+/// Those of one stage that share a root.
+#[inline(always)]
+fn butterflies<S: Sample>(
+    values: &mut [Complex<S>],
+    mut low: usize,
+    span: usize,
+    rotate: impl Fn(Complex<S>) -> Complex<S>,
+) {
+    while let Some((high, before)) = values
+        .get_mut(..=low + span)
+        .and_then(<[_]>::split_last_mut)
+        && let Some(own) = before.get_mut(low)
+    {
+        keep_rolled();
+        let ([x, y], [re, im]) = (rotate(*high), *own);
+        *own = [re.plus(x).shed(), im.plus(y).shed()];
+        *high = [re.minus(x).shed(), im.minus(y).shed()];
+        low += 2 * span;
+    }
+}
+
+/// Adds the power of each band to every `stride`th of `totals`.
+#[inline(never)]
+pub(super) fn add_powers<S: Sample>(
     packed: &[Complex<S>],
-    k: usize,
     circle: Circle,
-) -> Option<Complex<S>> {
-    let (&[a, b], &[c, d]) = (packed.get(k)?, packed.get(packed.len() - k)?);
-    let even = [a.plus(c).half(), b.minus(d).half()];
-    let odd = rotate([b.plus(d).half(), c.minus(a).half()], circle.root(k)?);
-    Some([even[0].plus(odd[0]), even[1].plus(odd[1])])
+    bands: &[Band],
+    (totals, stride): (&mut [S::Wide], usize),
+) -> Option<()> {
+    for (band, edges) in bands.iter().enumerate() {
+        keep_rolled();
+        let (mut power, [first, end]) = (S::Wide::zeroed(), edges.map(u16::from_le_bytes));
+        bins(packed, first.into()..end.into(), circle, |[re, im]| {
+            re.add_square_to(&mut power);
+            im.add_square_to(&mut power);
+        })?;
+        S::add_power(power, totals.get_mut(band * stride)?);
+    }
+    Some(())
+}
+
+/// Shows some bins of the real frame, times 2 / frame, from the transform of its packed pairs.
+#[inline(always)]
+pub(super) fn bins<S: Sample>(
+    packed: &[Complex<S>],
+    range: Range<usize>,
+    circle: Circle,
+    mut visit: impl FnMut(Complex<S>),
+) -> Option<()> {
+    let mirrored =
+        (packed.len() + 1).checked_sub(range.end)?..(packed.len() + 1).checked_sub(range.start)?;
+    let (mut at, sines) = (
+        range.start * circle.stride,
+        circle.cosines.get(circle.cosines.len() / 4..)?,
+    );
+    for (&[a, b], &[c, d]) in zip(packed.get(range)?, packed.get(mirrored)?.iter().rev()) {
+        keep_rolled();
+        let root = [*circle.cosines.get(at)?, *sines.get(at)?].map(S::from_bytes);
+        let even = [a.plus(c).shed(), b.minus(d).shed()];
+        let odd = S::rotate([b.plus(d).shed(), c.minus(a).shed()], root);
+        visit([even[0].plus(odd[0]), even[1].plus(odd[1])]);
+        at += circle.stride;
+    }
+    Some(())
 }

@@ -8,6 +8,7 @@ use super::arithmetic::{Arithmetic, Moments};
 use crate::format::MISSING;
 use crate::format::series::RATIO_BITS;
 use crate::format::window::{COSINE_BITS, INTEGER_LIMIT, MAX_SHIFT};
+use crate::kernel::{RUN, Squares, keep_rolled, quotient, rotate, third, times, wide_product};
 
 /// A reading as an integer stream takes it: the nearest whole number, or [`MISSING`].
 ///
@@ -32,8 +33,7 @@ const RECIPROCAL_BITS: u32 = 24;
 
 /// The nearest whole number to `sum / count`.
 fn divide(sum: u64, count: u32) -> u64 {
-    let (sum, count) = (sum.wrapping_add(u64::from(count / 2)), u64::from(count));
-    sum.checked_div(count).unwrap_or(0)
+    quotient(sum.wrapping_add(u64::from(count / 2)), count)
 }
 
 impl Arithmetic for i32 {
@@ -59,6 +59,21 @@ impl Arithmetic for i32 {
     }
 
     #[inline]
+    fn shifted(self, fraction_bits: u8) -> Self {
+        self << fraction_bits.min(MAX_SHIFT)
+    }
+
+    #[inline]
+    fn unshifted(self, fraction_bits: u8) -> Self {
+        self >> fraction_bits.min(MAX_SHIFT)
+    }
+
+    #[inline]
+    fn is_between(self, least: Self, greatest: Self) -> bool {
+        self.wrapping_sub(least).cast_unsigned() <= greatest.wrapping_sub(least).cast_unsigned()
+    }
+
+    #[inline]
     fn plus(self, other: Self) -> Self {
         self.wrapping_add(other)
     }
@@ -78,19 +93,42 @@ impl Arithmetic for i32 {
         *sum += i64::from(self);
     }
 
+    #[inline]
+    fn add_eight(values: &[i32; 8], sum: &mut i64) {
+        values
+            .iter()
+            .fold(0, |own: i32, &value| own.plus(value))
+            .add_to(sum);
+    }
+
     fn mean(sum: i64, count: u32) -> Self {
         let size = divide(sum.unsigned_abs(), count) as i32;
         if sum < 0 { size.wrapping_neg() } else { size }
     }
 
-    fn step(_: u32) {}
+    fn steps(_: usize, _: usize, _: &mut Option<[(); RUN]>) -> Option<&[()]> {
+        Some(&[])
+    }
 
     /// Σd < 2⁴⁰; Σd² < 2⁶⁴, held as its bits; and the sum of the running sums, Σ(n − t)·d < 2⁵⁶.
-    fn accumulate(self, [sum, squares, ramp]: &mut [i64; 3], (): ()) {
-        let d = i64::from(self);
-        *sum += d;
-        *squares = squares.wrapping_add(d * d);
-        *ramp += *sum;
+    /// Within a run the first and the last fit one word.
+    #[inline(always)]
+    fn accumulate(
+        distances: &[i32],
+        _: (usize, &[()]),
+        [sum, squares, ramp, segment]: &mut [i64; 4],
+    ) {
+        let (mut own_sum, mut own_ramp, mut own_squares) = (0_i32, 0_i32, Squares::default());
+        for &distance in distances {
+            keep_rolled();
+            own_sum = own_sum.wrapping_add(distance);
+            own_ramp = own_ramp.wrapping_add(own_sum);
+            own_squares.add(distance);
+        }
+        *ramp += *sum * distances.len() as i64 + i64::from(own_ramp);
+        *sum += i64::from(own_sum);
+        *segment += i64::from(own_sum);
+        *squares = squares.wrapping_add(own_squares.total());
     }
 
     fn moments(&[sum, squares, ramp]: &[i64; 3], origin: Self, count: u32) -> Moments<Self> {
@@ -116,15 +154,35 @@ impl Arithmetic for i32 {
         self << GUARD_BITS
     }
 
+    fn taper_gain(_: usize) -> Self {
+        0
+    }
+
+    #[inline]
+    fn tapered(self, _: Self) -> Self {
+        self.half()
+    }
+
+    #[inline]
+    fn shed(self) -> Self {
+        self.half()
+    }
+
     #[inline]
     fn times(self, cosine: Self) -> Self {
-        ((i64::from(self) * i64::from(cosine)) >> COSINE_BITS) as i32
+        const { assert!(COSINE_BITS == 30) };
+        times(self, cosine)
+    }
+
+    #[inline(always)]
+    fn rotate(value: [i32; 2], root: [i32; 2]) -> [i32; 2] {
+        rotate(value, root)
     }
 
     /// By Parseval's theorem a frame's squares add up to less than 2⁵⁶.
     #[inline]
     fn add_square_to(self, sum: &mut i64) {
-        *sum = sum.wrapping_add(i64::from(self) * i64::from(self));
+        *sum = sum.wrapping_add(wide_product(self, self));
     }
 
     /// Fewer than 2¹⁴ frames add less than 2⁴⁷ each.
@@ -134,12 +192,18 @@ impl Arithmetic for i32 {
     }
 
     fn untapered(total: i64, frames: u32) -> i64 {
-        Self::mean_square(total << 2, 3 * frames)
+        let rounded = (total << 2)
+            .cast_unsigned()
+            .wrapping_add((3 * frames / 2).into());
+        match frames {
+            1 => third(rounded).cast_signed(),
+            _ => quotient(third(rounded), frames).cast_signed(),
+        }
     }
 
     #[inline]
     fn add_product(self, other: Self, sum: &mut i64) {
-        *sum = sum.wrapping_add(i64::from(self) * i64::from(other));
+        *sum = sum.wrapping_add(wide_product(self, other));
     }
 
     #[inline]
@@ -166,7 +230,7 @@ impl Arithmetic for i32 {
 
     fn reciprocal(self) -> i64 {
         let one = 1_u64 << (RATIO_BITS + RECIPROCAL_BITS);
-        one.checked_div(self as u64).unwrap_or(0).cast_signed()
+        quotient(one, self.max(0).cast_unsigned()).cast_signed()
     }
 
     /// A distance below 2²⁴ times a reciprocal of at most 2³⁶.
@@ -177,7 +241,7 @@ impl Arithmetic for i32 {
 
     #[inline]
     fn squared_ratio(self) -> Self {
-        ((i64::from(self) * i64::from(self)) >> RATIO_BITS) as i32
+        (wide_product(self, self) >> RATIO_BITS) as i32
     }
 
     fn mean_ratio(sum: i64, count: u32) -> Self {

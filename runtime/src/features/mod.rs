@@ -15,8 +15,10 @@ mod integer;
 mod linked;
 mod list;
 mod plan;
+mod run;
 mod spectrum;
 mod statistics;
+mod tuned;
 mod welch;
 
 pub(crate) use accumulator::Accumulator;

@@ -4,24 +4,21 @@
 //! Frames overlap by half, and each is transformed when its last sample arrives. So the work is
 //! spread over the window, and the memory follows the frame's length and not the window's.
 
-use bytemuck::Zeroable;
-
 use super::arena::Arena;
-use super::arithmetic::{Levels, distance};
-use super::fourier::{Circle, Complex, bin, taper, transform};
-use super::{Plan, Sample};
+use super::fourier::{Circle, Complex, halves};
+use super::{Plan, Sample, tuned};
+use crate::kernel::keep_rolled;
 
-type Absorb<'a, S> = fn(&mut Spectrum<'a, S>, &Plan, u32, &[Levels<S>], &mut [S]);
+type EndRun<'a, S> = fn(&mut Spectrum<'a, S>, &Plan, usize, &mut [S], &mut [S]);
 
 pub(crate) struct Spectrum<'a, S: Sample> {
     /// For each channel a ring of its last frame.
-    history: &'a mut [S],
+    pub history: &'a mut [S],
     /// The sum over the frames so far: the first band of every channel, then the second, and so on.
     powers: &'a mut [S::Wide],
-    scratch: &'a mut [Complex<S>],
     frames: u32,
     /// Only `new` names the function, so firmware that never calls `new` links none of this file.
-    absorb: Absorb<'a, S>,
+    end_run: EndRun<'a, S>,
 }
 
 impl<'a, S: Sample> Spectrum<'a, S> {
@@ -30,59 +27,53 @@ impl<'a, S: Sample> Spectrum<'a, S> {
         Some(Self {
             history: arena.take(sizes.history)?,
             powers: arena.take(sizes.powers)?,
-            scratch: arena.take(sizes.scratch)?,
             frames: 0,
-            absorb: Self::advance,
+            end_run: Self::advance,
         })
     }
 
-    /// Takes in the window's `count`th sample. After the last it writes the bands' features.
-    pub fn absorb(&mut self, plan: &Plan, count: u32, levels: &[Levels<S>], features: &mut [S]) {
-        (self.absorb)(self, plan, count, levels, features);
+    /// Follows a run that ends with the window's `count`th sample. After the last it writes the
+    /// bands' features. `scratch` has room for a frame.
+    pub fn end_run(&mut self, plan: &Plan, count: u32, scratch: &mut [S], features: &mut [S]) {
+        let half = plan.section.cosines.len() / 2;
+        if count as usize & half.wrapping_sub(1) == 0 || count as usize == plan.window() {
+            (self.end_run)(self, plan, count as usize, scratch, features);
+        }
     }
 
-    fn advance(&mut self, plan: &Plan, count: u32, levels: &[Levels<S>], features: &mut [S]) {
-        let (count, frame) = (count as usize, plan.section.cosines.len());
-        if count == 1 {
+    fn advance(&mut self, plan: &Plan, count: usize, scratch: &mut [S], features: &mut [S]) {
+        let frame = plan.section.cosines.len();
+        if count == frame {
             bytemuck::fill_zeroes(self.powers);
             self.frames = 0;
         }
-        let newest = (count - 1) & (frame - 1);
-        for (channel, levels) in levels.iter().enumerate() {
-            if let Some(slot) = self.history.get_mut(channel * frame + newest) {
-                *slot = distance(levels);
-            }
-        }
         if count >= frame && count & (frame / 2 - 1) == 0 {
-            for channel in 0..levels.len() {
-                self.add_frame(plan, channel, count);
+            for channel in 0..plan.channels() {
+                self.add_frame(plan, channel, count, scratch.as_chunks_mut().0);
             }
             self.frames += 1;
         }
         if count == plan.window() {
-            let before = features.len() - plan.bands() * levels.len();
+            let before = features.len() - plan.bands() * plan.channels();
             for (feature, &power) in features.iter_mut().skip(before).zip(&*self.powers) {
+                keep_rolled();
                 *feature = S::log(S::untapered(power, self.frames));
             }
         }
     }
 
-    fn add_frame(&mut self, plan: &Plan, channel: usize, oldest: usize) -> Option<()> {
+    fn add_frame(
+        &mut self,
+        plan: &Plan,
+        channel: usize,
+        oldest: usize,
+        packed: &mut [Complex<S>],
+    ) -> Option<()> {
         let circle = Circle::whole(plan.section.cosines);
         let frame = plan.section.cosines.len();
         let ring = self.history.get(channel * frame..)?.get(..frame)?;
-        taper(ring, oldest, circle, self.scratch)?;
-        transform(self.scratch, circle)?;
-        for (band, &[first, end]) in plan.section.bands.iter().enumerate() {
-            let mut power = S::Wide::zeroed();
-            for k in u16::from_le_bytes(first)..u16::from_le_bytes(end) {
-                let [re, im] = bin(self.scratch, k.into(), circle)?;
-                re.add_square_to(&mut power);
-                im.add_square_to(&mut power);
-            }
-            let total = self.powers.get_mut(band * plan.channels() + channel)?;
-            S::add_power(power, total);
-        }
-        Some(())
+        tuned::transform(halves(ring, oldest & (frame - 1))?, circle, packed)?;
+        let totals = (self.powers.get_mut(channel..)?, plan.channels());
+        tuned::add_powers(packed, circle, plan.section.bands, totals)
     }
 }

@@ -2,9 +2,9 @@
 
 use bytemuck::Zeroable;
 
-use super::Sample;
-use super::fourier::{Circle, Complex, bin, taper, transform};
+use super::fourier::{Circle, Complex, bins, halves};
 use super::statistics::plus_square;
+use super::{Sample, tuned};
 use crate::format::series::MEL_BANDS;
 use crate::format::window::{Band, FRAMES, Number};
 use crate::kernel::keep_rolled;
@@ -57,15 +57,17 @@ impl<'a, S: Sample> Welch<'a, S> {
         bytemuck::fill_zeroes(powers);
         for hop in 0..hops + 1 {
             let start = (hop * spare).checked_div(hops).unwrap_or(0);
-            taper(values.get(start..)?.get(..frame)?, 0, circle, packed)?;
-            transform(packed, circle)?;
-            for (k, total) in powers.iter_mut().enumerate().skip(1) {
-                keep_rolled();
-                let ([re, im], mut power) = (bin(packed, k, circle)?, S::POWER_ROUNDING);
+            let own = values.get(start..)?.get(..frame)?;
+            tuned::transform(halves(own, 0)?, circle, packed)?;
+            let mut totals = powers.iter_mut().skip(1);
+            bins(packed, 1..frame / 2, circle, |[re, im]| {
+                let mut power = S::POWER_ROUNDING;
                 re.add_square_to(&mut power);
                 im.add_square_to(&mut power);
-                S::add_power(power, total);
-            }
+                if let Some(total) = totals.next() {
+                    S::add_power(power, total);
+                }
+            })?;
         }
         (self.frame, self.frames) = (frame, hops as u32 + 1);
         Some(self)

@@ -3,8 +3,10 @@
 
 #[cfg(kernels = "dsp")]
 mod dsp;
+pub(crate) mod fourier;
 mod panels;
 pub mod plain;
+mod scalar;
 mod scratch;
 #[cfg(kernels = "thumb1")]
 mod thumb1;
@@ -12,6 +14,9 @@ mod thumb1;
 mod vfp;
 
 pub use panels::{PANEL, Panels};
+pub(crate) use scalar::{
+    Squares, next_reversed, quotient, rotate, sqrt, third, times, wide_product,
+};
 pub use scratch::Scratch;
 pub(crate) use scratch::cleared;
 
@@ -26,6 +31,20 @@ pub use thumb1::{levels, product_i8, product_i16};
 pub use plain::{product_f32, scale_all};
 #[cfg(kernels = "vfp")]
 pub use vfp::{product_f32, scale_all};
+
+#[cfg(kernels = "dsp")]
+pub(crate) use dsp::fourier::KERNELS as INTEGER_FOURIER;
+#[cfg(kernels = "thumb1")]
+pub(crate) use thumb1::fourier::KERNELS as INTEGER_FOURIER;
+#[cfg(kernels = "vfp")]
+pub(crate) use vfp::{add_run, fourier::KERNELS as FLOAT_FOURIER};
+#[cfg(not(any(kernels = "dsp", kernels = "thumb1")))]
+pub(crate) const INTEGER_FOURIER: fourier::Kernels = fourier::Kernels::NONE;
+#[cfg(not(kernels = "vfp"))]
+pub(crate) const FLOAT_FOURIER: fourier::Kernels = fourier::Kernels::NONE;
+
+/// The most samples that are added to a window's sums at once.
+pub(crate) const RUN: usize = 15;
 
 /// Whether this build has the kernels for Thumb-1, for the DSP extension and for an FPU. A test
 /// asks, lest it compare the plain kernels with themselves.

@@ -1,6 +1,8 @@
 //! Feeds a grid's accumulator when windows overlap.
 
+use super::stage::Stage;
 use crate::features::{Accumulator, Arena, Plan, Sample};
+use crate::kernel::keep_rolled;
 
 /// The samples that overlapping windows share; empty if they share none.
 ///
@@ -27,7 +29,9 @@ impl<'a, S: Sample> Backlog<'a, S> {
     }
 
     pub fn store(&mut self, sample: &[S]) {
-        for (slot, &value) in self.ring.iter_mut().skip(self.next).zip(sample) {
+        let room = self.ring.get_mut(self.next..).unwrap_or_default();
+        for (slot, &value) in room.iter_mut().zip(sample) {
+            keep_rolled();
             *slot = value;
         }
         self.next += sample.len();
@@ -38,16 +42,17 @@ impl<'a, S: Sample> Backlog<'a, S> {
     }
 
     /// Passes on some of the samples that wait, and tells whether they complete the window.
-    pub fn feed(&mut self, accumulator: &mut Accumulator<S>) -> bool {
+    pub fn feed(&mut self, stage: &mut Stage<S>, accumulator: &mut Accumulator<S>) -> bool {
         let (channels, mut is_complete) = (accumulator.plan.channels(), false);
         for _ in 0..self.pace.min(self.waiting) {
+            keep_rolled();
             let behind = self.waiting * channels;
             let start = match self.next.checked_sub(behind) {
                 Some(start) => start,
                 None => self.next + self.ring.len() - behind,
             };
-            is_complete =
-                accumulator.absorb(self.ring.get(start..start + channels).unwrap_or_default());
+            let sample = self.ring.get(start..start + channels).unwrap_or_default();
+            is_complete = !stage.offer(sample) && stage.absorb(sample, accumulator);
             self.waiting -= 1;
         }
         is_complete

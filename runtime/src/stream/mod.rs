@@ -37,6 +37,7 @@
 mod backlog;
 mod debounce;
 mod memory;
+mod stage;
 mod tagger;
 mod view;
 mod windows;

@@ -2,7 +2,7 @@
 
 use bytemuck::must_cast_slice;
 
-use super::view::TaggerView;
+use super::view::{TaggerView, Untagged};
 use super::{Debouncer, Event, Memory, Window};
 use crate::features::{Fault, Linking, Plan, Sample, StreamError};
 use crate::format::ModelFile;
@@ -111,27 +111,74 @@ impl<'a, S: Feeds<W>, const C: usize, const D: usize, const M: usize, W: Weight>
     /// # Errors
     /// [`PredictError::Overflow`] if the samples are so large that a score is not finite. The
     /// window is then lost, and the stream goes on.
+    #[inline]
     pub fn push(&mut self, sample: &[S; C]) -> Result<Option<Tagged<'_, M>>, PredictError> {
+        match self.view.stages(sample) {
+            true => Ok(None),
+            false => self.push_unstaged(sample),
+        }
+    }
+
+    #[inline(never)]
+    fn push_unstaged(&mut self, sample: &[S; C]) -> Result<Option<Tagged<'_, M>>, PredictError> {
         // `new` has checked the number of channels and of features.
-        let Ok(Some(untagged)) = self.view.push(sample) else {
-            return Ok(None);
-        };
+        match self.view.push(sample) {
+            Ok(Some(untagged)) => Self::tag(self.model, untagged).map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    /// Takes samples off the front of `block`, as a sensor's FIFO or DMA gives them, until they
+    /// complete a window. Call it again until it gives `None`, when the block is empty. The tags
+    /// are those of single pushes, bit for bit.
+    ///
+    /// ```
+    /// # use aid_runtime::{Model, include_model, memory_for, stream::Tagger};
+    /// # static MODEL: Model<1, 1> = include_model!("../../tests/models/oven.aid");
+    /// # let mut memory = memory_for!(MODEL);
+    /// # let mut tagger = Tagger::new(&MODEL, &mut memory)?;
+    /// let fifo = [[81.0]; 10];
+    /// let (mut rest, mut hot) = (&fifo[..], Vec::new());
+    /// while let Some(window) = tagger.push_block(&mut rest)? {
+    ///     hot.push(window.is_on(0));
+    /// }
+    /// assert_eq!(hot, [false, true]);
+    /// # Ok::<(), Box<dyn core::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`Self::push`]. The rest of the block is still there.
+    pub fn push_block(
+        &mut self,
+        block: &mut &[[S; C]],
+    ) -> Result<Option<Tagged<'_, M>>, PredictError> {
+        let mut values = block.as_flattened();
+        let untagged = self.view.push_block(&mut values);
+        *block = values.as_chunks().0;
+        untagged.map(|it| Self::tag(self.model, it)).transpose()
+    }
+
+    #[inline(always)]
+    fn tag<'t>(
+        model: &'a Model<'a, D, M, W>,
+        untagged: Untagged<'t, 'a, S>,
+    ) -> Result<Tagged<'t, M>, PredictError> {
         let predict = |features: &[S]| {
             let features = features.first_chunk().ok_or(PredictError::InputLength)?;
-            S::predict(self.model, features)
+            S::predict(model, features)
         };
         let Window { features, fault } = untagged.window;
         let (prediction, debouncer) = untagged.tag(predict, Prediction::view)?;
-        Ok(Some(Tagged {
+        Ok(Tagged {
             prediction,
             fault,
             debouncer,
-            file: self.model.file(),
+            file: model.file(),
             features: match S::INTEGER {
                 true => Features::Integers(must_cast_slice(features)),
                 false => Features::Floats(must_cast_slice(features)),
             },
-        }))
+        })
     }
 
     /// Makes the next sample start a window. Call it on a trigger, and after samples were lost.

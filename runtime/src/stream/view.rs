@@ -57,6 +57,12 @@ impl<'a, S: Sample> TaggerView<'a, S> {
         })
     }
 
+    /// Keeps a sample of the right length that needs no more than that, and tells whether it has.
+    #[inline(always)]
+    pub(super) fn stages(&mut self, sample: &[S]) -> bool {
+        self.stream.stages(sample)
+    }
+
     /// Takes one sample, and gives the window that it completes.
     #[inline]
     pub fn push(&mut self, sample: &[S]) -> Result<Option<Untagged<'_, 'a, S>>, StreamError> {
@@ -66,6 +72,16 @@ impl<'a, S: Sample> TaggerView<'a, S> {
             debouncer,
             alarms: self.alarms,
         }))
+    }
+
+    /// Takes whole samples off the front of `block`, and gives the first window that they complete.
+    #[inline]
+    pub fn push_block(&mut self, block: &mut &[S]) -> Option<Untagged<'_, 'a, S>> {
+        Some(Untagged {
+            window: self.stream.push_whole(block)?,
+            debouncer: &mut self.debouncer,
+            alarms: self.alarms,
+        })
     }
 
     /// The features of the window that the latest push has completed.

@@ -1,6 +1,7 @@
 //! Cuts a stream of samples into windows.
 
 use super::backlog::Backlog;
+use super::stage::Stage;
 use crate::features::{
     Accumulator, AnyPlan, Arena, Buffer, Fault, GRID, Linked, Linking, Plan, Sample, Spectrum,
     StreamError,
@@ -28,8 +29,11 @@ use crate::features::{
 /// ```
 pub struct Stream<'a, S: Sample> {
     state: State<'a, S>,
-    /// Only a constructor names these two, so firmware links the code of its own plan alone.
+    stage: Stage<'a, S>,
+    /// Only a constructor names these three, so firmware links the code of its own plan alone.
     absorb: Absorb<'a, S>,
+    /// For a plan that takes a block faster than its samples one by one.
+    absorb_block: Option<AbsorbBlock<'a, S>>,
     finish: Finish<'a, S>,
     channels: usize,
     /// The samples between two windows, when the stride is longer than a window.
@@ -39,7 +43,8 @@ pub struct Stream<'a, S: Sample> {
 }
 
 /// Takes a sample, and tells whether it completes a window.
-type Absorb<'a, S> = fn(&mut State<'a, S>, &[S]) -> bool;
+type Absorb<'a, S> = fn(&mut State<'a, S>, &mut Stage<'a, S>, &[S]) -> bool;
+type AbsorbBlock<'a, S> = fn(&mut Stage<'a, S>, &mut &[S], &mut Accumulator<'a, S>) -> bool;
 type Finish<'a, S> = for<'s> fn(&'s mut State<'a, S>) -> Option<Window<'s, S>>;
 
 enum State<'a, S: Sample> {
@@ -87,6 +92,10 @@ impl<'a, S: Sample> Stream<'a, S> {
             _ if BANDS == 0 => return Err(Bands),
             _ => Some(Spectrum::new(&plan, arena).ok_or(Memory)?),
         };
+        let scratch = match spectrum {
+            Some(_) => arena.take(plan.sizes().scratch).ok_or(Memory)?,
+            None => &mut [],
+        };
         if plan.is_integer() != S::INTEGER {
             return Err(SampleType);
         }
@@ -106,9 +115,13 @@ impl<'a, S: Sample> Stream<'a, S> {
             }
             _ => return Err(Features),
         };
+        let takes_blocks = L::has(GRID) && plan.overlap() == 0 && plan.section.list().is_none();
+        let absorb_block = takes_blocks.then_some::<AbsorbBlock<S>>(Stage::absorb_block);
         Ok(Self {
             state,
+            stage: Stage::new(scratch),
             absorb,
+            absorb_block,
             finish,
             channels: plan.channels(),
             between: plan.stride().saturating_sub(plan.window()),
@@ -128,15 +141,61 @@ impl<'a, S: Sample> Stream<'a, S> {
         if sample.len() != self.channels {
             return Err(StreamError::Channels);
         }
+        Ok(match self.absorb_or_skip(sample) {
+            true => self.end_window(),
+            false => None,
+        })
+    }
+
+    /// Keeps a sample that only waits for the rest of its run, as most do, and tells whether it has.
+    #[inline(always)]
+    pub(super) fn stages(&mut self, sample: &[S]) -> bool {
+        // Where windows overlap, what waits on the stage comes from the backlog.
+        self.absorb_block.is_some() && self.stage.offer(sample)
+    }
+
+    /// Takes samples off the front of `block`, one after the other, until they complete a window.
+    /// Call it again until it gives `None`, when the block is empty. The features are those of
+    /// single pushes, bit for bit.
+    ///
+    /// # Errors
+    /// [`StreamError::Channels`] if the block ends within a sample.
+    pub fn push_block(&mut self, block: &mut &[S]) -> Result<Option<Window<'_, S>>, StreamError> {
+        match block.len().checked_rem(self.channels) {
+            Some(0) => Ok(self.push_whole(block)),
+            _ => Err(StreamError::Channels),
+        }
+    }
+
+    /// The same for a block that is known to hold whole samples.
+    pub(super) fn push_whole(&mut self, block: &mut &[S]) -> Option<Window<'_, S>> {
+        loop {
+            let is_complete = match (&mut self.state, self.absorb_block) {
+                (State::Grid(accumulator, _), Some(absorb))
+                    if self.skip == 0 && !block.is_empty() =>
+                {
+                    absorb(&mut self.stage, block, accumulator)
+                }
+                _ => self.absorb_or_skip(block.split_off(..self.channels)?),
+            };
+            if is_complete {
+                return self.end_window();
+            }
+        }
+    }
+
+    #[inline]
+    fn absorb_or_skip(&mut self, sample: &[S]) -> bool {
         if self.skip > 0 {
             self.skip -= 1;
-            return Ok(None);
+            return false;
         }
-        if !(self.absorb)(&mut self.state, sample) {
-            return Ok(None);
-        }
+        (self.absorb)(&mut self.state, &mut self.stage, sample)
+    }
+
+    fn end_window(&mut self) -> Option<Window<'_, S>> {
         self.skip = self.between;
-        Ok((self.finish)(&mut self.state))
+        (self.finish)(&mut self.state)
     }
 
     #[cfg(feature = "c")]
@@ -151,26 +210,34 @@ impl<'a, S: Sample> Stream<'a, S> {
     /// trigger, and after samples were lost.
     pub fn restart(&mut self) {
         match &mut self.state {
-            State::Grid(accumulator, backlog) => (accumulator.position, backlog.waiting) = (0, 0),
+            State::Grid(accumulator, backlog) => {
+                accumulator.restart();
+                backlog.waiting = 0;
+            }
             State::List(buffer) => buffer.position = 0,
         }
+        self.stage.clear();
         self.skip = 0;
     }
 }
 
-fn absorb_into_grid<S: Sample>(state: &mut State<S>, sample: &[S]) -> bool {
+fn absorb_into_grid<S: Sample>(state: &mut State<S>, stage: &mut Stage<S>, sample: &[S]) -> bool {
     let State::Grid(accumulator, _) = state else {
         return false;
     };
-    accumulator.absorb(sample)
+    !stage.offer(sample) && stage.absorb(sample, accumulator)
 }
 
-fn absorb_through_backlog<S: Sample>(state: &mut State<S>, sample: &[S]) -> bool {
+fn absorb_through_backlog<S: Sample>(
+    state: &mut State<S>,
+    stage: &mut Stage<S>,
+    sample: &[S],
+) -> bool {
     let State::Grid(accumulator, backlog) = state else {
         return false;
     };
     backlog.store(sample);
-    backlog.feed(accumulator)
+    backlog.feed(stage, accumulator)
 }
 
 fn finish_grid<'s, S: Sample>(state: &'s mut State<S>) -> Option<Window<'s, S>> {
@@ -182,7 +249,7 @@ fn finish_grid<'s, S: Sample>(state: &'s mut State<S>) -> Option<Window<'s, S>> 
     Some(Window { features, fault })
 }
 
-fn absorb_into_list<S: Sample>(state: &mut State<S>, sample: &[S]) -> bool {
+fn absorb_into_list<S: Sample>(state: &mut State<S>, _: &mut Stage<S>, sample: &[S]) -> bool {
     let State::List(buffer) = state else {
         return false;
     };

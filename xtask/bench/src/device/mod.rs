@@ -2,6 +2,7 @@
 
 mod ours;
 mod peers;
+mod stream;
 mod task;
 
 use crate::table::Table;
@@ -14,6 +15,7 @@ use xtask::packages::{ARM_GCC, Package, QEMU_ARM, install};
 
 use ours::{Loading, Ours};
 use peers::Peers;
+use stream::{BLOCK, CHANNELS, Log, WINDOW};
 use task::{FEATURES, LABELS, MULTIPLY_ADDS, Task};
 
 /// Count inference on emulated Cortex-M cores, beside CMSIS-DSP and m2cgen
@@ -139,7 +141,51 @@ pub fn run(args: Args) -> Result<()> {
     println!("{FEATURES} features and {LABELS} labels, on simulated data. Sizes are in bytes.");
     println!("Cycles come from a model of each core's timings; they are not measured on silicon.");
     println!("\n{products}\n{predictions}");
+    println!("A window of {WINDOW} samples of {CHANNELS} channels, with the default features.");
+    println!("\n{}", whole_path(&toolchain, peers.as_ref())?);
     Ok(())
+}
+
+/// Without an FPU, floats are no contest.
+const PATHS: [(&str, Board, Weights); 3] = [
+    ("M4F f32", Board::Mps2An386, Weights::F32),
+    ("M4F integers", Board::Mps2An386, Weights::I16),
+    ("M0+ integers", Board::Microbit, Weights::I16),
+];
+
+fn whole_path(toolchain: &Toolchain, peers: Option<&Peers>) -> Result<Table> {
+    let log = Log::simulate()?;
+    let mut table = Table::new([
+        "from samples to tags",
+        "instructions",
+        "cycles",
+        "CMSIS-DSP over it",
+    ]);
+    for (name, board, weights) in PATHS {
+        let ours = log.ours(toolchain, board, weights)?;
+        let peer = peers
+            .map(|it| log.peer(it, toolchain, board, weights))
+            .transpose()?;
+        let rows = [
+            (format!("aid, blocks of {BLOCK}"), ours.in_blocks),
+            ("aid, single pushes".into(), ours.single),
+        ];
+        for (way, cost) in rows
+            .into_iter()
+            .chain(peer.map(|(cost, flags)| (format!("CMSIS-DSP ({flags})"), cost)))
+        {
+            let ratio =
+                peer.map(|(peer, _)| format!("{:.2}", peer.cycles as f64 / cost.cycles as f64));
+            let [instructions, cycles, ..] = cost.cells();
+            table.row([
+                format!("{name} {way}"),
+                instructions,
+                cycles,
+                ratio.unwrap_or_default(),
+            ]);
+        }
+    }
+    Ok(table)
 }
 
 #[cfg(test)]
@@ -171,6 +217,23 @@ mod tests {
             assert!(
                 (1.0..=budget).contains(&cycles),
                 "{cycles} for {weights} on {board}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_window_keeps_within_its_cycles_from_samples_to_tags() {
+        let toolchain = Toolchain::with_cache(&xtask::cache()).unwrap();
+        let budgets = [[55_000, 64_000], [72_000, 78_500], [242_000, 252_000]];
+        let log = Log::simulate().unwrap();
+        for ((name, board, weights), [in_blocks, single]) in PATHS.into_iter().zip(budgets) {
+            let ours = log.ours(&toolchain, board, weights).unwrap();
+            let cycles = [ours.in_blocks.cycles, ours.single.cycles];
+            // No sample can take less than a load and a store.
+            let least = 3 * (WINDOW * CHANNELS) as u64;
+            assert!(
+                (least..=in_blocks).contains(&cycles[0]) && (least..=single).contains(&cycles[1]),
+                "{name}: {cycles:?}"
             );
         }
     }

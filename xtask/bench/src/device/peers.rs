@@ -17,7 +17,7 @@ const CMSIS_VERSION: &str = "1.10.3";
 const ROWS: usize = 2 * LABELS;
 
 /// The flags that are tried. Fusing slows an M4F down, so it is tried both ways.
-const FLAGS: [&str; 6] = [
+pub const FLAGS: [&str; 6] = [
     "-O2 -DARM_MATH_LOOPUNROLL",
     "-O3 -DARM_MATH_LOOPUNROLL",
     "-Os -DARM_MATH_LOOPUNROLL",
@@ -148,7 +148,13 @@ impl<'a> Peers<'a> {
             names.join(", "),
             names.map(declare).concat(),
         );
-        let program = Harness::new(main).file("libpeers.a", self.compile(board, flags)?);
+        let library = self.compile(
+            board,
+            flags,
+            &["cmsis", "generated"],
+            &[("FEATURES", FEATURES)],
+        )?;
+        let program = Harness::new(main).file("libpeers.a", library);
         let elf = program
             .rustc_flag("-Clink-arg=libpeers.a")
             .build(self.toolchain, board)?;
@@ -185,29 +191,41 @@ impl<'a> Peers<'a> {
         costs.collect()
     }
 
-    fn compile(&self, board: Board, flags: &str) -> Result<Vec<u8>> {
+    /// The library of some of the C programs.
+    pub fn compile(
+        &self,
+        board: Board,
+        flags: &str,
+        names: &[&str],
+        sizes: &[(&str, usize)],
+    ) -> Result<Vec<u8>> {
         let (shell, programs, flags) = (&self.shell, programs(), flags.split(' '));
         let core = match board {
             Board::Microbit => ["-mcpu=cortex-m0plus", "-mfloat-abi=soft"],
             _ => ["-mcpu=cortex-m4", "-mfloat-abi=hard"],
         };
-        let sizes = [format!("-DROWS={ROWS}"), format!("-DFEATURES={FEATURES}")];
+        let sizes = sizes
+            .iter()
+            .chain(&[("ROWS", ROWS)])
+            .map(|(name, size)| format!("-D{name}={size}"));
+        let sources = names.iter().map(|name| programs.join(format!("{name}.c")));
+        let objects = &Vec::from_iter(names.iter().map(|name| format!("{name}.o")));
         cmd!(
             shell,
-            "arm-none-eabi-gcc -c -mthumb {core...} {flags...} {sizes...} -ffunction-sections
+            "arm-none-eabi-gcc -c -mthumb {core...} {flags...} {sizes...} -ffunction-sections -fdata-sections
              -I. -I{programs} -Icmsisdsp-{CMSIS_VERSION}/Include -Icmsisdsp-{CMSIS_VERSION}/Source
              -Icmsisdsp-{CMSIS_VERSION}/PrivateInclude
-             {programs}/cmsis.c {programs}/generated.c"
+             {sources...}"
         )
         .quiet()
         .run()?;
-        let code = cmd!(shell, "arm-none-eabi-objdump -d cmsis.o").read()?;
+        let code = cmd!(shell, "arm-none-eabi-objdump -d {objects...}").read()?;
         ensure!(
             board == Board::Microbit || code.contains("smlad"),
             "CMSIS-DSP's SIMD path is off"
         );
         shell.remove_path("libpeers.a")?;
-        cmd!(shell, "arm-none-eabi-ar rcs libpeers.a cmsis.o generated.o")
+        cmd!(shell, "arm-none-eabi-ar rcs libpeers.a {objects...}")
             .quiet()
             .run()?;
         Ok(shell.read_binary_file("libpeers.a")?)

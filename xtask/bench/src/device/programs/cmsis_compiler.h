@@ -5,6 +5,7 @@
 #include <arm_acle.h>
 #include <stdint.h>
 
+#define __ASM __asm__
 #define __STATIC_INLINE static inline
 #define __STATIC_FORCEINLINE static inline __attribute__((always_inline))
 #define __ALIGNED(bytes) __attribute__((aligned(bytes)))
@@ -18,6 +19,7 @@
 #define __SMLAD __smlad
 #define __SMLALD __smlald
 #define __SXTB16 __sxtb16
+#define __PKHTB(top, bottom, shift) (((top) & 0xFFFF0000) | ((bottom) >> (shift) & 0xFFFF))
 #else
 __STATIC_FORCEINLINE int32_t __SSAT(int32_t x, uint32_t bits) {
     const int32_t top = (1 << (bits - 1)) - 1;

@@ -1,13 +1,9 @@
-//! The `f32` kernels for a Cortex-M with an FPU.
-//!
-//! A multiplication and an addition take one cycle each, where a fused one takes three and would
-//! round differently. `vldm` loads n words in n + 1 cycles. Each kernel names the FPU, as
-//! link-time optimisation assembles it without the target's features.
+//! The scaler and the dot products.
 
 use core::arch::naked_asm;
 use core::slice;
 
-use super::{PANEL, Panels, Scratch};
+use crate::kernel::{PANEL, Panels, Scratch};
 
 /// Adds the terms of one input, whose four weights are in the registers named first.
 macro_rules! add_terms {
@@ -25,7 +21,7 @@ macro_rules! add_terms {
     };
 }
 
-/// The twin of [`plain::product_f32`](super::plain::product_f32).
+/// The twin of [`plain::product_f32`](crate::kernel::plain::product_f32).
 #[inline]
 pub fn product_f32(panels: Panels<'_>, scaled: &[f32], logits: &mut [u32]) {
     if let Some(logits) = panels.room_in(logits)
@@ -96,7 +92,7 @@ unsafe extern "C" fn product(
     )
 }
 
-/// The twin of [`plain::scale_all`](super::plain::scale_all).
+/// The twin of [`plain::scale_all`](crate::kernel::plain::scale_all).
 #[inline]
 pub fn scale_all<'s>(scaler: &[u32], features: &[f32], scratch: Scratch<'s>) -> &'s mut [f32] {
     let length = features.len().min(scaler.len() / 2).min(scratch.0.len());

@@ -1,12 +1,9 @@
-//! The integer kernels for the Cortex-M0, M0+ and M23.
-//!
-//! Only eight registers can be multiplied or loaded, and the compiler spills. Here the four dot
-//! products stay in the high registers, which can still be added to.
+//! The levels and the dot products.
 
 use core::arch::naked_asm;
 use core::slice;
 
-use super::{PANEL, Panels, Scratch, plain};
+use crate::kernel::{PANEL, Panels, Scratch, plain};
 
 /// The twin of [`plain::product_i16`].
 #[inline]

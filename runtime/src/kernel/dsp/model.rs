@@ -1,27 +1,9 @@
-//! The integer kernels for cores with the DSP extension: the Cortex-M4, M7 and M33.
-//!
-//! `smlad` does two multiply-adds in a cycle, and `ldm` loads n words in n + 1. The functions are
-//! naked because they need all fourteen registers, and inline assembly is allowed twelve.
+//! The levels and the dot products.
 
 use core::arch::naked_asm;
 use core::slice;
 
-use super::{PANEL, Panels, Scratch, plain};
-
-/// Makes the assembler take DSP instructions for a target that leaves them optional.
-#[cfg(optional_dsp)]
-macro_rules! assembler {
-    () => {
-        ".cpu cortex-m33"
-    };
-}
-
-#[cfg(not(optional_dsp))]
-macro_rules! assembler {
-    () => {
-        ""
-    };
-}
+use crate::kernel::{PANEL, Panels, Scratch, plain};
 
 /// The twin of [`plain::product_i16`].
 #[inline]

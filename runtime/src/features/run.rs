@@ -1,0 +1,115 @@
+//! Adds a run of samples to the state of each channel, which stays in registers all through it.
+
+use core::iter::zip;
+
+use super::Sample;
+use super::arithmetic::Levels;
+use crate::format::window::Record;
+use crate::kernel::{RUN, keep_rolled};
+
+/// At most [`RUN`] samples, and what they are added to. Each slice of state has an item a channel.
+pub struct Run<'r, S: Sample> {
+    pub values: &'r [S],
+    pub rows: usize,
+    /// The samples of the window before it.
+    pub position: usize,
+    pub records: &'r [Record],
+    pub levels: &'r mut [Levels<S>],
+    /// The three sums of the moments, and that of the current segment.
+    pub sums: &'r mut [[S::Wide; 4]],
+    /// Whether a value has been present, and how many crossed the zero level.
+    pub counts: &'r mut [[u32; 2]],
+    /// Where the first channel's distances from its origin go, and how far on each next channel's
+    /// do. It is empty if they are not kept.
+    pub history: (&'r mut [S], usize),
+}
+
+impl<S: Sample> Run<'_, S> {
+    /// Comes before the run is added, as it starts from each channel's latest value.
+    #[inline(never)]
+    pub fn count_crossings(&mut self) {
+        let states = zip(&*self.levels, &mut *self.counts);
+        for (mut at, (record, (levels, [present, crossings]))) in
+            zip(self.records, states).enumerate()
+        {
+            keep_rolled();
+            let (zero, fraction_bits) = (S::from_bytes(record[0]), record[3][0]);
+            let mut was_below = (*present != 0).then(|| levels[1] < zero);
+            while let Some(value) = self.values.get(at) {
+                keep_rolled();
+                if let Some(is_below) = value.admit(fraction_bits).map(|it| it < zero) {
+                    *crossings += u32::from(was_below.replace(is_below) == Some(!is_below));
+                }
+                at += self.records.len();
+            }
+        }
+    }
+
+    /// The plain twin of any kernel for it.
+    pub fn add(self) -> Option<()> {
+        let ((history, stride), channels) = (self.history, self.records.len());
+        let (mut room, mut unkept) = (None, None);
+        let steps = S::steps(self.position, self.rows, &mut room)?;
+        let states = zip(self.levels, self.sums).zip(self.counts);
+        for (channel, (record, ((levels, sums), [present, _]))) in
+            zip(self.records, states).enumerate()
+        {
+            keep_rolled();
+            let distances = match history.get_mut(channel * stride..) {
+                Some(kept) if !kept.is_empty() => kept,
+                _ => unkept.get_or_insert([S::zeroed(); RUN]),
+            };
+            let (values, distances) =
+                (self.values.get(channel..)?, distances.get_mut(..self.rows)?);
+            measure(
+                (values, channels),
+                record[3][0],
+                (levels, present),
+                distances,
+            );
+            S::accumulate(distances, (self.position, steps), sums);
+        }
+        Some(())
+    }
+}
+
+/// Writes the distance from the origin of every `channels`th value, and follows their levels.
+#[inline(always)]
+fn measure<S: Sample>(
+    (values, channels): (&[S], usize),
+    fraction_bits: u8,
+    (levels, present): (&mut Levels<S>, &mut u32),
+    distances: &mut [S],
+) {
+    let (mut at, mut rest) = (0, distances.iter_mut());
+    loop {
+        // Nearly every value lies between the extremes so far, and so is present and in range.
+        let [origin, mut latest, least, greatest] = *levels;
+        let [least, greatest] = [least, greatest].map(|it| it.unshifted(fraction_bits));
+        while *present != 0
+            && let Some(&value) = values.get(at)
+            && value.is_between(least, greatest)
+            && let Some(distance) = rest.next()
+        {
+            keep_rolled();
+            latest = value.shifted(fraction_bits);
+            (*distance, at) = (latest.minus(origin), at + channels);
+        }
+        levels[1] = latest;
+        let (Some(value), Some(distance)) = (values.get(at), rest.next()) else {
+            return;
+        };
+        if let Some(value) = value.admit(fraction_bits) {
+            let [_, latest, least, greatest] = levels;
+            *latest = value;
+            if core::mem::replace(present, 1) == 0 {
+                *levels = [value; 4];
+            } else if value < *least {
+                *least = value;
+            } else if value > *greatest {
+                *greatest = value;
+            }
+        }
+        (*distance, at) = (levels[1].minus(levels[0]), at + channels);
+    }
+}

@@ -1,0 +1,86 @@
+//! The inner loops of the features, each through a tuned kernel where the core has one for the type.
+
+use bytemuck::{try_cast, try_cast_slice, try_cast_slice_mut};
+
+use super::Sample;
+use super::fourier::{self, Circle, Complex, Frame};
+use super::run::Run;
+use crate::format::window::Band;
+use crate::kernel::fourier::{Cosines, Kernels};
+use crate::kernel::{FLOAT_FOURIER, INTEGER_FOURIER};
+
+#[inline(always)]
+pub(super) fn add_run<S: Sample>(run: Run<S>) -> Option<()> {
+    #[cfg(kernels = "vfp")]
+    if !S::INTEGER {
+        use super::arithmetic::Arithmetic;
+        let mut room = None;
+        let shares = f32::steps(run.position, run.rows, &mut room)?;
+        let (levels, sums) = (try_cast_slice_mut(run.levels), try_cast_slice_mut(run.sums));
+        return crate::kernel::add_run(
+            (try_cast_slice(run.values).ok()?, shares, run.position),
+            (levels.ok()?, sums.ok()?, run.counts),
+            (try_cast_slice_mut(run.history.0).ok()?, run.history.1),
+            crate::format::window::FLOAT_LIMIT,
+        );
+    }
+    run.add()
+}
+
+const fn kernels<S: Sample>() -> Kernels {
+    if S::INTEGER {
+        INTEGER_FOURIER
+    } else {
+        FLOAT_FOURIER
+    }
+}
+
+/// The transform of a frame under the Hann window, with each two values as one complex number.
+#[inline(always)]
+pub(super) fn transform<S: Sample>(
+    frame: Frame<S>,
+    circle: Circle,
+    out: &mut [Complex<S>],
+) -> Option<()> {
+    let (
+        pairs,
+        Kernels {
+            taper, transform, ..
+        },
+    ) = (out.len(), const { kernels::<S>() });
+    let cosines = || Cosines::new(circle.cosines, circle.stride, pairs);
+    match taper {
+        Some(kernel) => {
+            let [early, late] = frame.halves.map(|half| try_cast_slice(half).ok());
+            let numbers = try_cast([frame.mean, S::taper_gain(2 * pairs)]).ok()?;
+            cosines()?.taper(
+                kernel,
+                [early?, late?],
+                numbers,
+                try_cast_slice_mut(out).ok()?,
+            )?;
+        }
+        None => fourier::taper(frame, circle, out)?,
+    }
+    match transform {
+        Some(kernel) => cosines()?.transform(kernel, try_cast_slice_mut(out).ok()?),
+        None => fourier::transform(out, circle),
+    }
+}
+
+/// Adds the power of each band to every `stride`th of the totals.
+#[inline(always)]
+pub(super) fn add_powers<S: Sample>(
+    packed: &[Complex<S>],
+    circle: Circle,
+    bands: &[Band],
+    totals: (&mut [S::Wide], usize),
+) -> Option<()> {
+    match const { kernels::<S>().add_powers } {
+        Some(kernel) => {
+            let cosines = Cosines::new(circle.cosines, circle.stride, packed.len())?;
+            cosines.add_powers(kernel, try_cast_slice(packed).ok()?, bands, totals)
+        }
+        None => fourier::add_powers(packed, circle, bands, totals),
+    }
+}

@@ -1,0 +1,141 @@
+//! The safe face of the tuned twins of the steps in `features::fourier`.
+//!
+//! A word is an `f32` or an `i32`, as the kernels take it. They check nothing but a band's bins.
+
+#![allow(dead_code, reason = "a core has only some of the kernels")]
+
+/// The earlier half of a frame, the later one, the cosines and the output. Then the bytes of half a
+/// turn and of a stride; the pairs in half a frame; the shift that turns a reversed word into an
+/// index among those; the mean; and the gain.
+#[derive(Clone, Copy)]
+pub struct Taper(pub(super) TaperFn);
+type TaperFn = unsafe extern "C" fn(*const u32, *const u32, *const u32, *mut [u32; 2], &[u32; 6]);
+
+/// The values and their end, the cosines, and the bytes of a quarter turn.
+#[derive(Clone, Copy)]
+pub struct Transform(
+    pub(super) unsafe extern "C" fn(*mut [u32; 2], *mut [u32; 2], *const u32, usize),
+);
+
+/// The transform, the bands and their end, and the totals. Then the cosines, the bytes of their
+/// stride and of a quarter turn, the length of the transform, and the bytes between two totals. It
+/// stops at a band whose bins the frame does not have.
+#[derive(Clone, Copy)]
+pub struct AddPowers {
+    pub(super) kernel: AddPowersFn,
+    pub(super) total_bytes: usize,
+}
+type AddPowersFn =
+    unsafe extern "C" fn(*const [u32; 2], *const u8, *const u8, *mut u8, &[usize; 5]);
+
+/// Those that a core has for one type of number.
+#[derive(Clone, Copy)]
+pub struct Kernels {
+    pub taper: Option<Taper>,
+    pub transform: Option<Transform>,
+    pub add_powers: Option<AddPowers>,
+}
+
+impl Kernels {
+    pub const NONE: Self = Self {
+        taper: None,
+        transform: None,
+        add_powers: None,
+    };
+}
+
+/// The cosines of one frame. Only [`Self::new`] makes them, so the kernels can trust their sizes.
+#[derive(Clone, Copy)]
+pub struct Cosines<'a> {
+    all: &'a [u32],
+    /// The frame's pairs of values.
+    pairs: usize,
+    /// In bytes.
+    stride: usize,
+}
+
+impl<'a> Cosines<'a> {
+    /// `None` unless they are aligned, and every `stride`th gives a frame of a power of two.
+    #[inline(always)]
+    pub fn new(all: &'a [[u8; 4]], stride: usize, pairs: usize) -> Option<Self> {
+        let all = bytemuck::try_cast_slice(all).ok()?;
+        let fits =
+            pairs.is_power_of_two() && pairs >= 4 && pairs.checked_mul(stride)? == all.len() / 2;
+        let stride = 4 * stride;
+        (fits && stride > 0).then_some(Self { all, pairs, stride })
+    }
+
+    /// The bytes from a cosine to the sine that goes with it, negated.
+    fn quarter(self) -> usize {
+        self.all.len() & !3
+    }
+
+    #[inline(always)]
+    pub fn taper(
+        self,
+        Taper(kernel): Taper,
+        [early, late]: [&[u32]; 2],
+        [mean, gain]: [u32; 2],
+        out: &mut [[u32; 2]],
+    ) -> Option<()> {
+        if [early.len(), late.len(), out.len()] != [self.pairs; 3] {
+            return None;
+        }
+        let [half, stride, pairs] =
+            [2 * self.quarter(), self.stride, self.pairs / 2].map(|it| it as u32);
+        let arguments = [half, stride, pairs, pairs.leading_zeros() + 1, mean, gain];
+        // SAFETY: each half, the cosines and the output are as long as the frame makes them.
+        unsafe {
+            kernel(
+                early.as_ptr(),
+                late.as_ptr(),
+                self.all.as_ptr(),
+                out.as_mut_ptr(),
+                &arguments,
+            )
+        };
+        Some(())
+    }
+
+    #[inline(always)]
+    pub fn transform(self, Transform(kernel): Transform, values: &mut [[u32; 2]]) -> Option<()> {
+        let values = values.get_mut(..self.pairs)?.as_mut_ptr_range();
+        // SAFETY: the values are a power of two from 4 up, and no root lies past half a turn.
+        unsafe { kernel(values.start, values.end, self.all.as_ptr(), self.quarter()) };
+        Some(())
+    }
+
+    /// Adds the power of each band to every `stride`th of `totals`.
+    #[inline(always)]
+    pub fn add_powers<Total: bytemuck::Pod>(
+        self,
+        AddPowers {
+            kernel,
+            total_bytes,
+        }: AddPowers,
+        packed: &[[u32; 2]],
+        bands: &[[[u8; 2]; 2]],
+        (totals, stride): (&mut [Total], usize),
+    ) -> Option<()> {
+        let totals = Some(totals)
+            .filter(|_| align_of::<Total>() >= 4 && size_of::<Total>() == total_bytes)?;
+        let last = bands.len().checked_sub(1)?.checked_mul(stride)?;
+        let packed = totals.get(last).and(packed.get(..self.pairs))?;
+        let (bands, cosines) = (bands.as_ptr_range(), self.all.as_ptr().expose_provenance());
+        let arguments = [
+            cosines,
+            self.stride,
+            self.quarter(),
+            self.pairs,
+            total_bytes * stride,
+        ];
+        let (first, end, totals) = (
+            bands.start.cast(),
+            bands.end.cast(),
+            totals.as_mut_ptr().cast(),
+        );
+        // SAFETY: there is a band, and a total for each.
+        unsafe { kernel(packed.as_ptr(), first, end, totals, &arguments) };
+        Some(())
+    }
+}

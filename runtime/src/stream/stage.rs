@@ -1,0 +1,117 @@
+//! Gathers single samples into the runs that a grid's accumulator takes.
+
+use core::iter::zip;
+
+use crate::features::{Accumulator, Sample};
+use crate::kernel::keep_rolled;
+
+/// The room of the Fourier transform, in which samples wait between frames. A plan without bands
+/// has none, and its runs are what comes at once.
+pub(super) struct Stage<'a, S> {
+    room: &'a mut [S],
+    /// How many values wait.
+    filled: usize,
+    /// How many the run will have, and in how many rows. Zero if none has been planned.
+    whole: usize,
+    rows: usize,
+}
+
+impl<'a, S: Sample> Stage<'a, S> {
+    pub fn new(room: &'a mut [S]) -> Self {
+        Self {
+            room,
+            filled: 0,
+            whole: 0,
+            rows: 0,
+        }
+    }
+
+    pub fn clear(&mut self) {
+        (self.filled, self.whole) = (0, 0);
+    }
+
+    /// Keeps a sample, unless it is the last of its run.
+    #[inline(always)]
+    pub fn offer(&mut self, sample: &[S]) -> bool {
+        self.filled + sample.len() < self.whole && self.keep(sample)
+    }
+
+    #[inline(always)]
+    fn keep(&mut self, sample: &[S]) -> bool {
+        let end = self.filled + sample.len();
+        let Some(room) = self.room.get_mut(self.filled..end) else {
+            return false;
+        };
+        match (room, sample) {
+            // For a few values, a loop or a call of `memcpy` would cost more than the copy.
+            ([a, b, c], &[x, y, z]) => (*a, *b, *c) = (x, y, z),
+            (room, _) => zip(room, sample).for_each(|(slot, &value)| {
+                keep_rolled();
+                *slot = value;
+            }),
+        }
+        self.filled = end;
+        true
+    }
+
+    /// Takes any sample, and tells whether it completes the window.
+    #[inline(never)]
+    pub fn absorb(&mut self, sample: &[S], accumulator: &mut Accumulator<S>) -> bool {
+        if self.whole == 0 {
+            self.plan(accumulator);
+        }
+        if self.offer(sample) {
+            return false;
+        }
+        let (run, rows) = match self.rows > 1 && self.keep(sample) {
+            true => (self.room.get(..self.whole).unwrap_or_default(), self.rows),
+            false => (sample, 1),
+        };
+        accumulator.add_run(run, rows);
+        self.clear();
+        let is_complete = accumulator.end_run(rows, self.room);
+        if !is_complete && !self.room.is_empty() {
+            self.plan(accumulator);
+        }
+        is_complete
+    }
+
+    #[inline(always)]
+    fn plan(&mut self, accumulator: &Accumulator<S>) {
+        self.rows = accumulator.next_run(self.room.len());
+        self.whole = self.rows * accumulator.plan.channels();
+    }
+
+    /// Takes whole samples off the front of `block` until they complete the window, and tells
+    /// whether they have.
+    #[inline(never)]
+    pub fn absorb_block(&mut self, block: &mut &[S], accumulator: &mut Accumulator<S>) -> bool {
+        let channels = accumulator.plan.channels();
+        while !block.is_empty() {
+            // A run that this block does not complete waits for the next, if it can.
+            let rows = accumulator.next_run(block.len().max(self.room.len()));
+            if self.filled == 0
+                && let Some(run) = block.split_off(..rows * channels)
+            {
+                accumulator.add_run(run, rows);
+                self.clear();
+                if accumulator.end_run(rows, self.room) {
+                    return true;
+                }
+                continue;
+            }
+            if self.whole == 0 {
+                self.plan(accumulator);
+            }
+            let due = block
+                .split_off(..block.len().min(self.whole - self.filled))
+                .unwrap_or_default();
+            let (early, last) = due.split_at(due.len().saturating_sub(channels));
+            self.keep(early);
+            if self.absorb(last, accumulator) {
+                return true;
+            }
+        }
+        false
+    }
+}
