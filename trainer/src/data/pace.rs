@@ -147,7 +147,7 @@ pub(crate) fn whole_ticks(steps: &[f64]) -> &[f64] {
     }
     let ticks = |&step: &f64| step != 0.0;
     match (steps.iter().position(ticks), steps.iter().rposition(ticks)) {
-        (Some(first), Some(last)) => &steps[first + 1..last + 1],
+        (Some(first), Some(last)) => &steps[first..last],
         _ => &[],
     }
 }

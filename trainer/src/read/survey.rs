@@ -14,6 +14,7 @@ use super::reader::Reader;
 use super::roles::Roles;
 use super::source::DataFiles;
 use super::tags::{Vocabulary, sorted};
+use super::word;
 use crate::NoticeKind::{Assumed, LeftOut, Values};
 use crate::data::{Column, Encoding, Place, Provenance, Schema, TagSource};
 use crate::output::escape::{listed, quoted};
@@ -278,20 +279,28 @@ impl Survey {
                 notices.push(Notice::new(LeftOut, message).see(settings));
             }
         }
-        let doubts = self.columns.iter().filter_map(doubt).take(8);
+        let tags = &self.schema.labels[self.schema.label_columns().len()..];
+        let tags = twins(tags, word::letters)
+            .map(|[a, b]| format!("the labels {a} and {b} look alike, and count as two"));
+        let doubts = self.columns.iter().filter_map(doubt).take(8).chain(tags);
         notices.extend(doubts.map(|doubt| Notice::new(Values, doubt)));
     }
+}
+
+/// The first two of some texts that have one `form`, in quotes.
+fn twins(all: &[String], form: fn(&str) -> String) -> Option<[String; 2]> {
+    let mut seen = HashMap::new();
+    let mut twins = all
+        .iter()
+        .filter_map(|b| Some([seen.insert(form(b), b)?, b]));
+    Some(twins.next()?.map(|text| quoted(text)))
 }
 
 /// What is suspect about a feature, though it is read as the file says.
 fn doubt(column: &ColumnSummary) -> Option<String> {
     let name = || quoted(&column.name);
     if let Role::Feature(Encoding::Categories(all)) = &column.role {
-        let mut seen = HashMap::new();
-        let mut twins = all
-            .iter()
-            .filter_map(|b| Some([seen.insert(b.to_lowercase(), b)?, b]));
-        let [a, b] = twins.next()?.map(|category| quoted(category));
+        let [a, b] = twins(all, str::to_lowercase)?;
         return Some(format!(
             "{} holds both {a} and {b}, which count as two categories",
             name()

@@ -42,6 +42,13 @@ pub(super) fn without_unit(name: &str) -> &str {
     name.split(['[', '(']).next().unwrap_or(name)
 }
 
+/// A text without its case, accents and punctuation.
+pub(super) fn letters(text: &str) -> String {
+    let bare = deunicode::deunicode(text);
+    let letters = bare.chars().filter(char::is_ascii_alphanumeric);
+    letters.map(|c| c.to_ascii_lowercase()).collect()
+}
+
 /// The words of a name, in lower case.
 pub(super) fn words(name: &str) -> Vec<String> {
     let snake = heck::AsSnakeCase(name).to_string();

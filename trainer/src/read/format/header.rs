@@ -205,7 +205,5 @@ impl Finder<'_> {
 
 /// A name without its unit, case, accents and punctuation.
 fn likeness(name: &str) -> String {
-    let bare = deunicode::deunicode(word::without_unit(name));
-    let letters = bare.chars().filter(char::is_ascii_alphanumeric);
-    letters.map(|c| c.to_ascii_lowercase()).collect()
+    word::letters(word::without_unit(name))
 }

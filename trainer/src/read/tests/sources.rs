@@ -345,3 +345,20 @@ fn each_column_of_a_table_of_spans_has_its_own_unit_and_only_words_are_labels() 
         assert_eq!(read.timeline(), ["event ...###...."], "{text}");
     }
 }
+
+#[test]
+fn labels_that_were_typed_in_two_ways_are_pointed_out() {
+    let folder = Folder::new();
+    folder.save("x.csv", log());
+    for other in ["LEAK", "leak.", "ｌｅａｋ"] {
+        let intervals = Some(folder.save("marks", format!("0\t1\tleak\n2\t3\t{other}\n")));
+        let read = folder.read(
+            "x.csv",
+            &ReadOptions {
+                intervals,
+                ..timed()
+            },
+        );
+        says(read.unwrap().told(), &["look alike", other]);
+    }
+}

@@ -24,7 +24,7 @@ fn no_window_is_lost_to_a_clock_that_has_lost_no_sample() {
             true_time(row) + noise[row as usize] / 100.0
         }),
         ("long stalls that are caught up", &|row| match row % 1000 {
-            400..650 => true_time(row / 1000 * 1000 + 650),
+            1..250 => true_time(row / 1000 * 1000 + 250),
             _ => true_time(row),
         }),
         ("swapped stamps", &|row| {
