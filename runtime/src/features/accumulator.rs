@@ -88,20 +88,67 @@ impl<'a, S: Sample> Accumulator<'a, S> {
         }
     }
 
+    /// Takes one sample of a plan without bands, and tells whether it is the window's last.
+    #[inline(never)]
+    pub fn absorb(&mut self, sample: &[S]) -> bool {
+        self.prepare(sample);
+        self.run(sample, 1).add_row();
+        self.advance(1)
+    }
+
     /// Adds a run of no more rows than [`Self::next_run`] allows.
     #[inline(never)]
     pub fn add_run(&mut self, values: &[S], rows: usize) {
+        self.prepare(values);
+        tuned::add_run(self.run(values, rows));
+    }
+
+    #[inline(always)]
+    fn prepare(&mut self, values: &[S]) {
         if self.position == 0 {
-            bytemuck::fill_zeroes(self.levels);
-            bytemuck::fill_zeroes(self.sums);
-            bytemuck::fill_zeroes(self.counts);
+            self.forget();
         }
+        if self.plan.section.header.statistics & Statistic::Crossings.bit() != 0 {
+            self.count_crossings(values);
+        }
+    }
+
+    #[inline(never)]
+    fn forget(&mut self) {
+        bytemuck::fill_zeroes(self.levels);
+        bytemuck::fill_zeroes(self.sums);
+        bytemuck::fill_zeroes(self.counts);
+    }
+
+    /// Comes before the values are added, as it starts from each channel's latest one.
+    #[inline(never)]
+    fn count_crossings(&mut self, values: &[S]) {
+        let (records, states) = (
+            self.plan.section.records,
+            zip(&*self.levels, &mut *self.counts),
+        );
+        for (mut at, (record, (levels, [present, crossings]))) in zip(records, states).enumerate() {
+            keep_rolled();
+            let (zero, fraction_bits) = (S::from_bytes(record[0]), record[3][0]);
+            let mut was_below = (*present != 0).then(|| levels[1] < zero);
+            while let Some(value) = values.get(at) {
+                keep_rolled();
+                if let Some(is_below) = value.admit(fraction_bits).map(|it| it < zero) {
+                    *crossings += u32::from(was_below.replace(is_below) == Some(!is_below));
+                }
+                at += records.len();
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn run<'r>(&'r mut self, values: &'r [S], rows: usize) -> Run<'r, S> {
         let (position, frame) = (self.position as usize, self.plan.section.cosines.len());
         let history = self
             .spectrum
             .as_mut()
             .and_then(|it| it.history.get_mut(position & frame.wrapping_sub(1)..));
-        let mut run = Run {
+        Run {
             values,
             rows,
             position,
@@ -110,23 +157,25 @@ impl<'a, S: Sample> Accumulator<'a, S> {
             sums: self.sums,
             counts: self.counts,
             history: (history.unwrap_or_default(), frame),
-        };
-        if self.plan.section.header.statistics & Statistic::Crossings.bit() != 0 {
-            run.count_crossings();
         }
-        tuned::add_run(run);
     }
 
     /// Follows each run, and tells whether it was the window's last. With bands, `scratch` has room
     /// for a frame.
     #[inline(never)]
     pub fn end_run(&mut self, rows: usize, scratch: &mut [S]) -> bool {
+        let is_complete = self.advance(rows);
+        if let Some(spectrum) = &mut self.spectrum {
+            spectrum.end_run(&self.plan, self.position, scratch, self.features);
+        }
+        is_complete
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, rows: usize) -> bool {
         self.position += rows as u32;
         if self.position == self.segment.end {
             self.close_segment();
-        }
-        if let Some(spectrum) = &mut self.spectrum {
-            spectrum.end_run(&self.plan, self.position, scratch, self.features);
         }
         self.position >= self.plan.section.header.window.into()
     }

@@ -58,6 +58,7 @@ pub trait Arithmetic: Pod + PartialOrd {
     fn add_eight(values: &[Self; 8], sum: &mut Self::Wide);
     fn mean(sum: Self::Wide, count: u32) -> Self;
 
+    fn step(position: usize) -> Self::Step;
     /// Those of a run, in `room` unless they are stored.
     fn steps(
         position: usize,

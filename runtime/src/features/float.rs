@@ -98,6 +98,11 @@ impl Arithmetic for f32 {
         sum / count as f32
     }
 
+    #[inline]
+    fn step(position: usize) -> f32 {
+        share(position)
+    }
+
     #[inline(always)]
     fn steps(position: usize, rows: usize, room: &mut Option<[f32; RUN]>) -> Option<&[f32]> {
         SHARES.get(position..position + rows).or_else(|| {
@@ -111,6 +116,7 @@ impl Arithmetic for f32 {
     }
 
     /// Welford's updates. A plain sum of squares would cancel when the origin is an outlier.
+    #[inline(always)]
     fn accumulate(distances: &[f32], (position, shares): (usize, &[f32]), sums: &mut [f32; 4]) {
         let [mut mean, mut scatter, mut trend, mut segment] = *sums;
         let mut lead = position as f32 * 0.5;

@@ -106,6 +106,8 @@ impl Arithmetic for i32 {
         if sum < 0 { size.wrapping_neg() } else { size }
     }
 
+    fn step(_: usize) {}
+
     fn steps(_: usize, _: usize, _: &mut Option<[(); RUN]>) -> Option<&[()]> {
         Some(&[])
     }

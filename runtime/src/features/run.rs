@@ -25,23 +25,17 @@ pub struct Run<'r, S: Sample> {
 }
 
 impl<S: Sample> Run<'_, S> {
-    /// Comes before the run is added, as it starts from each channel's latest value.
-    #[inline(never)]
-    pub fn count_crossings(&mut self) {
-        let states = zip(&*self.levels, &mut *self.counts);
-        for (mut at, (record, (levels, [present, crossings]))) in
-            zip(self.records, states).enumerate()
+    /// Adds a run of one row, and keeps no distances.
+    #[inline(always)]
+    pub fn add_row(self) {
+        let step = [S::step(self.position)];
+        let states = zip(self.levels, self.sums).zip(self.counts);
+        for ((value, record), ((levels, sums), [present, _])) in
+            zip(self.values, self.records).zip(states)
         {
             keep_rolled();
-            let (zero, fraction_bits) = (S::from_bytes(record[0]), record[3][0]);
-            let mut was_below = (*present != 0).then(|| levels[1] < zero);
-            while let Some(value) = self.values.get(at) {
-                keep_rolled();
-                if let Some(is_below) = value.admit(fraction_bits).map(|it| it < zero) {
-                    *crossings += u32::from(was_below.replace(is_below) == Some(!is_below));
-                }
-                at += self.records.len();
-            }
+            let distance = follow(value.admit(record[3][0]), levels, present);
+            S::accumulate(&[distance], (self.position, &step), sums);
         }
     }
 
@@ -99,17 +93,24 @@ fn measure<S: Sample>(
         let (Some(value), Some(distance)) = (values.get(at), rest.next()) else {
             return;
         };
-        if let Some(value) = value.admit(fraction_bits) {
-            let [_, latest, least, greatest] = levels;
-            *latest = value;
-            if core::mem::replace(present, 1) == 0 {
-                *levels = [value; 4];
-            } else if value < *least {
-                *least = value;
-            } else if value > *greatest {
-                *greatest = value;
-            }
-        }
-        (*distance, at) = (levels[1].minus(levels[0]), at + channels);
+        *distance = follow(value.admit(fraction_bits), levels, present);
+        at += channels;
     }
+}
+
+/// Notes a value, unless it is missing, and gives the latest one's distance from the origin.
+#[inline(always)]
+fn follow<S: Sample>(value: Option<S>, levels: &mut Levels<S>, present: &mut u32) -> S {
+    if let Some(value) = value {
+        let [_, latest, least, greatest] = levels;
+        *latest = value;
+        if core::mem::replace(present, 1) == 0 {
+            *levels = [value; 4];
+        } else if value < *least {
+            *least = value;
+        } else if value > *greatest {
+            *greatest = value;
+        }
+    }
+    levels[1].minus(levels[0])
 }

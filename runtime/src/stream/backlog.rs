@@ -1,7 +1,6 @@
 //! Feeds a grid's accumulator when windows overlap.
 
-use super::stage::Stage;
-use crate::features::{Accumulator, Arena, Plan, Sample};
+use crate::features::{Arena, Plan, Sample};
 use crate::kernel::keep_rolled;
 
 /// The samples that overlapping windows share; empty if they share none.
@@ -42,8 +41,9 @@ impl<'a, S: Sample> Backlog<'a, S> {
     }
 
     /// Passes on some of the samples that wait, and tells whether they complete the window.
-    pub fn feed(&mut self, stage: &mut Stage<S>, accumulator: &mut Accumulator<S>) -> bool {
-        let (channels, mut is_complete) = (accumulator.plan.channels(), false);
+    #[inline(always)]
+    pub fn feed(&mut self, channels: usize, mut absorb: impl FnMut(&[S]) -> bool) -> bool {
+        let mut is_complete = false;
         for _ in 0..self.pace.min(self.waiting) {
             keep_rolled();
             let behind = self.waiting * channels;
@@ -52,7 +52,7 @@ impl<'a, S: Sample> Backlog<'a, S> {
                 None => self.next + self.ring.len() - behind,
             };
             let sample = self.ring.get(start..start + channels).unwrap_or_default();
-            is_complete = !stage.offer(sample) && stage.absorb(sample, accumulator);
+            is_complete = absorb(sample);
             self.waiting -= 1;
         }
         is_complete

@@ -5,8 +5,8 @@ use core::iter::zip;
 use crate::features::{Accumulator, Sample};
 use crate::kernel::keep_rolled;
 
-/// The room of the Fourier transform, in which samples wait between frames. A plan without bands
-/// has none, and its runs are what comes at once.
+/// The room of the Fourier transform, in which samples wait between frames. Without room, a run is
+/// what comes at once.
 pub(super) struct Stage<'a, S> {
     room: &'a mut [S],
     /// How many values wait.

@@ -99,13 +99,17 @@ impl<'a, S: Sample> Stream<'a, S> {
         if plan.is_integer() != S::INTEGER {
             return Err(SampleType);
         }
+        // Only bands leave room for samples to wait in. Firmware for one plan links one way alone.
+        let is_staged = BANDS > 0 && (L::CODE != AnyPlan::CODE || plan.bands() > 0);
         let (state, absorb, finish): (_, Absorb<S>, Finish<S>) = match plan.section.list() {
             None if L::has(GRID) => {
                 let backlog = Backlog::new(&plan, arena).ok_or(Memory)?;
                 let accumulator = Accumulator::new(plan, spectrum, arena).ok_or(Memory)?;
-                let absorb = match plan.overlap() {
-                    0 => absorb_into_grid,
-                    _ => absorb_through_backlog,
+                let absorb = match (is_staged, plan.overlap()) {
+                    (true, 0) => absorb_into_grid::<S, true>,
+                    (true, _) => absorb_through_backlog::<S, true>,
+                    (false, 0) => absorb_into_grid::<S, false>,
+                    (false, _) => absorb_through_backlog::<S, false>,
                 };
                 (State::Grid(accumulator, backlog), absorb, finish_grid)
             }
@@ -115,7 +119,7 @@ impl<'a, S: Sample> Stream<'a, S> {
             }
             _ => return Err(Features),
         };
-        let takes_blocks = L::has(GRID) && plan.overlap() == 0 && plan.section.list().is_none();
+        let takes_blocks = L::has(GRID) && is_staged && plan.overlap() == 0;
         let absorb_block = takes_blocks.then_some::<AbsorbBlock<S>>(Stage::absorb_block);
         Ok(Self {
             state,
@@ -221,14 +225,30 @@ impl<'a, S: Sample> Stream<'a, S> {
     }
 }
 
-fn absorb_into_grid<S: Sample>(state: &mut State<S>, stage: &mut Stage<S>, sample: &[S]) -> bool {
+fn absorb_into_grid<S: Sample, const STAGED: bool>(
+    state: &mut State<S>,
+    stage: &mut Stage<S>,
+    sample: &[S],
+) -> bool {
     let State::Grid(accumulator, _) = state else {
         return false;
     };
-    !stage.offer(sample) && stage.absorb(sample, accumulator)
+    pass_on::<S, STAGED>(sample, stage, accumulator)
 }
 
-fn absorb_through_backlog<S: Sample>(
+#[inline(always)]
+fn pass_on<S: Sample, const STAGED: bool>(
+    sample: &[S],
+    stage: &mut Stage<S>,
+    accumulator: &mut Accumulator<S>,
+) -> bool {
+    match STAGED {
+        true => !stage.offer(sample) && stage.absorb(sample, accumulator),
+        false => accumulator.absorb(sample),
+    }
+}
+
+fn absorb_through_backlog<S: Sample, const STAGED: bool>(
     state: &mut State<S>,
     stage: &mut Stage<S>,
     sample: &[S],
@@ -237,7 +257,9 @@ fn absorb_through_backlog<S: Sample>(
         return false;
     };
     backlog.store(sample);
-    backlog.feed(stage, accumulator)
+    backlog.feed(sample.len(), |sample| {
+        pass_on::<S, STAGED>(sample, stage, accumulator)
+    })
 }
 
 fn finish_grid<'s, S: Sample>(state: &'s mut State<S>) -> Option<Window<'s, S>> {

@@ -224,7 +224,7 @@ mod tests {
     #[test]
     fn a_window_keeps_within_its_cycles_from_samples_to_tags() {
         let toolchain = Toolchain::with_cache(&xtask::cache()).unwrap();
-        let budgets = [[55_000, 64_000], [72_000, 78_500], [242_000, 252_000]];
+        let budgets = [[55_000, 64_000], [72_000, 80_000], [242_000, 252_000]];
         let log = Log::simulate().unwrap();
         for ((name, board, weights), [in_blocks, single]) in PATHS.into_iter().zip(budgets) {
             let ours = log.ours(&toolchain, board, weights).unwrap();

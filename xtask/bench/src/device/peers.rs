@@ -221,7 +221,7 @@ impl<'a> Peers<'a> {
         .run()?;
         let code = cmd!(shell, "arm-none-eabi-objdump -d {objects...}").read()?;
         ensure!(
-            board == Board::Microbit || code.contains("smlad"),
+            board == Board::Microbit || code.contains("smlad") || code.contains("smlald"),
             "CMSIS-DSP's SIMD path is off"
         );
         shell.remove_path("libpeers.a")?;
