@@ -97,7 +97,7 @@ impl<'a, S: Sample> Accumulator<'a, S> {
     }
 
     /// Adds a run of no more rows than [`Self::next_run`] allows.
-    #[inline(never)]
+    #[inline(always)]
     pub fn add_run(&mut self, values: &[S], rows: usize) {
         self.prepare(values);
         tuned::add_run(self.run(values, rows));
@@ -162,7 +162,7 @@ impl<'a, S: Sample> Accumulator<'a, S> {
 
     /// Follows each run, and tells whether it was the window's last. With bands, `scratch` has room
     /// for a frame.
-    #[inline(never)]
+    #[inline(always)]
     pub fn end_run(&mut self, rows: usize, scratch: &mut [S]) -> bool {
         let is_complete = self.advance(rows);
         if let Some(spectrum) = &mut self.spectrum {

@@ -121,11 +121,16 @@ impl Arithmetic for i32 {
         [sum, squares, ramp, segment]: &mut [i64; 4],
     ) {
         let (mut own_sum, mut own_ramp, mut own_squares) = (0_i32, 0_i32, Squares::default());
-        for &distance in distances {
-            keep_rolled();
+        let mut add = |&distance: &i32| {
             own_sum = own_sum.wrapping_add(distance);
             own_ramp = own_ramp.wrapping_add(own_sum);
             own_squares.add(distance);
+        };
+        let (odd, pairs) = distances.as_rchunks::<2>();
+        odd.first().into_iter().for_each(&mut add);
+        for pair in pairs {
+            keep_rolled();
+            pair.iter().for_each(&mut add);
         }
         *ramp += *sum * distances.len() as i64 + i64::from(own_ramp);
         *sum += i64::from(own_sum);

@@ -9,10 +9,10 @@ use crate::kernel::keep_rolled;
 /// what comes at once.
 pub(super) struct Stage<'a, S> {
     room: &'a mut [S],
-    /// How many values wait.
-    filled: usize,
+    /// How many values wait. The room is at most a frame, and one sample at most 65,535 values.
+    filled: u16,
     /// How many the run will have, and in how many rows. Zero if none has been planned.
-    whole: usize,
+    whole: u16,
     rows: usize,
 }
 
@@ -33,13 +33,16 @@ impl<'a, S: Sample> Stage<'a, S> {
     /// Keeps a sample, unless it is the last of its run.
     #[inline(always)]
     pub fn offer(&mut self, sample: &[S]) -> bool {
-        self.filled + sample.len() < self.whole && self.keep(sample)
+        usize::from(self.filled) + sample.len() < self.whole.into() && self.keep(sample)
     }
 
     #[inline(always)]
     fn keep(&mut self, sample: &[S]) -> bool {
-        let end = self.filled + sample.len();
-        let Some(room) = self.room.get_mut(self.filled..end) else {
+        let (start, end) = (
+            usize::from(self.filled),
+            usize::from(self.filled) + sample.len(),
+        );
+        let Some(room) = self.room.get_mut(start..end) else {
             return false;
         };
         match (room, sample) {
@@ -50,12 +53,12 @@ impl<'a, S: Sample> Stage<'a, S> {
                 *slot = value;
             }),
         }
-        self.filled = end;
+        self.filled = end as u16;
         true
     }
 
     /// Takes any sample, and tells whether it completes the window.
-    #[inline(never)]
+    #[inline]
     pub fn absorb(&mut self, sample: &[S], accumulator: &mut Accumulator<S>) -> bool {
         if self.whole == 0 {
             self.plan(accumulator);
@@ -63,23 +66,37 @@ impl<'a, S: Sample> Stage<'a, S> {
         if self.offer(sample) {
             return false;
         }
-        let (run, rows) = match self.rows > 1 && self.keep(sample) {
-            true => (self.room.get(..self.whole).unwrap_or_default(), self.rows),
-            false => (sample, 1),
+        let is_complete = match self.rows > 1 && self.keep(sample) {
+            true => self.pass_on(None, self.rows, accumulator),
+            false => self.pass_on(Some(sample), 1, accumulator),
         };
-        accumulator.add_run(run, rows);
-        self.clear();
-        let is_complete = accumulator.end_run(rows, self.room);
         if !is_complete && !self.room.is_empty() {
             self.plan(accumulator);
         }
         is_complete
     }
 
+    /// Adds a run, or else the one that waits, and tells whether it completes the window.
+    #[inline(never)]
+    fn pass_on(
+        &mut self,
+        run: Option<&[S]>,
+        rows: usize,
+        accumulator: &mut Accumulator<S>,
+    ) -> bool {
+        accumulator.add_run(
+            run.or(self.room.get(..self.whole.into()))
+                .unwrap_or_default(),
+            rows,
+        );
+        self.clear();
+        accumulator.end_run(rows, self.room)
+    }
+
     #[inline(always)]
     fn plan(&mut self, accumulator: &Accumulator<S>) {
         self.rows = accumulator.next_run(self.room.len());
-        self.whole = self.rows * accumulator.plan.channels();
+        self.whole = (self.rows * accumulator.plan.channels()) as u16;
     }
 
     /// Takes whole samples off the front of `block` until they complete the window, and tells
@@ -93,9 +110,7 @@ impl<'a, S: Sample> Stage<'a, S> {
             if self.filled == 0
                 && let Some(run) = block.split_off(..rows * channels)
             {
-                accumulator.add_run(run, rows);
-                self.clear();
-                if accumulator.end_run(rows, self.room) {
+                if self.pass_on(Some(run), rows, accumulator) {
                     return true;
                 }
                 continue;
@@ -104,7 +119,7 @@ impl<'a, S: Sample> Stage<'a, S> {
                 self.plan(accumulator);
             }
             let due = block
-                .split_off(..block.len().min(self.whole - self.filled))
+                .split_off(..block.len().min(usize::from(self.whole - self.filled)))
                 .unwrap_or_default();
             let (early, last) = due.split_at(due.len().saturating_sub(channels));
             self.keep(early);

@@ -119,6 +119,7 @@ impl<'a, S: Feeds<W>, const C: usize, const D: usize, const M: usize, W: Weight>
         }
     }
 
+    #[cold]
     #[inline(never)]
     fn push_unstaged(&mut self, sample: &[S; C]) -> Result<Option<Tagged<'_, M>>, PredictError> {
         // `new` has checked the number of channels and of features.
