@@ -139,17 +139,19 @@ impl Pace {
     }
 }
 
-/// A recording's steps from its first tick to its last, where the clock is coarser than the
-/// samples. The samples outside those took a time that the clock does not show.
-pub(crate) fn whole_ticks(steps: &[f64]) -> &[f64] {
+/// The steps from the first tick to the last of each stretch between restarts, where the clock is
+/// coarser than the samples. The samples outside those took a time that the clock does not show.
+pub(crate) fn whole_ticks(steps: &[f64]) -> Vec<f64> {
     if !steps.contains(&0.0) {
-        return steps;
+        return steps.into();
     }
-    let ticks = |&step: &f64| step != 0.0;
-    match (steps.iter().position(ticks), steps.iter().rposition(ticks)) {
-        (Some(first), Some(last)) => &steps[first..last],
-        _ => &[],
-    }
+    let usual = tick(steps.iter().copied()).unwrap_or(0.0);
+    let goes_on = |&before: &f64, &step: &f64| step >= 0.0 || is_out_of_order(before, step, usual);
+    let is_tick = |&step: &f64| step > 0.0;
+    let whole = steps.chunk_by(goes_on).filter_map(|steps| {
+        Some(&steps[steps.iter().position(is_tick)?..steps.iter().rposition(is_tick)?])
+    });
+    whole.flatten().copied().collect()
 }
 
 /// What the user has said that bears on a clock.
@@ -194,9 +196,7 @@ impl Steps {
         let mut telling: Option<Vec<_>> = None;
         for times in recordings.filter(|times| times.len() > 1) {
             let steps = Vec::from_iter(times.windows(2).map(|pair| pair[1] - pair[0]));
-            telling
-                .get_or_insert_default()
-                .extend_from_slice(whole_ticks(&steps));
+            telling.get_or_insert_default().extend(whole_ticks(&steps));
         }
         telling.map(Self)
     }

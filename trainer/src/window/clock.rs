@@ -198,7 +198,7 @@ impl Clock {
     }
 
     fn check(&self) -> Result<(), f32> {
-        let pace = Pace::usual(&self.steps, self.timing.max_step.into());
+        let pace = Pace::usual(&pace::whole_ticks(&self.steps), self.timing.max_step.into());
         // A delay at the end of one span is caught up in the next.
         let allowed = (self.timing.max_step / 2.0).min(BLOCK as f32 / 4.0 * self.timing.step);
         let longest = |pace: Pace| pace.longest.max(self.earlier.longest).max(allowed.into());
@@ -219,7 +219,7 @@ impl Clock {
         // Gaps go by the plan's measure here, as they did when its step was measured.
         let max_step = self.timing.max_step;
         self.steps.retain(|&step| step as f32 <= max_step);
-        if let Some(pace) = Pace::usual(pace::whole_ticks(&self.steps), max_step.into()) {
+        if let Some(pace) = Pace::usual(&pace::whole_ticks(&self.steps), max_step.into()) {
             self.earlier.add(pace);
             self.spans += 1.0;
         }

@@ -111,6 +111,15 @@ fn gaps_that_leave_no_window_are_answered_with_the_step_to_allow() {
 }
 
 #[test]
+fn a_coarse_clock_that_starts_again_keeps_its_rate() {
+    for (tick, clip) in [(800, 4096), (800, 2500), (100, 350), (10, 35), (2, 1024)] {
+        let times = (0..20 * clip).map(|row| f64::from(row % clip / tick * tick) / 8000.0);
+        let cut = cut(timed(times), &WindowOptions::new(clip as usize)).unwrap();
+        assert_eq!((cut.rate(), cut.examples()), (Some(8000.0), 20), "{clip}");
+    }
+}
+
+#[test]
 fn a_clock_that_runs_backward_gives_no_window() {
     let outcome = cut(
         timed((0..ROWS).rev().map(f64::from)),
