@@ -18,8 +18,11 @@ impl Grid {
     /// `arithmetic` is 0 for `f32` and 1 for integers.
     pub fn random(seed: u64, arithmetic: u8) -> Self {
         let random = &mut ChaCha8Rng::seed_from_u64(seed);
-        let window: u16 = random.random_range(1..=if seed % 2 == 0 { 300 } else { 40 });
-        let (channels, has_bands) = (random.random_range(1..=4), window >= 8 && seed % 5 != 0);
+        let window: u16 = random.random_range(1..=if seed.is_multiple_of(2) { 300 } else { 40 });
+        let (channels, has_bands) = (
+            random.random_range(1..=4),
+            window >= 8 && !seed.is_multiple_of(5),
+        );
         let frame = if has_bands {
             1 << random.random_range(3..=window.ilog2())
         } else {

@@ -19,7 +19,9 @@ pub(super) fn add_run<S: Sample>(run: Run<S>) -> Option<()> {
         let (levels, sums) = (try_cast_slice_mut(run.levels), try_cast_slice_mut(run.sums));
         return crate::kernel::add_run(
             (try_cast_slice(run.values).ok()?, shares, run.position),
-            (levels.ok()?, sums.ok()?, run.counts),
+            levels.ok()?,
+            sums.ok()?,
+            run.counts,
             (try_cast_slice_mut(run.history.0).ok()?, run.history.1),
             crate::format::window::FLOAT_LIMIT,
         );

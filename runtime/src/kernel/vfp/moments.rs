@@ -29,7 +29,9 @@ struct Arguments {
 #[inline(always)]
 pub fn add_run(
     (values, shares, position): (&[f32], &[f32], usize),
-    (levels, sums, counts): (&mut [[f32; 4]], &mut [[f32; 4]], &mut [[u32; 2]]),
+    levels: &mut [[f32; 4]],
+    sums: &mut [[f32; 4]],
+    counts: &mut [[u32; 2]],
     (history, stride): (&mut [f32], usize),
     limit: f32,
 ) -> Option<()> {
