@@ -24,7 +24,8 @@ Usage: cargo xtask TASK
   setup                          Install QEMU and all of Rust's bare-metal targets
   bench [training|device]        Measure against LIBLINEAR and CMSIS-DSP; see its --help
   reproduce                      Make the tables of docs/scores.md; see its --help
-  fuzz [TARGET...] [--seconds N] Fuzz `model`, `delimited` and `sparse`, each for 600 seconds
+  fuzz [TARGET...] [--seconds N] Fuzz `model`, `delimited`, `sparse` and `recordings`, each for
+                                 600 seconds
 
 Each task installs what it needs.";
 
