@@ -1,14 +1,18 @@
 //! `aid emulate` when the board disagrees, is too small, hangs or is interrupted.
 
-#![cfg(unix)]
+#![cfg(target_os = "linux")]
 
+use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use aid_tests::board::table;
 use aid_tests::{Desk, Printed, exits};
+use nix::sys::signal::Signal::{self, SIGHUP, SIGINT, SIGTERM};
+use nix::sys::signal::kill;
+use nix::unistd::Pid;
 
 const EMULATE: [&str; 5] = ["emulate", "m.aid", "t.csv", "--board", "microbit"];
 
@@ -136,24 +140,41 @@ fn a_qemu_that_hangs_is_stopped_and_leaves_nothing() {
     assert_nothing_is_left(&desk);
 }
 
+/// Sends `signals` to an `aid emulate` whose QEMU hangs, and which `env` has started with `option`.
+fn interrupt(desk: &Desk, option: &str, signals: &[Signal]) -> Output {
+    let (aid, mut env) = (emulate_with(desk, HANG), Command::new("env"));
+    env.arg(option).arg(aid.get_program()).args(aid.get_args());
+    env.envs(
+        aid.get_envs()
+            .filter_map(|(name, value)| Some((name, value?))),
+    );
+    let aid = env
+        .current_dir(desk.path(""))
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    wait_until("the emulator started", 600, || desk.path("ids").exists());
+    for &signal in signals {
+        kill(Pid::from_raw(aid.id().cast_signed()), signal).unwrap();
+        thread::sleep(Duration::from_millis(50));
+    }
+    let output = aid.wait_with_output().unwrap();
+    assert_nothing_is_left(desk);
+    fs::remove_file(desk.path("ids")).unwrap();
+    output
+}
+
 #[test]
 fn an_interrupt_leaves_nothing() {
-    use std::os::unix::process::ExitStatusExt;
-
-    for (name, number) in [("-INT", 2), ("-TERM", 15)] {
-        let desk = desk_with_model(30, 4, 2);
-        let mut aid = emulate_with(&desk, HANG);
-        let aid = aid.stderr(Stdio::piped()).spawn().unwrap();
-        wait_until("the emulator started", 600, || desk.path("ids").exists());
-        let kill = Command::new("sh")
-            .args(["-c", &format!("kill {name} {}", aid.id())])
-            .status();
-        assert!(kill.unwrap().success());
-        let output = aid.wait_with_output().unwrap();
-        assert_eq!(output.status.signal(), Some(number));
+    let desk = desk_with_model(30, 4, 2);
+    for signal in [SIGHUP, SIGINT, SIGTERM] {
+        let output = interrupt(&desk, "--default-signal=HUP", &[signal]);
+        assert_eq!(output.status.signal(), Some(signal as i32));
         assert_eq!(Printed::from(&output).err, "");
-        assert_nothing_is_left(&desk);
     }
+    // As under `nohup`.
+    let output = interrupt(&desk, "--ignore-signal=HUP", &[SIGHUP, SIGTERM]);
+    assert_eq!(output.status.signal(), Some(SIGTERM as i32));
 }
 
 #[test]

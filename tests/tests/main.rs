@@ -16,6 +16,7 @@ mod firmware_example;
 mod install;
 mod kernels;
 mod leaks;
+mod limits;
 mod loggers;
 mod output_faults;
 mod paper;

@@ -394,7 +394,7 @@ fn a_flag_that_would_do_nothing_is_refused_or_named() {
     }
     for (line, warning) in [
         ("evaluate d.csv --model m.aid --ignore x", "--ignore has no"),
-        ("inspect m.aid --labels l0", "--labels has no effect"),
+        ("inspect m.aid --labels l0", "no effect on a model"),
         (
             "predict m.aid d.csv --sheet log",
             "no workbook (see --sheet)",

@@ -11,7 +11,8 @@ use tempfile::TempDir;
 static LEFTOVERS: Mutex<Vec<Leftover>> = Mutex::new(Vec::new());
 static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
-/// Makes Ctrl-C and `SIGTERM` stop QEMU and remove unfinished files before they end the process.
+/// Makes Ctrl-C, `SIGTERM`, `SIGQUIT` and `SIGHUP` stop QEMU and remove unfinished files before
+/// they end the process.
 ///
 /// A program calls this once, at its start. It does nothing on Windows.
 pub fn clean_up_on_interrupt() -> io::Result<()> {
@@ -95,15 +96,19 @@ pub(crate) mod unix {
 
     use nix::sys::signal::{Signal, kill};
     use nix::unistd::Pid;
-    use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGXFSZ, TERM_SIGNALS};
     use signal_hook::iterator::Signals;
     use signal_hook::{flag, low_level};
 
     use super::{INTERRUPTED, Leftover, leftovers};
 
     pub(super) fn watch_signals() -> io::Result<()> {
-        let mut signals = Signals::new([SIGINT, SIGTERM])?;
-        for signal in [SIGINT, SIGTERM] {
+        let watched = TERM_SIGNALS
+            .iter()
+            .copied()
+            .chain(ends_at_hangup().then_some(SIGHUP));
+        let mut signals = Signals::new(watched.clone())?;
+        for signal in watched {
             flag::register(signal, INTERRUPTED.clone())?;
         }
         // Caught, this leaves a write past the limit on file size to fail like any other.
@@ -118,6 +123,15 @@ pub(crate) mod unix {
             let _ = low_level::emulate_default_handler(signal);
         })?;
         Ok(())
+    }
+
+    /// Whether `SIGHUP` is known to end the process. Under `nohup` it is ignored, and a handler
+    /// would undo that.
+    fn ends_at_hangup() -> bool {
+        let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+        let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+        let ignored = mask.and_then(|mask| u128::from_str_radix(mask.trim(), 16).ok());
+        ignored.is_some_and(|ignored| ignored & 1 << (SIGHUP - 1) == 0)
     }
 
     fn remove(leftover: &Leftover) {

@@ -10,6 +10,7 @@ mod place;
 mod plan;
 mod provenance;
 mod recording;
+pub(crate) mod room;
 mod schema;
 
 pub(crate) use dataset::{Grouping, Menu, Span, Window, Windows};

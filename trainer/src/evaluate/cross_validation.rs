@@ -9,14 +9,14 @@ use ndarray::Axis;
 use super::advice::Tested;
 use super::held_out::{HoldOut, Outcome, Shown, steps};
 use super::{EvaluateOptions, Evaluation, baselines};
-use crate::data::{Dataset, Grouping};
+use crate::data::{Dataset, Grouping, room};
 use crate::folds::{self, Folds, Split};
 use crate::measure::{Scores, Target, Trace};
 use crate::model::{Method, ModelError};
 use crate::parallel;
 use crate::train::{self, Protocol, TrainError, TrainOptions};
 use crate::window::Faults;
-use crate::{Notice, Progress};
+use crate::{Notice, Progress, Setting};
 
 /// Folds run side by side while the features take less than this many values, so that the steps
 /// between fits keep every core busy too. Past it, each fold's copy would cost too much memory.
@@ -51,6 +51,12 @@ pub(crate) struct CrossValidation<'a> {
 
 impl<'a> CrossValidation<'a> {
     pub fn new(dataset: &'a Dataset, options: EvaluateOptions) -> Result<Self, TrainError> {
+        let (examples, count) = (dataset.examples(), options.folds.min(dataset.examples()));
+        // Each fold lists every example, on one side or the other.
+        room::check(examples, 2 * count).map_err(|size| TrainError::TooLarge {
+            message: format!("{count} folds of {examples} examples take {size}"),
+            settings: &[Setting::Folds],
+        })?;
         for &method in &options.methods {
             train::check(dataset, method, &options.training)?;
             baselines::refusal(method, dataset.labels.ncols(), &options.rivals)

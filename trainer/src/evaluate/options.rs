@@ -55,12 +55,24 @@ impl EvaluateOptions {
             (training.weights != Weights::F32).then_some(Setting::Weights),
         ];
         let given: Vec<_> = for_the_family.into_iter().flatten().collect();
-        let ((_, others), mut notices) = (by_family(&self.methods), Vec::new());
+        let ((family, others), mut notices) = (by_family(&self.methods), Vec::new());
         if !given.is_empty() && !others.is_empty() {
             let others = names(&others, ", ");
             let fields = Vec::from_iter(given.iter().map(field)).join(", ");
             let message = format!("only the AID family heeds {fields}, and not {others}");
             notices.push(Notice::new(NoticeKind::NoEffect, message).see(&given));
+        }
+        let mut about_dependent = given;
+        about_dependent
+            .retain(|it| matches!(it, Setting::Aggregate | Setting::Rounds | Setting::Prune));
+        if !about_dependent.is_empty() && matches!(&family[..], [sole] if sole.lesson.is_none()) {
+            let fields = Vec::from_iter(about_dependent.iter().map(field)).join(", ");
+            let message = format!("br has no h², so there is no effect of {fields}");
+            notices.push(Notice::new(NoticeKind::NoEffect, message).see(&about_dependent));
+        }
+        if training.c.is_some() && self.methods == [Method::Mlknn] {
+            let message = "`c` has no effect on mlknn";
+            notices.push(Notice::new(NoticeKind::NoEffect, message).see(&[Setting::C]));
         }
         let (_, plain) = self.by_search(&self.methods);
         if training.auto && !plain.is_empty() {

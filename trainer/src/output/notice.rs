@@ -57,6 +57,7 @@ pub enum Setting {
     Cache, LowerIsBetter, Data, Name, Limit, Timeout,
     Auto, Recording, Labelling, Debounce, Unfamiliar,
     Path, Intervals, LabelWhen, TimeUnit, TimeFormat, SkipBadLines, Baud, Clips,
+    Features, Folds,
 }
 
 impl Notice {

@@ -39,6 +39,7 @@ mod summary;
 mod survey;
 mod tags;
 mod time_column;
+mod unheeded;
 mod walk;
 mod word;
 

@@ -9,6 +9,7 @@ use super::options::{LabelColumns, ReadOptions, TimeUnit};
 use super::rule::LabelRule;
 use super::source::DataFile;
 use super::time_column::TimeColumn;
+use super::unheeded;
 use crate::output::escape::counted;
 use crate::{Notice, NoticeKind, Setting};
 
@@ -52,8 +53,6 @@ impl Reader {
         notices: &mut Vec<Notice>,
     ) -> Result<Self, ReadError> {
         let mut source = Source::open(&file.input, options, wanted)?;
-        source.notices.retain(|notice| !notices.contains(notice));
-        notices.append(&mut source.notices);
         let mut header = source.header.clone();
         let is_exported = file.is_exported
             && header.fields[..]
@@ -63,6 +62,10 @@ impl Reader {
             header.fields[0].kind = Type::Clock;
         }
         let mut time_column = TimeColumn::find(&header, options)?;
+        let unheeded = unheeded::notices(file, &source, time_column.as_ref(), options);
+        source.notices.extend(unheeded);
+        source.notices.retain(|notice| !notices.contains(notice));
+        notices.append(&mut source.notices);
         if let Some(time) = time_column
             .as_mut()
             .filter(|it| is_exported && it.column == 0)

@@ -1,5 +1,6 @@
 //! Why training or evaluation could not be done.
 
+use crate::Setting;
 use crate::folds::FoldError;
 use crate::model::{Method, ModelError};
 use crate::output::escape;
@@ -20,6 +21,15 @@ pub enum TrainError {
     /// False alarms are capped by the hour, and the data is no log or has no rate.
     #[error("a cap on false alarms an hour needs windows, and a rate or a time column")]
     NoHours,
+    /// The work would take too much memory.
+    #[error("{message}")]
+    #[non_exhaustive]
+    TooLarge {
+        /// What takes how much.
+        message: String,
+        /// The settings that would make it smaller.
+        settings: &'static [Setting],
+    },
     /// A method cannot handle the data.
     #[error(transparent)]
     Refused(#[from] Refusal),

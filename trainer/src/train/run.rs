@@ -10,12 +10,12 @@ use super::{
     CapUnit, Choice, Fitted, Learner, Member, OptionsError, Search, Shortfall, Subject, TrainError,
     TrainOptions, Training, Untuned, warnings,
 };
-use crate::data::{Dataset, Features, Windows};
+use crate::data::{Dataset, Features, Windows, room};
 use crate::folds::{self, Split};
 use crate::measure::{Scores, Target};
 use crate::model::{Method, Model, ModelError, Weights};
-use crate::window::{TriggerCheck, trained_plan};
-use crate::{Notice, Progress};
+use crate::window::{TriggerCheck, bank, trained_plan};
+use crate::{Notice, Progress, Setting};
 
 /// A model, and what training found out on the way.
 #[derive(Debug)]
@@ -219,6 +219,29 @@ pub(crate) fn trigger_check(
     TriggerCheck::of(windows?, held_out, &tags)
 }
 
+/// Checks that there is room for each matrix that training makes of the examples.
+fn check_room(dataset: &Dataset, options: &TrainOptions) -> Result<(), TrainError> {
+    let examples = dataset.examples();
+    let check = |width: usize, what: &str, settings| {
+        room::check(examples, width).map_err(|size| TrainError::TooLarge {
+            message: format!("{examples} examples of {width} {what} take {size}"),
+            settings,
+        })
+    };
+    check(options.basis.min(examples), "prototypes", &[Setting::Basis])?;
+    match &dataset.windows {
+        Some(windows) if options.auto => {
+            let bank = bank(windows, &dataset.schema, &Vec::from_iter(0..examples));
+            let settings = &[Setting::Stride, Setting::Features, Setting::Auto];
+            check(bank.features.len(), "features to choose from", settings)
+        }
+        _ => {
+            let width = dataset.features.stored() / examples.max(1);
+            check(width, "scaled features", &[Setting::Ignore])
+        }
+    }
+}
+
 /// Checks that the options suit the method and the data.
 pub(crate) fn check(
     dataset: &Dataset,
@@ -226,6 +249,7 @@ pub(crate) fn check(
     options: &TrainOptions,
 ) -> Result<(), TrainError> {
     options.check_for(method)?;
+    check_room(dataset, options)?;
     let has_hours = dataset
         .windows
         .as_ref()

@@ -2,7 +2,7 @@
 
 use super::training::INNER_FOLDS;
 use super::tune::alarms;
-use super::{CapUnit, TrainOptions};
+use super::{Aggregate, CapUnit, Fill, Rounds, TrainOptions};
 use crate::data::{Dataset, Grouping};
 use crate::folds::{self, FoldRule, Supply};
 use crate::measure::Course;
@@ -20,7 +20,32 @@ pub(crate) fn warnings(dataset: &Dataset, options: &TrainOptions) -> Vec<Notice>
         .chain(hours(dataset, options))
         .chain(lingering(dataset, options))
         .chain(unfamiliar(dataset, options))
+        .chain(unheeded(dataset, options))
         .collect()
+}
+
+/// Names the settings that the data, or another setting, leaves nothing to do.
+fn unheeded(dataset: &Dataset, options: &TrainOptions) -> impl Iterator<Item = Notice> + use<> {
+    let notice =
+        |message: String, setting| Notice::new(NoticeKind::NoEffect, message).see(&[setting]);
+    let idle = match options.aggregate {
+        Some(Aggregate::Independent) => Some("where h¹ alone decides"),
+        _ => (dataset.schema.labels.len() == 1).then_some("with only one label"),
+    };
+    let about_dependent = [
+        (options.rounds != Rounds::Once, "repeating", Setting::Rounds),
+        (options.prune > 0.0, "pruning", Setting::Prune),
+    ];
+    let about_dependent = about_dependent.map(|(is_given, what, setting)| {
+        let why = idle.filter(|_| is_given)?;
+        Some(notice(format!("{what} h² has no effect {why}"), setting))
+    });
+    let fill = (options.fill == Fill::Everywhere && dataset.windows.is_some()).then(|| {
+        let message = "filling with the mean has no effect on a log, where a missing value repeats \
+                       the one before it";
+        notice(message.into(), Setting::Fill)
+    });
+    about_dependent.into_iter().chain([fill]).flatten()
 }
 
 /// Names the labels whose cap is too low for the log to show.

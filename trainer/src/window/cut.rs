@@ -11,6 +11,7 @@ use super::{Cutter, Faults, WindowError, WindowOptions, bank, builder, extract};
 use crate::Notice;
 use crate::data::{
     Dataset, Feature, FeaturePlan, Grouping, Origins, Place, Recording, Schema, Window, Windows,
+    room,
 };
 use crate::output::escape::quoted;
 
@@ -151,6 +152,10 @@ impl Cut {
             doubts,
         } = self;
         notices.extend(doubts);
+        let (count, width) = (windows.all.len(), windows.plan.features.len());
+        room::check(count, width).map_err(|size| {
+            WindowError::TooLarge(format!("{count} windows of {width} features take {size}"))
+        })?;
         let (mut examples, mut sets) = (Vec::new(), Vec::new());
         for (index, &window) in windows.all.iter().enumerate() {
             match labels(&windows, window, windows.plan.labelling) {

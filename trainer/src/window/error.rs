@@ -79,6 +79,9 @@ pub enum WindowError {
     /// A channel has values too large for f32 to hold their squares.
     #[error("the channel {0} has values beyond ±1e15; rescale it, or leave it out")]
     Oversized(String),
+    /// The windows' features would take too much memory.
+    #[error("{0}; choose a longer stride, or fewer features or channels")]
+    TooLarge(String),
     /// There were windows, but none can be used.
     #[error("no window is left to use: {0}")]
     AllLeftOut(String),

@@ -9,7 +9,7 @@ use aid_trainer::export::ExportError;
 use aid_trainer::folds::FoldError;
 use aid_trainer::read::ReadError;
 use aid_trainer::window::WindowError::{
-    OtherRate, Oversized, RateConflict, StoppedClock, TooShort,
+    OtherRate, Oversized, RateConflict, StoppedClock, TooLarge, TooShort,
 };
 use aid_trainer::{Setting, TrainError};
 use heck::ToKebabCase;
@@ -65,6 +65,7 @@ fn of_data(error: &DataError) -> Vec<Setting> {
         DataError::Window(TooShort { settings, .. }) => settings.to_vec(),
         DataError::Window(StoppedClock | RateConflict { .. }) => vec![Setting::Rate, Setting::Time],
         DataError::Window(OtherRate { .. }) => vec![Setting::Rate, Setting::TimeUnit],
+        DataError::Window(TooLarge(_)) => vec![Setting::Stride, Setting::Features, Setting::Ignore],
         DataError::Window(Oversized(_)) => vec![Setting::Ignore],
         _ => Vec::new(),
     }
@@ -73,6 +74,7 @@ fn of_data(error: &DataError) -> Vec<Setting> {
 fn of_training(error: &TrainError) -> Vec<Setting> {
     match error {
         TrainError::UnknownLabel(_) => vec![Setting::FalseAlarmCaps],
+        TrainError::TooLarge { settings, .. } => settings.to_vec(),
         TrainError::NoHours => vec![Setting::Window, Setting::Rate, Setting::Time],
         TrainError::Folds(FoldError::AllOverlap) => vec![Setting::Window],
         _ => Vec::new(),

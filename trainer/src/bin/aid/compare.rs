@@ -7,17 +7,20 @@ use std::path::{Path, PathBuf};
 use std::slice;
 use std::str::FromStr;
 
+use aid_trainer::baselines::BaselineOptions;
 use aid_trainer::compare::{self, CompareOptions, Comparison, Format, TableOptions};
 use aid_trainer::output::escape;
 use aid_trainer::report::comparison_page;
+use aid_trainer::{EvaluateOptions, TrainOptions};
 
 use crate::advice::with_flags;
 use crate::console::{self, Bar};
 use crate::flags::baselines::BaselineFlags;
 use crate::flags::data::DataFlags;
+use crate::flags::outputs::{self, Kind};
 use crate::flags::parse::{choice, number};
 use crate::flags::training::TrainingFlags;
-use crate::flags::{check_output, usage};
+use crate::flags::usage;
 use crate::report;
 
 /// Rank methods on one or more data sets, and test whether they differ
@@ -55,9 +58,9 @@ pub struct Args {
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     lower_is_better: Vec<String>,
 
-    /// The number of folds
+    /// The number of folds, up to 1000
     #[arg(long, value_name = "K", default_value_t = 10)]
-    #[arg(value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(2..))]
+    #[arg(value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(2..=1000))]
     folds: usize,
 
     /// The level of significance
@@ -101,12 +104,8 @@ const FORMATS: [(&str, Format); 4] = [
 ];
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    if let Some(report) = &args.report {
-        check_output(
-            report,
-            &[&args.data.inputs(&args.sets), args.table.as_slice()].concat(),
-        )?;
-    }
+    let inputs = [&args.data.inputs(&args.sets), args.table.as_slice()].concat();
+    outputs::check(&[(Kind::Report, args.report.as_deref())], &inputs)?;
     let reading = args.data.options();
     let names_labels = reading.labels.is_some()
         || reading.tags.is_some()
@@ -128,6 +127,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 }
 
 fn read(table: &Path, args: &Args) -> anyhow::Result<Comparison> {
+    let trains = args.training.options()? != TrainOptions::default()
+        || args.baselines.options() != BaselineOptions::default()
+        || args.folds != EvaluateOptions::default().folds;
+    if trains || args.data.is_given() {
+        console::warning("flags about data and training have no effect on a table of scores");
+    }
     let mut options = TableOptions::default();
     options.methods.clone_from(&args.method);
     options.measures.clone_from(&args.measure);

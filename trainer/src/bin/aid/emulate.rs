@@ -12,8 +12,8 @@ use anyhow::bail;
 use serde_json::json;
 
 use crate::console::{self, Bar};
-use crate::flags::check_output;
 use crate::flags::data::FormatFlags;
+use crate::flags::outputs::{self, Kind};
 use crate::flags::parse::board;
 
 /// Run a model in QEMU beside the host, and measure it there
@@ -71,8 +71,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         let inputs = [&args.data, slice::from_ref(&args.model)].concat();
         let mut counted = elf.clone().into_os_string();
         counted.push(".in");
-        check_output(elf, &inputs)?;
-        check_output(counted.as_ref(), &inputs)?;
+        let outputs = [
+            (Kind::Firmware, Some(&**elf)),
+            (Kind::FirmwareInput, Some(counted.as_ref())),
+        ];
+        outputs::check(&outputs, &inputs)?;
     }
     let model = Model::open(&args.model)?;
     let mut options = EmulateOptions::default();

@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 
 use crate::console::{self, Bar};
 use crate::flags::baselines::BaselineFlags;
-use crate::flags::check_outputs;
 use crate::flags::data::DataFlags;
+use crate::flags::outputs::{self, Kind};
 use crate::flags::training::TrainingFlags;
 use crate::{report, scores};
 
@@ -37,8 +37,8 @@ pub struct Args {
     #[arg(default_value = "br,aid")]
     method: Vec<Method>,
 
-    /// The number of outer folds
-    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(2..))]
+    /// The number of outer folds, up to 1000
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(2..=1000))]
     folds: u32,
 
     /// Write an HTML page of the scores, the mistakes, the weights and the size. Without --model,
@@ -64,11 +64,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let outputs = [
-        ("--report", &args.report),
-        ("--predictions", &args.predictions),
+        (Kind::Report, args.report.as_deref()),
+        (Kind::Predictions, args.predictions.as_deref()),
     ];
-    let outputs = outputs.map(|(flag, path)| (flag, path.as_deref()));
-    check_outputs(
+    outputs::check(
         &outputs,
         &[&args.data.inputs(&args.paths), args.model.as_slice()].concat(),
     )?;

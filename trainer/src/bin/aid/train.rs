@@ -11,8 +11,9 @@ use serde_json::json;
 
 use crate::console::{self, Bar};
 use crate::flags::data::DataFlags;
+use crate::flags::outputs::{self, Kind};
 use crate::flags::training::TrainingFlags;
-use crate::flags::{check_outputs, usage};
+use crate::flags::usage;
 use crate::{choice, inspect, report, scores};
 
 /// Train a model on labelled data and write it to a file
@@ -55,10 +56,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     let options = args.training.options()?;
     let outputs = [
-        ("--output", Some(&*args.output)),
-        ("--report", args.report.as_deref()),
+        (Kind::Model, Some(&*args.output)),
+        (Kind::Report, args.report.as_deref()),
     ];
-    check_outputs(&outputs, &args.data.inputs(&args.paths))?;
+    outputs::check(&outputs, &args.data.inputs(&args.paths))?;
     let dataset = args.data.read(&args.paths)?;
     console::warn(dataset.notices());
 

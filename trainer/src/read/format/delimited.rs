@@ -30,7 +30,7 @@ pub(super) enum Origin {
 }
 
 pub(super) struct Body {
-    origin: Origin,
+    pub origin: Origin,
     separator: char,
     width: usize,
     /// A row may lack the columns from here on, which have no names or are seldom written.

@@ -26,7 +26,7 @@ use super::error::{Cause, ReadError};
 use super::input::{Input, peek};
 use super::lines::{Line, Lines};
 use super::options::ReadOptions;
-use crate::{Notice, NoticeKind, Setting};
+use crate::{Notice, NoticeKind};
 
 /// An open data file.
 pub(super) struct Source {
@@ -99,23 +99,26 @@ impl Source {
             lines.is_enough = Box::new(move |head| live::shows_form(head, &wanted));
         }
         let head = lines.head()?;
-        let mut source = if arff::recognises(head) {
-            arff::open(lines)?
+        if arff::recognises(head) {
+            arff::open(lines)
         } else if libsvm::recognises(head) {
-            libsvm::open(lines, wanted)
+            Ok(libsvm::open(lines, wanted))
         } else {
             let is_open = input.is_live() && options.header.is_none();
             if let Some(line) = live::start(head, wanted).filter(|_| is_open) {
                 lines.skip_to(line)?;
             }
-            delimited::open(lines, delimited::Origin::Text, options, wanted)?
-        };
-        if options.sheet.is_some() {
-            let message = "naming a sheet has no effect on a file that is no workbook";
-            let notice = Notice::new(NoticeKind::NoEffect, message);
-            source.notices.push(notice.see(&[Setting::Sheet]));
+            delimited::open(lines, delimited::Origin::Text, options, wanted)
         }
-        Ok(source)
+    }
+
+    /// Whether it is delimited text, or a sheet that is read as such.
+    pub fn is_delimited(&self) -> bool {
+        matches!(self.body, Body::Delimited(_))
+    }
+
+    pub fn is_sheet(&self) -> bool {
+        matches!(&self.body, Body::Delimited(body) if body.origin != delimited::Origin::Text)
     }
 
     /// Overwrites `cells` with the next row, unless the file has ended.

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use aid_trainer::baselines::BaselineOptions;
 
-use super::parse::number;
+use super::parse::{count, number};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Baselines")]
@@ -14,8 +14,9 @@ pub struct BaselineFlags {
     #[arg(long, value_name = "I,J,...", value_delimiter = ',')]
     chain_order: Vec<usize>,
 
-    /// ecc, epcc: how many chains, each in a random order
+    /// ecc, epcc: how many chains, each in a random order; up to 1000
     #[arg(long, value_name = "N", default_value_t = BaselineOptions::default().chains)]
+    #[arg(value_parser = count(1..=1000))]
     chains: NonZeroUsize,
 
     /// ecc, rakel: the share of the votes from which the answer is yes
@@ -27,12 +28,12 @@ pub struct BaselineFlags {
     #[arg(long, value_name = "K", default_value_t = BaselineOptions::default().subset_size)]
     subset_size: NonZeroUsize,
 
-    /// rakel: how many models [default: twice the labels]
-    #[arg(long, value_name = "N")]
+    /// rakel: how many models, up to 20000 [default: twice the labels]
+    #[arg(long, value_name = "N", value_parser = count(1..=20_000))]
     subsets: Option<NonZeroUsize>,
 
-    /// mlknn, iblr: how many neighbours
-    #[arg(long, value_name = "K", visible_alias = "neighbors")]
+    /// mlknn, iblr: how many neighbours, up to 1000
+    #[arg(long, value_name = "K", visible_alias = "neighbors", value_parser = count(1..=1000))]
     #[arg(default_value_t = BaselineOptions::default().neighbours)]
     neighbours: NonZeroUsize,
 

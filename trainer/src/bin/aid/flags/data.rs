@@ -164,9 +164,15 @@ impl DataFlags {
         options
     }
 
-    /// `paths`, and the spans that go with them.
+    /// Whether any of these flags is.
+    pub fn is_given(&self) -> bool {
+        self.options() != ReadOptions::default() || self.window.options().is_some()
+    }
+
+    /// `paths`, and the files of labels that go with them.
     pub fn inputs(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
-        paths.iter().chain(&self.intervals).cloned().collect()
+        let labels = self.intervals.iter().chain(&self.labels_xml);
+        paths.iter().chain(labels).cloned().collect()
     }
 
     /// Names the flags that were given although a model has settled what they are about.

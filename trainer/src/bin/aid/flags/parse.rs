@@ -1,5 +1,7 @@
 //! Parsers of values that several flags share.
 
+use std::num::NonZeroUsize;
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use aid_trainer::device::Board;
@@ -25,6 +27,23 @@ pub fn number<T: FromStr + Copy + Send + Sync + 'static>(
     move |text: &str| {
         let number = text.parse().ok().filter(|&number| is_valid(number));
         number.ok_or_else(|| format!("expected a number {range}"))
+    }
+}
+
+/// A count within these bounds.
+pub fn count(bounds: RangeInclusive<usize>) -> impl TypedValueParser<Value = NonZeroUsize> {
+    move |text: &str| {
+        let count = text
+            .parse::<NonZeroUsize>()
+            .ok()
+            .filter(|count| bounds.contains(&count.get()));
+        count.ok_or_else(|| {
+            format!(
+                "expected a number from {} to {}",
+                bounds.start(),
+                bounds.end()
+            )
+        })
     }
 }
 

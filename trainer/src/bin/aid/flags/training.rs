@@ -1,12 +1,14 @@
 //! The flags that say how to train.
 
 use std::num::NonZeroUsize;
+use std::thread;
 
 use aid_trainer::measure::Target;
 use aid_trainer::model::Weights;
 use aid_trainer::{Aggregate, FalseAlarmCap, Fill, Protocol, Rounds, TrainOptions};
+use anyhow::Context;
 
-use super::parse::choice;
+use super::parse::{choice, count};
 use super::usage;
 
 #[derive(clap::Args)]
@@ -47,7 +49,8 @@ pub struct TrainingFlags {
     #[arg(long, value_name = "VALUE")]
     c: Option<f64>,
 
-    /// Learn on the nearness to N prototypes, for labels that no plane separates; 0 for none
+    /// Learn on the nearness to N prototypes, up to 4096, for labels that no plane separates; 0 for
+    /// none
     #[arg(long, value_name = "N", default_value_t = 0)]
     basis: usize,
 
@@ -71,8 +74,9 @@ pub struct TrainingFlags {
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
 
-    /// How many threads to use; the result is the same with any [default: one for each core]
-    #[arg(long, value_name = "N")]
+    /// How many threads to use, up to 256 or the cores; the result is the same with any [default:
+    /// one for each core]
+    #[arg(long, value_name = "N", value_parser = count(1..=most_threads()))]
     threads: Option<NonZeroUsize>,
 }
 
@@ -120,9 +124,17 @@ impl TrainingFlags {
         let threads = self.threads.map_or(0, NonZeroUsize::get);
         rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
-            .build_global()?;
+            .build_global()
+            .context("cannot start the threads")?;
         Ok(options)
     }
+}
+
+/// Idle threads search each other for work, so thousands of them would do little else.
+fn most_threads() -> usize {
+    thread::available_parallelism()
+        .map_or(1, NonZeroUsize::get)
+        .max(256)
 }
 
 fn cap(text: &str) -> Result<FalseAlarmCap, String> {

@@ -56,7 +56,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.data.window.options().is_some() {
         return Err(usage("--window is for data, and a model knows its own"));
     }
-    args.data.warn_beside_model();
+    if args.data.is_given() {
+        console::warning("flags about data have no effect on a model");
+    }
     if args.json {
         return console::print_json(&model_json(&model));
     }
