@@ -31,17 +31,10 @@ macro_rules! hann_pair {
 
 /// The four guard bits, and two more for the product.
 macro_rules! hann {
-    ($x:literal to $place:literal) => {
+    ($x:tt to $place:literal) => {
         concat!(
-            concat!(
-                "sub ",
-                $x,
-                ", r8\n lsl ",
-                $x,
-                ", #6\n smmul r11, ",
-                $x,
-                ", r11\n"
-            ),
+            concat!("sub ", $x, ", r8\n lsl ", $x, ", #6\n"),
+            dsp!(smmul "r11" $x "r11"),
             concat!(
                 "rsb r11, r11, ",
                 $x,
@@ -62,7 +55,6 @@ unsafe extern "C" fn taper(
     _: &[u32; 6],
 ) {
     naked_asm!(
-        assembler!(),
         "ldr r12, [sp]",
         "push {{r4-r11, lr}}",
         "ldm r12, {{r4-r8}}",
@@ -99,7 +91,6 @@ macro_rules! butterfly {
 #[unsafe(naked)]
 unsafe extern "C" fn transform(_: *mut [u32; 2], _: *mut [u32; 2], _: *const u32, _: usize) {
     naked_asm!(
-        assembler!(),
         "push {{r4-r11, lr}}",
         "movs r4, #8",
         "lsls r5, r3, #1",
@@ -122,11 +113,11 @@ unsafe extern "C" fn transform(_: *mut [u32; 2], _: *mut [u32; 2], _: *const u32
         "ldr r11, [r7, #4]",
         "lsl r10, #1",
         "lsl r11, #1",
-        "smmul r12, r10, r8",
-        "smmul lr, r11, r9",
+        dsp!(smmul "r12" "r10" "r8"),
+        dsp!(smmul "lr" "r11" "r9"),
         "sub r12, lr",
-        "smmul r10, r10, r9",
-        "smmla r10, r11, r8, r10",
+        dsp!(smmul "r10" "r10" "r9"),
+        dsp!(smmla "r10" "r11" "r8" "r10"),
         butterfly!(then "5b"),
         "subs r6, #8",
         "bne 4b",
@@ -149,7 +140,6 @@ unsafe extern "C" fn add_powers(
     _: &[usize; 5],
 ) {
     naked_asm!(
-        assembler!(),
         "push {{r0-r11, lr}}",
         "2: ldr r12, [sp, #52]",
         "ldm r12, {{r4-r7}}",
@@ -186,10 +176,10 @@ unsafe extern "C" fn add_powers(
         "lsl r9, #1",
         "lsl r12, #1",
         "lsl lr, #1",
-        "smmla r10, r9, r12, r10",
-        "smmla r11, r9, lr, r11",
-        "smmla r11, r8, r12, r11",
-        "smmul r8, r8, lr",
+        dsp!(smmla "r10" "r9" "r12" "r10"),
+        dsp!(smmla "r11" "r9" "lr" "r11"),
+        dsp!(smmla "r11" "r8" "r12" "r11"),
+        dsp!(smmul "r8" "r8" "lr"),
         "sub r10, r8",
         "smlal r2, r3, r10, r10",
         "smlal r2, r3, r11, r11",

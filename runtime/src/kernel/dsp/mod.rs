@@ -3,21 +3,8 @@
 //! `smlad` does two multiply-adds in a cycle, and `ldm` loads n words in n + 1. The functions are
 //! naked because they need all fourteen registers, and inline assembly is allowed twelve.
 
-/// Makes the assembler take DSP instructions for a target that leaves them optional.
-#[cfg(optional_dsp)]
-macro_rules! assembler {
-    () => {
-        ".cpu cortex-m33"
-    };
-}
-
-#[cfg(not(optional_dsp))]
-macro_rules! assembler {
-    () => {
-        ""
-    };
-}
-
+#[macro_use]
+mod encoding;
 pub mod fourier;
 mod model;
 

@@ -60,7 +60,6 @@ macro_rules! kernel {
             _: *mut u32,
         ) {
             naked_asm!(
-                assembler!(),
                 // The levels, their number and the next logits are kept at the top of the stack.
                 "push {{r1-r11, lr}}",
                 "1:",
@@ -81,10 +80,10 @@ macro_rules! kernel {
                 "bne 5f",
                 "4:",
                 "ldm r0!, {{r1, r2, r7-r12}}",
-                "smlawb r3, r3, r1, r2",
-                "smlawb r4, r4, r7, r8",
-                "smlawb r5, r5, r9, r10",
-                "smlawb r6, r6, r11, r12",
+                dsp!(smlawb "r3" "r3" "r1" "r2"),
+                dsp!(smlawb "r4" "r4" "r7" "r8"),
+                dsp!(smlawb "r5" "r5" "r9" "r10"),
+                dsp!(smlawb "r6" "r6" "r11" "r12"),
                 "ldr r7, [sp, #8]",
                 "ldr r8, [sp, #48]",
                 "ldr r1, [sp]",
@@ -114,13 +113,13 @@ macro_rules! kernel {
 
 /// Loads four rows' weights for a pair of inputs, and adds their products.
 macro_rules! pair_i16 {
-    ($levels:literal) => {
+    ($levels:tt) => {
         concat!(
             "ldm r0!, {{r8-r11}}\n",
-            concat!("smlad r3, r8, ", $levels, ", r3\n"),
-            concat!("smlad r4, r9, ", $levels, ", r4\n"),
-            concat!("smlad r5, r10, ", $levels, ", r5\n"),
-            concat!("smlad r6, r11, ", $levels, ", r6\n"),
+            dsp!(smlad "r3" "r8" $levels "r3"),
+            dsp!(smlad "r4" "r9" $levels "r4"),
+            dsp!(smlad "r5" "r10" $levels "r5"),
+            dsp!(smlad "r6" "r11" $levels "r6"),
         )
     };
 }
@@ -139,36 +138,16 @@ kernel!(
 /// Adds the products of two words of weights. `sxtb16` widens every second byte, and those are one
 /// row's weights for the pair.
 macro_rules! pair_i8 {
-    ($first:literal $second:literal times $levels:literal) => {
+    ($first:tt $second:tt times $levels:tt) => {
         concat!(
-            concat!(
-                "sxtb16 lr, ",
-                $first,
-                "\n smlad r3, lr, ",
-                $levels,
-                ", r3\n"
-            ),
-            concat!(
-                "sxtb16 lr, ",
-                $first,
-                ", ror #8\n smlad r4, lr, ",
-                $levels,
-                ", r4\n"
-            ),
-            concat!(
-                "sxtb16 lr, ",
-                $second,
-                "\n smlad r5, lr, ",
-                $levels,
-                ", r5\n"
-            ),
-            concat!(
-                "sxtb16 lr, ",
-                $second,
-                ", ror #8\n smlad r6, lr, ",
-                $levels,
-                ", r6\n"
-            ),
+            dsp!(sxtb16 "lr" $first),
+            dsp!(smlad "r3" "lr" $levels "r3"),
+            dsp!(sxtb16 "lr" $first ror 8),
+            dsp!(smlad "r4" "lr" $levels "r4"),
+            dsp!(sxtb16 "lr" $second),
+            dsp!(smlad "r5" "lr" $levels "r5"),
+            dsp!(sxtb16 "lr" $second ror 8),
+            dsp!(smlad "r6" "lr" $levels "r6"),
         )
     };
 }
@@ -248,7 +227,6 @@ unsafe extern "C" fn levels_by_four(
     fours: usize,
 ) {
     naked_asm!(
-        assembler!(),
         "push {{r4-r11, lr}}",
         "2:",
         "ldm r1!, {{r4-r7}}",
@@ -258,8 +236,8 @@ unsafe extern "C" fn levels_by_four(
         "ldm r0!, {{r8-r12, lr}}",
         level!("r6" in "r8" "r9" "r10" else "6"),
         level!("r7" in "r11" "r12" "lr" else "7"),
-        "pkhtb r4, r5, r4, asr #16",
-        "pkhtb r6, r7, r6, asr #16",
+        dsp!(pkhtb "r4" "r5" "r4" asr 16),
+        dsp!(pkhtb "r6" "r7" "r6" asr 16),
         "str r6, [r2, #4]",
         "str r4, [r2], #8",
         "subs r3, #1",

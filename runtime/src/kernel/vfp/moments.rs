@@ -1,14 +1,23 @@
 //! The running sums of a window's statistics.
 
-use core::arch::naked_asm;
+use core::arch::asm;
 use core::mem::MaybeUninit;
 
 use crate::kernel::RUN;
 
 /// The twin of `libm::sqrtf`. Both round correctly.
-#[unsafe(naked)]
-pub extern "C" fn sqrt(value: f32) -> f32 {
-    naked_asm!(".fpu fpv4-sp-d16", "vsqrt.f32 s0, s0", "bx lr")
+#[inline(always)]
+pub fn sqrt(value: f32) -> f32 {
+    let mut bits = value.to_bits();
+    // SAFETY: it changes only the registers that it names. Rust takes no operand in an FPU that
+    // lacks doubles.
+    unsafe {
+        asm!(
+            "vmov s0, {0}", "vsqrt.f32 s0, s0", "vmov {0}, s0",
+            inout(reg) bits, out("s0") _, options(pure, nomem, nostack),
+        );
+    }
+    f32::from_bits(bits)
 }
 
 /// What the kernel reads, in the order of its registers. Distances are in bytes.
@@ -159,59 +168,62 @@ macro_rules! admit_value {
 
 /// `lead` is half the first sample's position. The levels are in s0 to s3, the sums in s4 to s7,
 /// and two values go through each turn of the loop.
-#[unsafe(naked)]
-unsafe extern "C" fn welford(arguments: &Arguments, lead: f32, limit: f32) {
-    naked_asm!(
-        ".fpu fpv4-sp-d16",
-        "push {{r4-r11, lr}}",
-        "vpush {{s16, s17}}",
-        "vmov.f32 s16, s0",
-        "vmov.f32 s17, s1",
-        "vmov.f32 s15, #0.5",
-        "ldm r0, {{r1-r9}}",
-        "add r12, r1, r2",
-        // Each channel.
-        "2: vldm r5, {{s0-s3}}",
-        "vldm r6, {{s4-s7}}",
-        "vmov.f32 s14, s16",
-        "mov r0, r1",
-        "mov r10, r3",
-        "mov lr, r8",
-        // No value lies between the extremes of none.
-        "ldr r11, [r7]",
-        "cmp r11, #0",
-        "it eq",
-        "vmoveq.f32 s2, s15",
-        // An odd number of values starts with the second of a turn.
-        "sub r11, r4, r3",
-        "tst r11, #4",
-        "beq 3f",
-        "vmov.f32 s8, s1",
-        "vldmia r10!, {{s10}}",
-        "sub lr, #4",
-        "b 4f",
-        "3: vldmia r10!, {{s9, s10}}",
-        add_value!("s8", "s9", "s11", "20", "21"),
-        "vstr s11, [lr]",
-        "4:",
-        add_value!("s1", "s10", "s11", "30", "31"),
-        "vstr s11, [lr, #4]",
-        "add lr, #8",
-        "cmp r10, r4",
-        "bne 3b",
-        "ldr r11, [r7], #8",
-        "cmp r11, #0",
-        "it ne",
-        "vstmne r5, {{s0-s3}}",
-        "vstmia r6!, {{s4-s7}}",
-        "adds r5, #16",
-        "add r8, r9",
-        "adds r1, #4",
-        "cmp r1, r12",
-        "bne 2b",
-        "vpop {{s16, s17}}",
-        "pop {{r4-r11, pc}}",
-        admit_value!("s8", "s1", "20", "21"),
-        admit_value!("s1", "s8", "30", "31"),
-    )
+#[inline(always)]
+unsafe fn welford(arguments: *const Arguments, lead: f32, limit: f32) {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        fpu_asm!(
+            "r0" = arguments, "r1" = lead.to_bits(), "r2" = limit.to_bits();
+            "push {{r4-r11}}",
+            "vpush {{s16, s17}}",
+            "vmov s16, s17, r1, r2",
+            "vmov.f32 s15, #0.5",
+            "ldm r0, {{r1-r9}}",
+            "add r12, r1, r2",
+            // Each channel.
+            "2: vldm r5, {{s0-s3}}",
+            "vldm r6, {{s4-s7}}",
+            "vmov.f32 s14, s16",
+            "mov r0, r1",
+            "mov r10, r3",
+            "mov lr, r8",
+            // No value lies between the extremes of none.
+            "ldr r11, [r7]",
+            "cmp r11, #0",
+            "it eq",
+            "vmoveq.f32 s2, s15",
+            // An odd number of values starts with the second of a turn.
+            "sub r11, r4, r3",
+            "tst r11, #4",
+            "beq 3f",
+            "vmov.f32 s8, s1",
+            "vldmia r10!, {{s10}}",
+            "sub lr, #4",
+            "b 4f",
+            "3: vldmia r10!, {{s9, s10}}",
+            add_value!("s8", "s9", "s11", "20", "21"),
+            "vstr s11, [lr]",
+            "4:",
+            add_value!("s1", "s10", "s11", "30", "31"),
+            "vstr s11, [lr, #4]",
+            "add lr, #8",
+            "cmp r10, r4",
+            "bne 3b",
+            "ldr r11, [r7], #8",
+            "cmp r11, #0",
+            "it ne",
+            "vstmne r5, {{s0-s3}}",
+            "vstmia r6!, {{s4-s7}}",
+            "adds r5, #16",
+            "add r8, r9",
+            "adds r1, #4",
+            "cmp r1, r12",
+            "bne 2b",
+            "b 5f",
+            admit_value!("s8", "s1", "20", "21"),
+            admit_value!("s1", "s8", "30", "31"),
+            "5: vpop {{s16, s17}}",
+            "pop {{r4-r11}}",
+        );
+    }
 }
