@@ -56,11 +56,12 @@ pub mod internal {
     pub use crate::format::*;
     pub use crate::kernel::plain::{self, level, scale};
     pub use crate::kernel::{
-        KERNELS, PANEL, Panels, Scratch, levels, product_f32, product_i8, product_i16, scale_all,
+        KERNELS, PANEL, Panels, Scratch, levels, product_f32, product_i8, product_i16, quotient,
+        run_sums, scale_all,
     };
     pub use crate::model::decision::{first_largest, set_score};
     pub use crate::model::exclusion::apply_exclusions;
-    pub use crate::model::expansion::radial;
+    pub use crate::model::expansion::{radial, trees};
     pub use crate::model::include::*;
     pub use crate::model::integer::{IntoLevel, Packed, fixed_point};
     pub use crate::model::{labels_given, sigmoid};

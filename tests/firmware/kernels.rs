@@ -98,6 +98,26 @@ fn scalers<X: bytemuck::Pod>(twins: [Scaler<X>; 2], mut word: impl FnMut() -> u3
     cases
 }
 
+/// Compares the division with the language's own, and the sums of a run with their twin.
+fn scalars(random: &mut Random) -> u32 {
+    for length in 0..16 {
+        let dividend = u64::from(random.integer()) << 32 | u64::from(random.integer());
+        let (dividend, bit) = (dividend >> (random.word() % 64), 1 << (random.word() % 32));
+        for divisor in [random.integer(), random.integer() % 100, bit] {
+            if tuned::quotient(dividend, divisor)
+                != dividend.checked_div(divisor.into()).unwrap_or(0)
+            {
+                fail(c"a quotient is wrong\n");
+            }
+        }
+        let values: [i32; 15] = core::array::from_fn(|_| random.integer() as i32 % (1 << 24));
+        if tuned::run_sums(&values[..length]) != plain::run_sums(&values[..length]) {
+            fail(c"the sums of a run differ from their twin's\n");
+        }
+    }
+    16
+}
+
 fn only_an_aligned_model_opens() {
     static MODEL: Model<3, 2, i16> = include_model!("model.aid");
     let bytes = MODEL.file().bytes();
@@ -135,6 +155,7 @@ fn main() -> ! {
             |scaler, x, room| plain::levels(scaler, x, room).len(),
         ];
         cases += scalers(twins, || random.integer());
+        cases += (0..37).map(|_| scalars(&mut random)).sum::<u32>();
     }
     only_an_aligned_model_opens();
     let mut output = Output::open();

@@ -13,8 +13,9 @@ fn twins_agree_and_alignment_is_checked(board: Board, kernels: [u8; 3]) {
         .runtime_feature("dsp");
     let elf = program.build(&toolchain(), board).unwrap();
     let output = Qemu::new(board, &elf).run().unwrap();
-    // Twenty rounds of 37 sizes, through three products of one to three panels and two scalers.
-    let cases: u32 = 20 * 37 * (3 * 3 + 2);
+    // Twenty rounds of 37 sizes, through three products of one to three panels and two scalers,
+    // and as often through the sums of runs of 16 lengths.
+    let cases: u32 = 20 * 37 * (3 * 3 + 2 + 16);
     assert_eq!(output, [&kernels[..], &cases.to_le_bytes()].concat());
 }
 

@@ -55,6 +55,12 @@ impl Board {
         }
     }
 
+    /// Cargo's `opt-level` for its firmware, where that is not the usual one. For a Cortex-M0, `s`
+    /// gives a fifth less code in about the same time, as its inner loops are assembly.
+    pub(crate) fn opt_level(self) -> Option<&'static str> {
+        (self == Self::Microbit).then_some("s")
+    }
+
     /// The Rust target that its firmware is built for.
     pub fn target(self) -> &'static str {
         match self {

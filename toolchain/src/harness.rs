@@ -61,7 +61,7 @@ impl Harness {
         self.project_in(board, &Memory::of(board))
     }
 
-    /// Builds it with full optimisation and LTO.
+    /// Builds it with the board's optimisation and LTO.
     pub fn build(&self, toolchain: &Toolchain, board: Board) -> Result<Elf, Error> {
         self.build_in(toolchain, board, &Memory::of(board))
     }
@@ -94,6 +94,7 @@ impl Harness {
     fn project_in(&self, board: Board, memory: &Memory) -> Project {
         let script = memory.linker_script(board);
         let project = self.project.clone().file("memory.x", script);
+        let project = project.optimised_for(board);
         // Cargo does not watch the files that only the linker reads, so the source names them.
         let linked = |path: &&Path| path.extension().is_some_and(|end| end == "x" || end == "a");
         let paths = project.files().map(|(path, _)| path).filter(linked);

@@ -11,7 +11,7 @@ use aid_runtime::__sources as runtime;
 use include_dir::{Dir, DirEntry};
 use toml_edit::DocumentMut;
 
-use crate::Error;
+use crate::{Board, Error};
 
 /// The files of a Cargo project.
 #[derive(Clone, Debug)]
@@ -54,6 +54,16 @@ impl Project {
         let mut document = (String::from_utf8_lossy(&text).parse()).expect("it is ours, and TOML");
         change(&mut document);
         self.file(path, document.to_string())
+    }
+
+    /// Gives its release profile the optimisation that suits `board`.
+    pub fn optimised_for(self, board: Board) -> Self {
+        match board.opt_level() {
+            Some(level) => self.edit_toml("Cargo.toml", |manifest| {
+                manifest["profile"]["release"]["opt-level"] = toml_edit::value(level);
+            }),
+            None => self,
+        }
     }
 
     /// Adds carried files under `path`, taking `.in` off their names.

@@ -9,13 +9,13 @@ use super::arithmetic::Levels;
 use super::fault::{Fault, diagnose};
 use super::run::Run;
 use super::spectrum::Spectrum;
-use super::{Plan, Sample, tuned};
-use crate::format::window::Statistic;
-use crate::kernel::{RUN, keep_rolled, quotient};
+use super::{Plan, RunningPlan, Sample, tuned};
+use crate::format::window::{Header, Statistic};
+use crate::kernel::{RUN, clear, keep_rolled, keep_rolled_on_thumb1, narrow_quotient};
 
 /// The running state of one window. Each slice but `features` has one item a channel.
 pub(crate) struct Accumulator<'a, S: Sample> {
-    pub plan: Plan<'a>,
+    pub plan: RunningPlan<'a>,
     /// The number of samples in the runs so far.
     position: u32,
     /// The values of the first feature for every channel, then those of the second, and so on.
@@ -25,6 +25,9 @@ pub(crate) struct Accumulator<'a, S: Sample> {
     sums: &'a mut [[S::Wide; 4]],
     /// Whether a value was present, and how many crossed the zero level.
     counts: &'a mut [[u32; 2]],
+    /// As in the plan's header.
+    statistics: u8,
+    segments: u8,
     segment: Segment,
     spectrum: Option<Spectrum<'a, S>>,
 }
@@ -38,30 +41,35 @@ struct Segment {
 }
 
 impl Segment {
-    fn new(plan: &Plan, index: u32, start: u32) -> Self {
-        let reach = (index + 1) * u32::from(plan.section.header.window);
-        let end = reach
-            .checked_div(plan.section.header.segments.into())
-            .unwrap_or(0);
+    fn new(window: usize, segments: u8, index: u32, start: u32) -> Self {
+        let end = narrow_quotient((index + 1) as usize * window, segments.into()) as u32;
         Self { index, start, end }
     }
 }
 
 impl<'a, S: Sample> Accumulator<'a, S> {
+    #[inline(always)]
     pub fn new(
         plan: Plan<'a>,
         spectrum: Option<Spectrum<'a, S>>,
         arena: &mut Arena<'a>,
     ) -> Option<Self> {
         let sizes = plan.sizes();
+        let Header {
+            statistics,
+            segments,
+            ..
+        } = plan.section.header;
         Some(Self {
-            plan,
+            plan: RunningPlan::of(&plan),
             position: 0,
             features: arena.take(sizes.features)?.get_mut(..plan.features())?,
             levels: arena.take(sizes.levels)?,
             sums: arena.take(sizes.sums)?,
             counts: arena.take(sizes.counts)?,
-            segment: Segment::new(&plan, 0, 0),
+            statistics,
+            segments,
+            segment: Segment::new(plan.window(), segments, 0, 0),
             spectrum,
         })
     }
@@ -69,7 +77,7 @@ impl<'a, S: Sample> Accumulator<'a, S> {
     /// Forgets the window that has begun.
     pub fn restart(&mut self) {
         self.position = 0;
-        self.segment = Segment::new(&self.plan, 0, 0);
+        self.segment = Segment::new(self.plan.window, self.segments, 0, 0);
     }
 
     /// The rows of the next run: at least one, and otherwise no more than fit so many values. A run
@@ -79,12 +87,12 @@ impl<'a, S: Sample> Accumulator<'a, S> {
         let (position, channels) = (self.position as usize, self.plan.channels());
         // Where there is no segment left, or no frame, these wrap or pass the window.
         let in_segment = (self.segment.end as usize).wrapping_sub(position + 1);
-        let in_frame = !position & (self.plan.section.cosines.len() / 2).wrapping_sub(1);
-        let rows = (in_segment.min(in_frame).min(RUN - 1) + 1).min(self.plan.window() - position);
+        let in_frame = !position & (self.plan.cosines.len() / 2).wrapping_sub(1);
+        let rows = (in_segment.min(in_frame).min(RUN - 1) + 1).min(self.plan.window - position);
         match room {
             _ if rows * channels <= room => rows,
             _ if room < 2 * channels => 1,
-            _ => quotient(room as u64, channels as u32) as usize,
+            _ => narrow_quotient(room, channels),
         }
     }
 
@@ -108,28 +116,25 @@ impl<'a, S: Sample> Accumulator<'a, S> {
         if self.position == 0 {
             self.forget();
         }
-        if self.plan.section.header.statistics & Statistic::Crossings.bit() != 0 {
+        if self.statistics & Statistic::Crossings.bit() != 0 {
             self.count_crossings(values);
         }
     }
 
     #[inline(never)]
     fn forget(&mut self) {
-        bytemuck::fill_zeroes(self.levels);
-        bytemuck::fill_zeroes(self.sums);
-        bytemuck::fill_zeroes(self.counts);
+        clear(self.levels.as_flattened_mut());
+        clear(self.sums.as_flattened_mut());
+        clear(self.counts.as_flattened_mut());
     }
 
     /// Comes before the values are added, as it starts from each channel's latest one.
     #[inline(never)]
     fn count_crossings(&mut self, values: &[S]) {
-        let (records, states) = (
-            self.plan.section.records,
-            zip(&*self.levels, &mut *self.counts),
-        );
+        let (records, states) = (self.plan.records, zip(&*self.levels, &mut *self.counts));
         for (mut at, (record, (levels, [present, crossings]))) in zip(records, states).enumerate() {
             keep_rolled();
-            let (zero, fraction_bits) = (S::from_bytes(record[0]), record[3][0]);
+            let (zero, fraction_bits) = (S::stored(&record[0]), record[3][0]);
             let mut was_below = (*present != 0).then(|| levels[1] < zero);
             while let Some(value) = values.get(at) {
                 keep_rolled();
@@ -143,7 +148,7 @@ impl<'a, S: Sample> Accumulator<'a, S> {
 
     #[inline(always)]
     fn run<'r>(&'r mut self, values: &'r [S], rows: usize) -> Run<'r, S> {
-        let (position, frame) = (self.position as usize, self.plan.section.cosines.len());
+        let (position, frame) = (self.position as usize, self.plan.cosines.len());
         let history = self
             .spectrum
             .as_mut()
@@ -152,7 +157,7 @@ impl<'a, S: Sample> Accumulator<'a, S> {
             values,
             rows,
             position,
-            records: self.plan.section.records,
+            records: self.plan.records,
             levels: self.levels,
             sums: self.sums,
             counts: self.counts,
@@ -177,29 +182,29 @@ impl<'a, S: Sample> Accumulator<'a, S> {
         if self.position == self.segment.end {
             self.close_segment();
         }
-        self.position >= self.plan.section.header.window.into()
+        self.position as usize >= self.plan.window
     }
 
     /// The origin is added at the end, as a channel may not have one yet.
     fn close_segment(&mut self) {
         let Segment { index, start, end } = self.segment;
-        let feature = self.plan.section.header.statistic_count() + index as usize;
+        let feature = self.statistics.count_ones() as usize + index as usize;
         let means = self.features.get_mut(feature * self.sums.len()..);
         for (mean, [.., sum]) in zip(means.unwrap_or_default(), &mut *self.sums) {
             keep_rolled();
             *mean = S::mean(*sum, end - start);
             *sum = Zeroable::zeroed();
         }
-        self.segment = Segment::new(&self.plan, index + 1, end);
+        self.segment = Segment::new(self.plan.window, self.segments, index + 1, end);
     }
 
     /// Completes the features of a whole window, and makes ready for the next.
     pub fn finish(&mut self) -> Option<Fault> {
-        let (header, channels) = (&self.plan.section.header, self.levels.len());
+        let channels = self.levels.len();
         let mut fault = None;
         let states = self.levels.iter().zip(&*self.sums).zip(&*self.counts);
         for (channel, (record, ((levels, [sums @ .., _]), &[present, crossings]))) in
-            self.plan.section.records.iter().zip(states).enumerate()
+            self.plan.records.iter().zip(states).enumerate()
         {
             let &[origin, _, least, greatest] = levels;
             let moments = S::moments(sums, origin, self.position);
@@ -214,21 +219,23 @@ impl<'a, S: Sample> Accumulator<'a, S> {
             ];
             let mut place = channel;
             for (bit, &value) in statistics.iter().enumerate() {
+                keep_rolled_on_thumb1();
                 if let (1, Some(feature)) =
-                    (header.statistics >> bit & 1, self.features.get_mut(place))
+                    (self.statistics >> bit & 1, self.features.get_mut(place))
                 {
                     *feature = value;
                     place += channels;
                 }
             }
-            for _ in 0..header.segments {
+            for _ in 0..self.segments {
                 keep_rolled();
                 if let Some(mean) = self.features.get_mut(place) {
                     *mean = origin.plus(*mean);
                 }
                 place += channels;
             }
-            fault = diagnose(fault, header, (channel, record), levels, present);
+            let extremes = (present != 0).then_some([least, greatest]);
+            diagnose(&mut fault, self.plan.tolerance, (channel, record), extremes);
         }
         self.restart();
         fault

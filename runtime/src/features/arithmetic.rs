@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use crate::kernel::RUN;
+use crate::kernel::{RUN, word};
 
 /// The type of a stream's samples and features: `f32`, or `i32` for an integer plan.
 pub trait Sample: Arithmetic {}
@@ -33,12 +33,19 @@ pub trait Arithmetic: Pod + PartialOrd {
     type Step: Pod;
 
     const INTEGER: bool;
+    /// A raw value that is not admitted.
+    const MISSING: Self;
     /// The noise floor of an envelope: the ratio 1/256.
     const ENVELOPE_FLOOR: Self;
     /// What a sum of guarded squares starts at for [`Self::add_power`] to round it, and not cut it.
     const POWER_ROUNDING: Self::Wide;
 
-    fn from_bytes(bytes: [u8; 4]) -> Self;
+    /// A number of the plan.
+    #[inline(always)]
+    fn stored(bytes: &[u8; 4]) -> Self {
+        bytemuck::must_cast(word(bytes))
+    }
+
     fn from_count(count: u32) -> Self;
 
     /// A raw value as the features take it, or `None` if it is missing.

@@ -1,149 +1,178 @@
 //! Keeps one window of the channels that a list of features reads.
 
+use core::cell::Cell;
 use core::iter::zip;
 
 use super::arena::Arena;
-use super::arithmetic::Levels;
 use super::fault::{Fault, diagnose};
 use super::list::Rows;
-use super::statistics::extremes;
 use super::welch::Welch;
-use super::{Linking, Plan, Sample};
+use super::{Linking, Plan, RunningPlan, Sample};
+use crate::format::series::List;
 use crate::format::window::{self, Record};
-use crate::kernel::keep_rolled;
+use crate::kernel::{clear, copy, keep_rolled};
 
 pub(crate) struct Buffer<'a, S: Sample> {
-    pub plan: Plan<'a>,
+    pub plan: RunningPlan<'a>,
     /// The number of samples so far.
     pub position: usize,
     pub features: &'a mut [S],
-    /// A row for each channel that is read, with each missing value filled from the one before it.
+    /// A row for each channel that is read. The values are as they came until the window ends.
     samples: &'a mut [S],
     /// A row for a signal that is not a channel, if the list has one.
     derived: &'a mut [S],
-    /// A bit for each of `samples` that was missing, since no window may inherit a value from
-    /// before its start. Each row is a ring that starts at `oldest`.
+    /// While the features are worked out, a bit for each missing value that the next window shares.
+    /// No window may inherit a value from before its start.
     gaps: &'a mut [u8],
-    oldest: usize,
+    list: List<'a>,
     welch: Welch<'a, S>,
 }
 
 impl<'a, S: Sample> Buffer<'a, S> {
+    #[inline(always)]
     pub fn new(plan: Plan<'a>, arena: &mut Arena<'a>) -> Option<Self> {
-        let sizes = plan.list_sizes(plan.section.list()?.rows);
-        let channels = plan.section.records.iter().filter_map(window::row).count();
+        let list = plan.section.list()?;
+        let sizes = plan.list_sizes(list.rows);
         let rows: &mut [S] = arena.take(sizes.samples)?;
-        let (samples, derived) = rows.split_at_mut_checked(channels * plan.window())?;
+        let (samples, derived) = rows.split_at_mut_checked(plan.section.rows * plan.window())?;
         let (powers, scratch) = (arena.take(sizes.powers)?, arena.take(sizes.scratch)?);
         Some(Self {
-            plan,
+            plan: RunningPlan::of(&plan),
             position: 0,
             features: arena.take(sizes.features)?.get_mut(..plan.features())?,
             samples,
             derived,
             gaps: arena.take(sizes.gaps)?,
-            oldest: 0,
+            list,
             welch: Welch::new(plan.section.cosines, powers, scratch),
         })
     }
 
-    /// The byte of `gaps`, and the bit in it, for a row's sample at a position.
-    fn gap(&self, row: usize, position: usize) -> (usize, u8) {
-        let (length, turned) = (self.plan.window(), self.oldest + position);
-        let bit = row * length + turned.checked_sub(length).unwrap_or(turned);
-        (bit / 8, 1 << (bit % 8))
-    }
-
-    /// Takes in the window's next sample.
-    pub fn absorb(&mut self, sample: &[S]) {
-        for (value, record) in zip(sample, self.plan.section.records) {
+    /// Takes a sample, and tells whether it completes the window.
+    #[inline]
+    pub fn absorb(&mut self, sample: &[S]) -> bool {
+        let (position, length) = (self.position, self.plan.window);
+        for (&value, record) in zip(sample, self.plan.records) {
             keep_rolled();
-            if let Some(row) = window::row(record) {
-                self.store(row, value.admit(record[3][0]));
+            if let Some(row) = window::row(record)
+                && let Some(slot) = self.samples.get_mut(row * length + position)
+            {
+                *slot = value;
             }
         }
         self.position += 1;
+        self.position >= length
     }
 
-    fn store(&mut self, row: usize, value: Option<S>) -> Option<()> {
-        let (byte, bit) = self.gap(row, self.position);
-        let gaps = self.gaps.get_mut(byte)?;
-        *gaps = if value.is_some() {
-            *gaps & !bit
-        } else {
-            *gaps | bit
-        };
-        let place = row * self.plan.window() + self.position;
-        // What a window's first sample finds before it is replaced when the window ends.
-        let value = value.or_else(|| self.samples.get(place.checked_sub(1)?).copied());
-        *self.samples.get_mut(place)? = value?;
-        Some(())
+    /// The same for as much of a block as the window has room for, where there is one channel.
+    #[inline]
+    pub fn absorb_mono(&mut self, block: &mut &[S]) -> bool {
+        let count = block.len().min(self.plan.window - self.position);
+        let values = block.split_off(..count).unwrap_or_default();
+        if let Some(room) = self.samples.get_mut(self.position..) {
+            copy(values, room);
+        }
+        self.position += count;
+        self.position >= self.plan.window
     }
 
-    /// Works out the features of a whole window, and keeps the samples that the next one shares.
-    pub fn finish<L: Linking>(&mut self) -> Option<Fault> {
+    /// Works out the features of a whole window. If windows overlap, it `SLIDES`: it keeps the
+    /// samples that the next one shares.
+    #[inline]
+    pub fn finish<L: Linking, const SLIDES: bool>(&mut self) -> Option<Fault> {
         let mut fault = None;
-        for (channel, record) in self.plan.section.records.iter().enumerate() {
-            if let Some((levels, present)) = self.complete(record) {
-                let header = &self.plan.section.header;
-                fault = diagnose(fault, header, (channel, record), &levels, present);
+        for (channel, record) in self.plan.records.iter().enumerate() {
+            keep_rolled();
+            if let Some(row) = window::row(record) {
+                if SLIDES {
+                    self.note_gaps(row);
+                }
+                let length = self.plan.window;
+                let extremes = admit(
+                    self.samples.get_mut(row * length..)?.get_mut(..length)?,
+                    record,
+                );
+                diagnose(&mut fault, self.plan.tolerance, (channel, record), extremes);
             }
         }
         self.extract::<L>();
-        self.slide();
+        self.position = 0;
+        if SLIDES {
+            for record in self.plan.records {
+                keep_rolled();
+                self.slide(record);
+            }
+            self.position = self.plan.overlap();
+        }
         fault
     }
 
-    /// Gives the missing values at the start of a channel the first that is present. Yields its
-    /// levels, and a count that is 0 if none is.
-    fn complete(&mut self, record: &Record) -> Option<(Levels<S>, u32)> {
-        let (row, length) = (window::row(record)?, self.plan.window());
-        let is_missing = |&position: &usize| {
-            let (byte, bit) = self.gap(row, position);
-            self.gaps.get(byte).is_some_and(|gaps| gaps & bit != 0)
-        };
-        let missing = (0..length).take_while(is_missing).count();
-        let values = self.samples.get_mut(row * length..)?.get_mut(..length)?;
-        let first = values.get(missing).copied().unwrap_or_else(S::zeroed);
-        for value in values.get_mut(..missing)? {
+    #[inline(never)]
+    fn note_gaps(&mut self, row: usize) -> Option<()> {
+        let (length, shared) = (self.plan.window, self.plan.overlap());
+        let values = self
+            .samples
+            .get(row * length..)?
+            .get(self.plan.stride..length)?;
+        for (bit, value) in zip(row * shared.., values) {
             keep_rolled();
-            *value = first;
+            let byte = self.gaps.get_mut(bit / 8)?;
+            *byte = *byte & !(1 << (bit % 8)) | u8::from(value.admit(0).is_none()) << (bit % 8);
         }
-        let [least, greatest] = extremes(values)?;
-        Some(([first, first, least, greatest], (length - missing) as u32))
+        Some(())
     }
 
+    #[inline(never)]
     fn extract<L: Linking>(&mut self) -> Option<()> {
         let rows = Rows {
             plan: &self.plan,
             samples: self.samples,
         };
-        let (mut list, mut rest) = (self.plan.section.list()?, &mut *self.features);
+        let (mut list, mut rest) = (self.list, &mut *self.features);
         while let Some(series) = list.pop() {
             let out = rest.split_off_mut(..series.entries.len())?;
             if rows
                 .features::<L>(&series, (self.derived, &mut self.welch), out)
                 .is_none()
             {
-                bytemuck::fill_zeroes(out);
+                clear(out);
             }
         }
         Some(())
     }
 
-    fn slide(&mut self) {
-        let (length, stride) = (self.plan.window(), self.plan.stride());
-        self.position = self.plan.overlap();
-        if self.position == 0 {
-            return;
-        }
-        let turned = self.oldest + stride;
-        self.oldest = turned.checked_sub(length).unwrap_or(turned);
-        // All rows at once. What moves into the end of one from the next is soon overwritten.
-        let cells = core::cell::Cell::from_mut(self.samples).as_slice_of_cells();
-        for (slot, later) in zip(cells, cells.iter().skip(stride)) {
+    /// Moves the values that the next window shares to the start of their row, as they came.
+    #[inline(never)]
+    fn slide(&mut self, record: &Record) -> Option<()> {
+        let (row, length) = (window::row(record)?, self.plan.window);
+        let values = self.samples.get_mut(row * length..)?.get_mut(..length)?;
+        let cells = Cell::from_mut(values).as_slice_of_cells();
+        let moves = zip(cells, cells.get(self.plan.stride..)?);
+        for (bit, (slot, later)) in zip(row * self.plan.overlap().., moves) {
             keep_rolled();
-            slot.set(later.get());
+            slot.set(match self.gaps.get(bit / 8)? >> (bit % 8) & 1 {
+                0 => later.get().unshifted(record[3][0]),
+                _ => S::MISSING,
+            });
+        }
+        Some(())
+    }
+}
+
+/// Makes a channel's values what the features take, and gives their extremes if any is present.
+#[inline(never)]
+fn admit<S: Sample>(values: &mut [S], &[.., [fraction_bits, ..]]: &Record) -> Option<[S; 2]> {
+    let first = values.iter().find_map(|value| value.admit(fraction_bits));
+    let [mut latest, mut least, mut greatest] = [first.unwrap_or_else(S::zeroed); 3];
+    for value in values {
+        keep_rolled();
+        latest = value.admit(fraction_bits).unwrap_or(latest);
+        *value = latest;
+        if latest < least {
+            least = latest;
+        } else if latest > greatest {
+            greatest = latest;
         }
     }
+    first.map(|_| [least, greatest])
 }

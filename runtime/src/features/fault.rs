@@ -2,8 +2,10 @@
 
 use core::fmt;
 
-use super::arithmetic::{Levels, Sample};
-use crate::format::window::{Header, Record};
+use bytemuck::must_cast;
+
+use super::Sample;
+use crate::format::window::{Record, Tolerance};
 
 /// Something wrong with a sensor in one window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,33 +58,36 @@ impl Fault {
     }
 }
 
-/// Checks the next channel, and gives the window's fault so far.
+/// Checks the next channel by its least and greatest value, if it has any, and updates the
+/// window's fault.
+#[inline(never)]
 pub(super) fn diagnose<S: Sample>(
-    so_far: Option<Fault>,
-    header: &Header,
+    fault: &mut Option<Fault>,
+    tolerance: Tolerance,
     (channel, record): (usize, &Record),
-    &[.., least, greatest]: &Levels<S>,
-    present: u32,
-) -> Option<Fault> {
-    let checks = header.checks(record);
-    let [low, high] = checks.range;
-    let worse = |first: Option<Fault>, kind| {
-        let (next, tolerated) = (Fault { channel, kind }, header.tolerated);
-        let stays = first.filter(|first| first.holds(tolerated) || !next.holds(tolerated));
-        stays.or(Some(next))
+    extremes: Option<[S; 2]>,
+) {
+    use FaultKind::{Missing, OutOfRange, Stuck};
+    let checks = tolerance.checks(record);
+    let [low, high] = checks.range.map(must_cast::<u32, S>);
+    let kind = match extremes {
+        _ if checks.unused => return,
+        None => Missing,
+        Some([least, greatest]) => {
+            let is_stuck = checks.watched && least == greatest;
+            // Of the two, the one that holds the tags, or else the first.
+            match least < low || greatest > high {
+                true if !is_stuck => OutOfRange,
+                true if tolerance.faults & (Stuck.bit() | OutOfRange.bit()) == Stuck.bit() => {
+                    OutOfRange
+                }
+                _ if is_stuck => Stuck,
+                _ => return,
+            }
+        }
     };
-    let mut fault = so_far;
-    if checks.unused {
-        return fault;
+    let (next, tolerated) = (Fault { channel, kind }, tolerance.faults);
+    if fault.is_none_or(|first| !first.holds(tolerated) && next.holds(tolerated)) {
+        *fault = Some(next);
     }
-    if present == 0 {
-        return worse(fault, FaultKind::Missing);
-    }
-    if checks.watched && least == greatest {
-        fault = worse(fault, FaultKind::Stuck);
-    }
-    if least < S::from_bytes(low) || greatest > S::from_bytes(high) {
-        fault = worse(fault, FaultKind::OutOfRange);
-    }
-    fault
 }

@@ -36,12 +36,9 @@ impl Arithmetic for f32 {
     type Step = f32;
 
     const INTEGER: bool = false;
+    const MISSING: Self = Self::NAN;
     const ENVELOPE_FLOOR: Self = 1.0 / 256.0;
     const POWER_ROUNDING: f32 = 0.0;
-
-    fn from_bytes(bytes: [u8; 4]) -> Self {
-        Self::from_le_bytes(bytes)
-    }
 
     fn from_count(count: u32) -> Self {
         count as f32

@@ -8,8 +8,8 @@ use core::ops::Range;
 use bytemuck::Zeroable;
 
 use super::Sample;
-use crate::format::window::{Band, Number};
-use crate::kernel::{keep_rolled, next_reversed};
+use crate::format::window::Number;
+use crate::kernel::{keep_rolled, narrow_quotient};
 
 pub(super) type Complex<S> = [S; 2];
 
@@ -29,7 +29,7 @@ impl<'a> Circle<'a> {
 
     /// So many steps, if the cosines have them.
     pub fn with_steps(cosines: &'a [Number], steps: usize) -> Option<Self> {
-        let stride = cosines.len().checked_shr(steps.trailing_zeros())?;
+        let stride = narrow_quotient(cosines.len(), steps);
         (steps.is_power_of_two() && stride > 0).then_some(Self { cosines, stride })
     }
 
@@ -41,7 +41,7 @@ impl<'a> Circle<'a> {
         let bytes = self
             .cosines
             .get(index & self.cosines.len().wrapping_sub(1))?;
-        Some(S::from_bytes(*bytes))
+        Some(S::stored(bytes))
     }
 }
 
@@ -89,14 +89,12 @@ pub(super) fn taper<S: Sample>(
             let mut tapered = |value: S| {
                 let (value, cosine) = (value.minus(frame.mean).guarded(), circle.cosines.get(at)?);
                 at += circle.stride;
-                Some(
-                    value
-                        .minus(value.times(S::from_bytes(*cosine)))
-                        .tapered(gain),
-                )
+                Some(value.minus(value.times(S::stored(cosine))).tapered(gain))
             };
             out.get_mut(place)?[side % 2] = [tapered(a)?, tapered(b)?];
-            place = next_reversed(index, place, out.len());
+            place = (index + 1)
+                .reverse_bits()
+                .wrapping_shr(out.len().leading_zeros() + 1);
         }
     }
     Some(())
@@ -112,10 +110,10 @@ pub(super) fn transform<S: Sample>(values: &mut [Complex<S>], circle: Circle) ->
         for offset in 1..span {
             keep_rolled();
             let root = [
-                *circle.cosines.get(offset * turn)?,
-                *sines.get(offset * turn)?,
+                circle.cosines.get(offset * turn)?,
+                sines.get(offset * turn)?,
             ];
-            let root = root.map(S::from_bytes);
+            let root = root.map(S::stored);
             butterflies(values, offset, span, |value| S::rotate(value, root));
         }
         (span, turn) = (2 * span, turn / 2);
@@ -144,24 +142,18 @@ fn butterflies<S: Sample>(
     }
 }
 
-/// Adds the power of each band to every `stride`th of `totals`.
-#[inline(never)]
-pub(super) fn add_powers<S: Sample>(
+/// Adds the squares of some bins to `power`.
+#[inline(always)]
+pub(super) fn add_squares<S: Sample>(
     packed: &[Complex<S>],
     circle: Circle,
-    bands: &[Band],
-    (totals, stride): (&mut [S::Wide], usize),
+    [first, end]: [usize; 2],
+    power: &mut S::Wide,
 ) -> Option<()> {
-    for (band, edges) in bands.iter().enumerate() {
-        keep_rolled();
-        let (mut power, [first, end]) = (S::Wide::zeroed(), edges.map(u16::from_le_bytes));
-        bins(packed, first.into()..end.into(), circle, |[re, im]| {
-            re.add_square_to(&mut power);
-            im.add_square_to(&mut power);
-        })?;
-        S::add_power(power, totals.get_mut(band * stride)?);
-    }
-    Some(())
+    bins(packed, first..end, circle, |[re, im]| {
+        re.add_square_to(power);
+        im.add_square_to(power);
+    })
 }
 
 /// Shows some bins of the real frame, times 2 / frame, from the transform of its packed pairs.
@@ -180,7 +172,10 @@ pub(super) fn bins<S: Sample>(
     );
     for (&[a, b], &[c, d]) in zip(packed.get(range)?, packed.get(mirrored)?.iter().rev()) {
         keep_rolled();
-        let root = [*circle.cosines.get(at)?, *sines.get(at)?].map(S::from_bytes);
+        let root = [
+            S::stored(circle.cosines.get(at)?),
+            S::stored(sines.get(at)?),
+        ];
         let even = [a.plus(c).shed(), b.minus(d).shed()];
         let odd = S::rotate([b.plus(d).shed(), c.minus(a).shed()], root);
         visit([even[0].plus(odd[0]), even[1].plus(odd[1])]);

@@ -8,7 +8,10 @@ use super::arithmetic::{Arithmetic, Moments};
 use crate::format::MISSING;
 use crate::format::series::RATIO_BITS;
 use crate::format::window::{COSINE_BITS, INTEGER_LIMIT, MAX_SHIFT};
-use crate::kernel::{RUN, Squares, keep_rolled, quotient, rotate, third, times, wide_product};
+use crate::kernel::{
+    RUN, keep_rolled_on_thumb1, normalised, quotient, rotate, run_sums, third, times, whole_root,
+    wide_product,
+};
 
 /// A reading as an integer stream takes it: the nearest whole number, or [`MISSING`].
 ///
@@ -41,12 +44,9 @@ impl Arithmetic for i32 {
     type Step = ();
 
     const INTEGER: bool = true;
+    const MISSING: Self = MISSING;
     const ENVELOPE_FLOOR: Self = 1 << (RATIO_BITS - 8);
     const POWER_ROUNDING: i64 = 1 << (2 * GUARD_BITS - 1);
-
-    fn from_bytes(bytes: [u8; 4]) -> Self {
-        Self::from_le_bytes(bytes)
-    }
 
     fn from_count(count: u32) -> Self {
         count.cast_signed()
@@ -101,6 +101,7 @@ impl Arithmetic for i32 {
             .add_to(sum);
     }
 
+    #[inline(never)]
     fn mean(sum: i64, count: u32) -> Self {
         let size = divide(sum.unsigned_abs(), count) as i32;
         if sum < 0 { size.wrapping_neg() } else { size }
@@ -114,28 +115,18 @@ impl Arithmetic for i32 {
 
     /// Σd < 2⁴⁰; Σd² < 2⁶⁴, held as its bits; and the sum of the running sums, Σ(n − t)·d < 2⁵⁶.
     /// Within a run the first and the last fit one word.
-    #[inline(always)]
+    #[cfg_attr(kernels = "thumb1", inline(never))]
+    #[cfg_attr(not(kernels = "thumb1"), inline(always))]
     fn accumulate(
         distances: &[i32],
         _: (usize, &[()]),
         [sum, squares, ramp, segment]: &mut [i64; 4],
     ) {
-        let (mut own_sum, mut own_ramp, mut own_squares) = (0_i32, 0_i32, Squares::default());
-        let mut add = |&distance: &i32| {
-            own_sum = own_sum.wrapping_add(distance);
-            own_ramp = own_ramp.wrapping_add(own_sum);
-            own_squares.add(distance);
-        };
-        let (odd, pairs) = distances.as_rchunks::<2>();
-        odd.first().into_iter().for_each(&mut add);
-        for pair in pairs {
-            keep_rolled();
-            pair.iter().for_each(&mut add);
-        }
-        *ramp += *sum * distances.len() as i64 + i64::from(own_ramp);
-        *sum += i64::from(own_sum);
-        *segment += i64::from(own_sum);
-        *squares = squares.wrapping_add(own_squares.total());
+        let own = run_sums(distances);
+        *ramp += *sum * distances.len() as i64 + i64::from(own.ramp);
+        *sum += i64::from(own.sum);
+        *segment += i64::from(own.sum);
+        *squares = squares.wrapping_add(own.squares);
     }
 
     fn moments(&[sum, squares, ramp]: &[i64; 3], origin: Self, count: u32) -> Moments<Self> {
@@ -151,8 +142,8 @@ impl Arithmetic for i32 {
         let slope = Self::mean(6 * trend, count * count - 1);
         Moments {
             mean,
-            deviation: variance.isqrt() as i32,
-            rms: (square.cast_unsigned() + variance).isqrt() as i32,
+            deviation: whole_root(variance) as i32,
+            rms: whole_root(square.cast_unsigned() + variance) as i32,
             slope: slope.clamp(-(1 << 24), 1 << 24),
         }
     }
@@ -208,7 +199,8 @@ impl Arithmetic for i32 {
         }
     }
 
-    #[inline]
+    #[cfg_attr(kernels = "thumb1", inline(never))]
+    #[cfg_attr(not(kernels = "thumb1"), inline)]
     fn add_product(self, other: Self, sum: &mut i64) {
         *sum = sum.wrapping_add(wide_product(self, other));
     }
@@ -218,12 +210,13 @@ impl Arithmetic for i32 {
         *sum = sum.wrapping_add(value);
     }
 
+    #[inline(never)]
     fn mean_square(sum: i64, count: u32) -> i64 {
         divide(sum.cast_unsigned(), count).cast_signed()
     }
 
     fn root(square: i64) -> Self {
-        square.cast_unsigned().isqrt() as i32
+        whole_root(square.cast_unsigned()) as i32
     }
 
     fn log(square: i64) -> Self {
@@ -241,14 +234,17 @@ impl Arithmetic for i32 {
     }
 
     /// A distance below 2²⁴ times a reciprocal of at most 2³⁶.
-    #[inline]
+    #[cfg_attr(kernels = "thumb1", inline(never))]
+    #[cfg_attr(not(kernels = "thumb1"), inline)]
     fn ratio(self, reciprocal: i64) -> Self {
         (i64::from(self).wrapping_mul(reciprocal) >> RECIPROCAL_BITS) as i32
     }
 
     #[inline]
     fn squared_ratio(self) -> Self {
-        (wide_product(self, self) >> RATIO_BITS) as i32
+        let mut square = 0;
+        self.add_product(self, &mut square);
+        (square >> RATIO_BITS) as i32
     }
 
     fn mean_ratio(sum: i64, count: u32) -> Self {
@@ -258,12 +254,14 @@ impl Arithmetic for i32 {
 
 /// With 8 fraction bits, and 0 for 0. Squaring a number from 1 to 2 doubles its logarithm, which
 /// moves the next bit in front of the point.
+#[cfg_attr(kernels = "thumb1", inline(never))]
 fn log2(value: u64) -> i32 {
-    let Some(mut logarithm) = value.checked_ilog2() else {
+    let Some((mut logarithm, top)) = normalised(value) else {
         return 0;
     };
-    let mut mantissa = (value << (63 - logarithm) >> 48) as u32;
+    let mut mantissa = top >> 16;
     for _ in 0..8 {
+        keep_rolled_on_thumb1();
         let square = mantissa * mantissa;
         let bit = square >> 31;
         (logarithm, mantissa) = (logarithm << 1 | bit, square >> (15 + bit));

@@ -4,29 +4,30 @@
 
 use core::iter::zip;
 
-use bytemuck::Zeroable;
+use bytemuck::{Zeroable, must_cast};
 
-use super::statistics::{Summary, extremes, plus_square};
+use super::statistics::{Summary, extremes, log_above, plus_square};
 use super::welch::Welch;
-use super::{Linking, Plan, Sample};
-use crate::format::series::{Entry, Formula, MEL_BANDS, Segment, Series, Signal};
+use super::{Linking, RunningPlan, Sample};
+use crate::format::series::{Entry, Formula, Segment, Series, Signal};
 use crate::format::window::{self, Record};
 use crate::kernel::keep_rolled;
 
 /// The samples of a complete window: a row for each channel that is read.
 #[derive(Clone, Copy)]
 pub(super) struct Rows<'a, S> {
-    pub plan: &'a Plan<'a>,
+    pub plan: &'a RunningPlan<'a>,
     pub samples: &'a [S],
 }
 
 impl<'a, S: Sample> Rows<'a, S> {
     fn record(self, channel: u16) -> Option<&'a Record> {
-        self.plan.section.records.get(usize::from(channel))
+        self.plan.records.get(usize::from(channel))
     }
 
+    #[inline(never)]
     fn get(self, channel: u16, segment: Segment) -> Option<&'a [S]> {
-        let (row, length) = (window::row(self.record(channel)?)?, self.plan.window());
+        let (row, length) = (window::row(self.record(channel)?)?, self.plan.window);
         let row = self.samples.get(row * length..)?.get(..length)?;
         row.get(segment.within(length))
     }
@@ -46,13 +47,15 @@ impl<'a, S: Sample> Rows<'a, S> {
                 };
                 Some(fill(room, zip(of(x)?, of(y)?).zip(of(z)?).map(length)))
             }
-            signal @ Signal::Sum([a, b]) if L::has(signal.bit()) => {
-                let sums = zip(of(a)?, of(b)?).map(|(a, &b)| a.plus(b).half());
-                Some(fill(room, sums))
-            }
-            signal @ Signal::Difference([a, b]) if L::has(signal.bit()) => {
-                let differences = zip(of(a)?, of(b)?).map(|(a, &b)| a.minus(b).half());
-                Some(fill(room, differences))
+            signal @ (Signal::Sum([a, b]) | Signal::Difference([a, b]))
+                if L::has(Signal::Sum([a, b]).bit())
+                    || L::has(Signal::Difference([a, b]).bit()) =>
+            {
+                let combine = |(a, &b): (&S, _)| match signal {
+                    Signal::Sum(_) => a.plus(b).half(),
+                    _ => a.minus(b).half(),
+                };
+                Some(fill(room, zip(of(a)?, of(b)?).map(combine)))
             }
             signal @ Signal::Envelope(channel) if L::has(signal.bit()) => {
                 envelope(of(channel)?, room)
@@ -70,16 +73,15 @@ impl<'a, S: Sample> Rows<'a, S> {
     ) -> Option<()> {
         let floor = match series.signal {
             Signal::Envelope(_) => S::ENVELOPE_FLOOR,
-            signal => S::from_bytes(self.record(*signal.channels().first()?)?[0]),
+            signal => S::stored(&self.record(*signal.channels().first()?)?[0]),
         };
-        let log = |power| S::log(plus_square(power, floor));
+        let log = |power| log_above(power, floor);
         let mut own = Summary::of(self.values::<L>(series, room)?)?;
-        let mut mel: Option<(u16, [S; MEL_BANDS])> = None;
         welch.forget();
         for (entry, feature) in zip(series.entries, out) {
             keep_rolled();
             let entry = Entry::parse(entry)?;
-            let (level, counts) = (S::from_bytes(entry.argument), entry.counts());
+            let (level, counts) = (must_cast(entry.argument), entry.counts());
             let (count, frame) = (usize::from(counts[0]), usize::from(entry.frame));
             // Each arm asks for its own bit, which is what lets the compiler drop it.
             macro_rules! linked {
@@ -107,13 +109,7 @@ impl<'a, S: Sample> Rows<'a, S> {
                 Correlation => own.correlation(&mut Summary::of(self.get(counts[0], series.segment)?)?),
                 Octave => log(own.octave(count)?),
                 Band => welch.of(own.values, frame)?.level(counts, floor)?,
-                Cepstrum => {
-                    let spectrum = welch.of(own.values, frame)?;
-                    if mel.is_none_or(|(frame, _)| frame != entry.frame) {
-                        mel = Some((entry.frame, spectrum.mel_levels(self.plan.section.bands, floor)?));
-                    }
-                    spectrum.cepstrum(&mel.as_ref()?.1, count)?
-                },
+                Cepstrum => welch.of(own.values, frame)?.cepstrum(self.plan.bands, floor, count)?,
             };
         }
         Some(())

@@ -55,8 +55,20 @@ impl<'a> Plan<'a> {
         let Some(section) = file.window_section() else {
             return Err(StreamError::NoWindow);
         };
+        match WindowSection::parse(section) {
+            Some(section) => Self::within(section, file),
+            None => Err(StreamError::BadPlan),
+        }
+    }
+
+    /// The same, given the file's window section.
+    #[inline(always)]
+    pub(crate) const fn within(
+        section: WindowSection<'a>,
+        file: ModelFile<'_>,
+    ) -> Result<Self, StreamError> {
         let integer_weights = !matches!(file.weights(), WeightType::F32);
-        match Self::parse(section) {
+        match Self::checked(section) {
             Some(plan)
                 if plan.features() == file.features()
                     && (integer_weights || !plan.is_integer()) =>
@@ -70,16 +82,16 @@ impl<'a> Plan<'a> {
     /// A plan that is not yet in a model, for the trainer.
     #[doc(hidden)]
     pub const fn from_bytes(section: &'a [u8]) -> Result<Self, StreamError> {
-        match Self::parse(section) {
-            Some(plan) => Ok(plan),
-            None => Err(StreamError::BadPlan),
+        if let Some(section) = WindowSection::parse(section)
+            && let Some(plan) = Self::checked(section)
+        {
+            return Ok(plan);
         }
+        Err(StreamError::BadPlan)
     }
 
-    const fn parse(section: &'a [u8]) -> Option<Self> {
-        let Some(section) = WindowSection::parse(section) else {
-            return None;
-        };
+    #[inline(always)]
+    const fn checked(section: WindowSection<'a>) -> Option<Self> {
         let plan = Self { section };
         // This keeps every size in bytes within 32 bits.
         let fits = match section.list() {
@@ -118,6 +130,7 @@ impl<'a> Plan<'a> {
     }
 
     /// The number of features of one window, over all channels.
+    #[inline(always)]
     pub const fn features(&self) -> usize {
         if let Some(list) = self.section.list() {
             return list.features;
@@ -185,17 +198,19 @@ impl<'a> Plan<'a> {
         }
     }
 
+    #[inline(always)]
     pub(crate) const fn list_sizes(&self, rows: usize) -> ListSizes {
         let bins = self.section.cosines.len() / 2;
         ListSizes {
             samples: (rows * self.window()).div_ceil(2),
-            gaps: (rows * self.window()).div_ceil(64),
+            gaps: (rows * self.overlap()).div_ceil(64),
             features: self.features().div_ceil(2),
             powers: if self.is_integer() { bins } else { bins / 2 },
             scratch: bins,
         }
     }
 
+    #[inline(always)]
     pub(crate) const fn sizes(&self) -> Sizes {
         let channels = self.channels();
         // A sum takes two 4-byte numbers in integer arithmetic, and one in f32.

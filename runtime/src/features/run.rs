@@ -1,11 +1,14 @@
 //! Adds a run of samples to the state of each channel, which stays in registers all through it.
 
-use core::iter::zip;
+use core::iter::{repeat_n, zip};
+use core::mem::MaybeUninit;
+
+use bytemuck::must_cast_slice_mut;
 
 use super::Sample;
 use super::arithmetic::Levels;
 use crate::format::window::Record;
-use crate::kernel::{RUN, keep_rolled};
+use crate::kernel::{RUN, Scratch, keep_rolled};
 
 /// At most [`RUN`] samples, and what they are added to. Each slice of state has an item a channel.
 pub struct Run<'r, S: Sample> {
@@ -42,7 +45,7 @@ impl<S: Sample> Run<'_, S> {
     /// The plain twin of any kernel for it.
     pub fn add(self) -> Option<()> {
         let ((history, stride), channels) = (self.history, self.records.len());
-        let (mut room, mut unkept) = (None, None);
+        let (mut room, mut unkept) = (None, [MaybeUninit::uninit(); RUN]);
         let steps = S::steps(self.position, self.rows, &mut room)?;
         let states = zip(self.levels, self.sums).zip(self.counts);
         for (channel, (record, ((levels, sums), [present, _]))) in
@@ -51,7 +54,7 @@ impl<S: Sample> Run<'_, S> {
             keep_rolled();
             let distances = match history.get_mut(channel * stride..) {
                 Some(kept) if !kept.is_empty() => kept,
-                _ => unkept.get_or_insert([S::zeroed(); RUN]),
+                _ => must_cast_slice_mut(Scratch::new(&mut unkept).collect(repeat_n(0, self.rows))),
             };
             let (values, distances) =
                 (self.values.get(channel..)?, distances.get_mut(..self.rows)?);
@@ -68,7 +71,8 @@ impl<S: Sample> Run<'_, S> {
 }
 
 /// Writes the distance from the origin of every `channels`th value, and follows their levels.
-#[inline(always)]
+#[cfg_attr(kernels = "thumb1", inline(never))]
+#[cfg_attr(not(kernels = "thumb1"), inline(always))]
 fn measure<S: Sample>(
     (values, channels): (&[S], usize),
     fraction_bits: u8,
@@ -76,6 +80,15 @@ fn measure<S: Sample>(
     distances: &mut [S],
 ) {
     let (mut at, mut rest) = (0, distances.iter_mut());
+    if cfg!(kernels = "thumb1") {
+        // It has too few registers to gain by the loop below.
+        while let (Some(value), Some(distance)) = (values.get(at), rest.next()) {
+            keep_rolled();
+            *distance = follow(value.admit(fraction_bits), levels, present);
+            at += channels;
+        }
+        return;
+    }
     loop {
         // Nearly every value lies between the extremes so far, and so is present and in range.
         let [origin, mut latest, least, greatest] = *levels;

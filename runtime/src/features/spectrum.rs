@@ -6,10 +6,10 @@
 
 use super::arena::Arena;
 use super::fourier::{Circle, Complex, halves};
-use super::{Plan, Sample, tuned};
-use crate::kernel::keep_rolled;
+use super::{Plan, RunningPlan, Sample, tuned};
+use crate::kernel::{clear, keep_rolled};
 
-type EndRun<'a, S> = fn(&mut Spectrum<'a, S>, &Plan, usize, &mut [S], &mut [S]);
+type EndRun<'a, S> = fn(&mut Spectrum<'a, S>, &RunningPlan, usize, &mut [S], &mut [S]);
 
 pub(crate) struct Spectrum<'a, S: Sample> {
     /// For each channel a ring of its last frame.
@@ -22,6 +22,7 @@ pub(crate) struct Spectrum<'a, S: Sample> {
 }
 
 impl<'a, S: Sample> Spectrum<'a, S> {
+    #[inline(always)]
     pub fn new(plan: &Plan, arena: &mut Arena<'a>) -> Option<Self> {
         let sizes = plan.sizes();
         Some(Self {
@@ -34,17 +35,23 @@ impl<'a, S: Sample> Spectrum<'a, S> {
 
     /// Follows a run that ends with the window's `count`th sample. After the last it writes the
     /// bands' features. `scratch` has room for a frame.
-    pub fn end_run(&mut self, plan: &Plan, count: u32, scratch: &mut [S], features: &mut [S]) {
-        let half = plan.section.cosines.len() / 2;
-        if count as usize & half.wrapping_sub(1) == 0 || count as usize == plan.window() {
+    pub fn end_run(
+        &mut self,
+        plan: &RunningPlan,
+        count: u32,
+        scratch: &mut [S],
+        features: &mut [S],
+    ) {
+        let half = plan.cosines.len() / 2;
+        if count as usize & half.wrapping_sub(1) == 0 || count as usize == plan.window {
             (self.end_run)(self, plan, count as usize, scratch, features);
         }
     }
 
-    fn advance(&mut self, plan: &Plan, count: usize, scratch: &mut [S], features: &mut [S]) {
-        let frame = plan.section.cosines.len();
+    fn advance(&mut self, plan: &RunningPlan, count: usize, scratch: &mut [S], features: &mut [S]) {
+        let frame = plan.cosines.len();
         if count == frame {
-            bytemuck::fill_zeroes(self.powers);
+            clear(self.powers);
             self.frames = 0;
         }
         if count >= frame && count & (frame / 2 - 1) == 0 {
@@ -53,8 +60,8 @@ impl<'a, S: Sample> Spectrum<'a, S> {
             }
             self.frames += 1;
         }
-        if count == plan.window() {
-            let before = features.len() - plan.bands() * plan.channels();
+        if count == plan.window {
+            let before = features.len() - plan.bands.len() * plan.channels();
             for (feature, &power) in features.iter_mut().skip(before).zip(&*self.powers) {
                 keep_rolled();
                 *feature = S::log(S::untapered(power, self.frames));
@@ -64,16 +71,16 @@ impl<'a, S: Sample> Spectrum<'a, S> {
 
     fn add_frame(
         &mut self,
-        plan: &Plan,
+        plan: &RunningPlan,
         channel: usize,
         oldest: usize,
         packed: &mut [Complex<S>],
     ) -> Option<()> {
-        let circle = Circle::whole(plan.section.cosines);
-        let frame = plan.section.cosines.len();
+        let circle = Circle::whole(plan.cosines);
+        let frame = plan.cosines.len();
         let ring = self.history.get(channel * frame..)?.get(..frame)?;
         tuned::transform(halves(ring, oldest & (frame - 1))?, circle, packed)?;
         let totals = (self.powers.get_mut(channel..)?, plan.channels());
-        tuned::add_powers(packed, circle, plan.section.bands, totals)
+        tuned::add_powers(packed, circle, plan.bands, totals)
     }
 }

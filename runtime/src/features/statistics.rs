@@ -31,6 +31,12 @@ pub(super) fn plus_square<S: Sample>(mut square: S::Wide, value: S) -> S::Wide {
     square
 }
 
+/// log₂ of a power plus the square of a noise floor.
+#[inline(never)]
+pub(super) fn log_above<S: Sample>(power: S::Wide, floor: S) -> S {
+    S::log(plus_square(power, floor))
+}
+
 /// The mean distance from `origin`.
 #[inline(never)]
 fn mean_from<S: Sample>(origin: S, values: &[S]) -> S {
@@ -113,6 +119,7 @@ impl<'a, S: Sample> Summary<'a, S> {
         S::log(S::mean_square(fourths, self.count()))
     }
 
+    #[inline(never)]
     pub fn crossings(&self, level: S) -> S {
         let steps = zip(self.values, self.values.iter().skip(1));
         let crosses = |(&before, &after): (&S, &S)| u32::from((before < level) != (after < level));

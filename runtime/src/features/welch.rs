@@ -2,12 +2,12 @@
 
 use bytemuck::Zeroable;
 
-use super::fourier::{Circle, Complex, bins, halves};
-use super::statistics::plus_square;
+use super::fourier::{Circle, Complex, halves};
+use super::statistics::log_above;
 use super::{Sample, tuned};
 use crate::format::series::MEL_BANDS;
 use crate::format::window::{Band, FRAMES, Number};
-use crate::kernel::keep_rolled;
+use crate::kernel::{clear, keep_rolled, keep_rolled_on_thumb1, narrow_quotient};
 
 /// Room for one spectrum at a time.
 pub(super) struct Welch<'a, S: Sample> {
@@ -18,6 +18,8 @@ pub(super) struct Welch<'a, S: Sample> {
     frames: u32,
     /// The length of the frames that `powers` holds; 0 for none.
     frame: usize,
+    /// Whether `scratch` holds the levels of their mel bands.
+    has_levels: bool,
 }
 
 impl<'a, S: Sample> Welch<'a, S> {
@@ -32,6 +34,7 @@ impl<'a, S: Sample> Welch<'a, S> {
             scratch,
             frames: 0,
             frame: 0,
+            has_levels: false,
         }
     }
 
@@ -42,7 +45,8 @@ impl<'a, S: Sample> Welch<'a, S> {
 
     /// Takes the spectrum, unless it has it. The frames overlap by at least half, and are spread so
     /// that the first starts the series and the last ends it.
-    pub fn of(&mut self, values: &[S], frame: usize) -> Option<&Self> {
+    #[inline(never)]
+    pub fn of(&mut self, values: &[S], frame: usize) -> Option<&mut Self> {
         if frame < FRAMES.0.into() {
             return None;
         }
@@ -53,54 +57,54 @@ impl<'a, S: Sample> Welch<'a, S> {
         let packed = self.scratch.get_mut(..frame / 2)?;
         let powers = self.powers.get_mut(..frame / 2)?;
         let spare = values.len().checked_sub(frame)?;
-        let hops = (2 * spare + frame - 1).wrapping_shr(frame.trailing_zeros());
-        bytemuck::fill_zeroes(powers);
+        let hops = narrow_quotient(2 * spare + frame - 1, frame);
+        clear(powers);
         for hop in 0..hops + 1 {
-            let start = (hop * spare).checked_div(hops).unwrap_or(0);
+            let start = narrow_quotient(hop * spare, hops);
             let own = values.get(start..)?.get(..frame)?;
             tuned::transform(halves(own, 0)?, circle, packed)?;
-            let mut totals = powers.iter_mut().skip(1);
-            bins(packed, 1..frame / 2, circle, |[re, im]| {
-                let mut power = S::POWER_ROUNDING;
-                re.add_square_to(&mut power);
-                im.add_square_to(&mut power);
-                if let Some(total) = totals.next() {
-                    S::add_power(power, total);
-                }
-            })?;
+            tuned::add_bins(packed, circle, powers)?;
         }
+        self.has_levels = false;
         (self.frame, self.frames) = (frame, hops as u32 + 1);
         Some(self)
     }
 
     /// log₂ of the power from one bin up to another, plus the square of `floor`.
+    #[inline(never)]
     pub fn level(&self, [first, end]: [u16; 2], floor: S) -> Option<S> {
         let mut total = S::Wide::zeroed();
         for &power in self.powers.get(first.into()..end.into())? {
             keep_rolled();
             S::add_wide(power, &mut total);
         }
-        Some(S::log(plus_square(S::untapered(total, self.frames), floor)))
+        // This is `untapered` in less code, and more time.
+        S::add_wide(total, &mut total);
+        S::add_wide(total, &mut total);
+        Some(log_above(S::mean_square(total, 3 * self.frames), floor))
     }
 
-    /// The level of each mel band.
-    pub fn mel_levels(&self, bands: &[Band], floor: S) -> Option<[S; MEL_BANDS]> {
-        let mut levels = [S::zeroed(); MEL_BANDS];
-        for (level, band) in levels.iter_mut().zip(bands.get(..MEL_BANDS)?) {
-            keep_rolled();
-            *level = self.level(band.map(u16::from_le_bytes), floor)?;
+    /// One coefficient of the discrete cosine transform (type II) of the mel bands' levels.
+    #[inline]
+    pub fn cepstrum(&mut self, bands: &[Band], floor: S, coefficient: usize) -> Option<S> {
+        let circle = Circle::with_steps(self.cosines, 4 * MEL_BANDS)?;
+        if !self.has_levels {
+            for (band, &[first, end]) in bands.get(..MEL_BANDS)?.iter().enumerate() {
+                keep_rolled();
+                let bins = [u16::from_le_bytes(first), u16::from_le_bytes(end)];
+                *self.scratch.as_flattened_mut().get_mut(band)? = self.level(bins, floor)?;
+            }
+            self.has_levels = true;
         }
-        Some(levels)
-    }
-
-    /// One coefficient of the discrete cosine transform (type II) of some levels.
-    pub fn cepstrum(&self, levels: &[S; MEL_BANDS], coefficient: usize) -> Option<S> {
-        let (circle, mut sum) = (
-            Circle::with_steps(self.cosines, 4 * MEL_BANDS)?,
-            S::zeroed(),
-        );
-        for (band, level) in levels.iter().enumerate() {
-            keep_rolled();
+        let mut sum = S::zeroed();
+        for (band, level) in self
+            .scratch
+            .as_flattened()
+            .get(..MEL_BANDS)?
+            .iter()
+            .enumerate()
+        {
+            keep_rolled_on_thumb1();
             sum = sum.plus(level.times(circle.cos(coefficient * (2 * band + 1))?));
         }
         Some(sum)

@@ -47,6 +47,7 @@ mod part;
 mod prototypes;
 mod sections;
 pub mod series;
+mod streaming;
 mod trees;
 mod weights;
 pub mod window;
@@ -62,6 +63,7 @@ pub use names::Names;
 pub use part::Part;
 pub use prototypes::Prototypes;
 pub use sections::Sections;
+pub use streaming::Streaming;
 pub use trees::{Split, Tree, Trees};
 pub use weights::{Row, WeightType};
 

@@ -3,6 +3,8 @@
 //! A feature is a formula over a series, and a series is one part of the window of one signal.
 //! Features that share a series stand together, so that its mean and spectrum are worked out once.
 
+use crate::kernel::narrow_quotient;
+
 /// The source of a series, with the indices of its channels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Signal {
@@ -59,7 +61,7 @@ impl Segment {
 
     /// Its samples in a window of this length.
     pub fn within(self, window: usize) -> core::ops::Range<usize> {
-        let edge = |index: usize| (index * window).checked_div(self.of.into()).unwrap_or(0);
+        let edge = |index: usize| narrow_quotient(index * window, self.of.into());
         edge(self.index.into())..edge(usize::from(self.index) + 1)
     }
 }

@@ -3,6 +3,7 @@
 use core::f64::consts::TAU;
 
 use super::series::List;
+use crate::kernel::word;
 
 /// The fixed start of a plan. The fields are in the order of their bytes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -94,9 +95,38 @@ pub type Record = [Number; 4];
 /// What a channel's values are checked against.
 #[derive(Clone, Copy)]
 pub(crate) struct Checks {
-    pub range: [Number; 2],
+    /// The bits of two [`Number`]s.
+    pub range: [u32; 2],
     pub watched: bool,
     pub unused: bool,
+}
+
+/// Which faults hold no tags, and so how the records hold their checks.
+#[derive(Clone, Copy)]
+pub(crate) struct Tolerance {
+    /// See [`Header::tolerated`].
+    pub faults: u8,
+    is_masked: bool,
+}
+
+impl Tolerance {
+    #[inline]
+    pub(crate) fn checks(self, record: &Record) -> Checks {
+        let [_, low, high, [_, watched, low_top, high_top]] = record;
+        let (mut low, mut high) = (word(low), word(high));
+        let (mut watched, mut unused) = (*watched, 0);
+        if self.is_masked {
+            let flags = (high >> 24) as u8;
+            (watched, unused) = (flags & mask::WATCHED, flags & mask::UNUSED);
+            low = low << 8 >> 8 | u32::from(*low_top) << 24;
+            high = high << 8 >> 8 | u32::from(*high_top) << 24;
+        }
+        Checks {
+            range: [low, high],
+            watched: watched != 0,
+            unused: unused != 0,
+        }
+    }
 }
 
 /// Firmware of the first release holds the tags on every fault that it sees. So a grid that
@@ -178,18 +208,11 @@ impl Header {
         self.tolerated != 0 && !self.listed
     }
 
-    #[inline]
-    pub(crate) fn checks(&self, record: &Record) -> Checks {
-        let &[_, mut low, mut high, [_, mut watched, low_top, high_top]] = record;
-        let mut unused = 0;
-        if self.is_masked() {
-            (watched, unused) = (high[3] & mask::WATCHED, high[3] & mask::UNUSED);
-            (low[3], high[3]) = (low_top, high_top);
-        }
-        Checks {
-            range: [low, high],
-            watched: watched != 0,
-            unused: unused != 0,
+    #[inline(always)]
+    pub(crate) const fn tolerance(&self) -> Tolerance {
+        Tolerance {
+            faults: self.tolerated,
+            is_masked: self.is_masked(),
         }
     }
 
@@ -209,6 +232,7 @@ impl Header {
     }
 
     /// How many statistics are chosen.
+    #[inline(always)]
     pub(crate) const fn statistic_count(&self) -> usize {
         self.statistics.count_ones() as usize
     }
@@ -250,8 +274,8 @@ pub struct Channel {
 
 /// The place of a channel in a stream's buffer, if it has one.
 #[inline]
-pub(crate) fn row(&[.., [.., low, high]]: &Record) -> Option<usize> {
-    usize::from(u16::from_le_bytes([low, high])).checked_sub(1)
+pub(crate) const fn row(&[.., [.., low, high]]: &Record) -> Option<usize> {
+    (u16::from_le_bytes([low, high]) as usize).checked_sub(1)
 }
 
 /// The parts of a section whose sizes agree.
@@ -265,6 +289,10 @@ pub struct WindowSection<'a> {
     pub(crate) cosines: &'a [Number],
     /// Empty for a grid.
     list: &'a [Number],
+    /// How many channels have a row.
+    pub(crate) rows: usize,
+    /// The [`List::needs`] of a sound list.
+    pub(crate) needs: Option<u32>,
 }
 
 impl<'a> WindowSection<'a> {
@@ -281,17 +309,27 @@ impl<'a> WindowSection<'a> {
         if !header.is_sound() || header.listed == list.is_empty() {
             return None;
         }
+        let (records, _) = records.as_chunks();
+        let (mut rows, mut rest) = (0, records);
+        while let [record, later @ ..] = rest {
+            (rows, rest) = (rows + row(record).is_some() as usize, later);
+        }
         Some(Self {
             header,
-            records: records.as_chunks().0,
+            records,
+            rows,
             bands: bands.as_chunks().0.as_chunks().0,
             cosines,
             list,
+            needs: match List::parse(list) {
+                Some(list) => list.needs(),
+                None => None,
+            },
         })
     }
 
     /// The list of features, unless they are a grid.
-    #[inline]
+    #[inline(always)]
     pub const fn list(&self) -> Option<List<'a>> {
         List::parse(self.list)
     }
@@ -301,10 +339,10 @@ impl<'a> WindowSection<'a> {
         self.records.iter().map(move |record| {
             let &[level, .., [fraction_bits, _, row @ ..]] = record;
             let value = |number| self.header.value(number, fraction_bits);
-            let checks = self.header.checks(record);
+            let checks = self.header.tolerance().checks(record);
             Channel {
                 level: value(level),
-                range: checks.range.map(value),
+                range: checks.range.map(u32::to_le_bytes).map(value),
                 fraction_bits,
                 watched: checks.watched,
                 unused: checks.unused,

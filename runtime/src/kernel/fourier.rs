@@ -28,12 +28,20 @@ pub struct AddPowers {
 type AddPowersFn =
     unsafe extern "C" fn(*const [u32; 2], *const u8, *const u8, *mut u8, &[usize; 5]);
 
+/// A band's first value, the end of their mirror images, and its first cosine. Then the end of its
+/// values, and the bytes of the cosines' stride and of a quarter turn. It gives the sum of squares.
+#[derive(Clone, Copy)]
+pub struct BandPower(pub(super) BandPowerFn);
+type BandPowerFn =
+    unsafe extern "C" fn(*const [u32; 2], *const [u32; 2], *const u32, &[usize; 3]) -> i64;
+
 /// Those that a core has for one type of number.
 #[derive(Clone, Copy)]
 pub struct Kernels {
     pub taper: Option<Taper>,
     pub transform: Option<Transform>,
     pub add_powers: Option<AddPowers>,
+    pub band_power: Option<BandPower>,
 }
 
 impl Kernels {
@@ -41,6 +49,7 @@ impl Kernels {
         taper: None,
         transform: None,
         add_powers: None,
+        band_power: None,
     };
 }
 
@@ -59,9 +68,12 @@ impl<'a> Cosines<'a> {
     #[inline(always)]
     pub fn new(all: &'a [[u8; 4]], stride: usize, pairs: usize) -> Option<Self> {
         let all = bytemuck::try_cast_slice(all).ok()?;
-        let fits =
-            pairs.is_power_of_two() && pairs >= 4 && pairs.checked_mul(stride)? == all.len() / 2;
-        let stride = 4 * stride;
+        // `checked_mul` would be a call on a Cortex-M0.
+        let fits = pairs.is_power_of_two()
+            && pairs >= 4
+            && (pairs | stride) < 1 << 15
+            && pairs * stride == all.len() / 2;
+        let stride = stride.wrapping_mul(4);
         (fits && stride > 0).then_some(Self { all, pairs, stride })
     }
 
@@ -78,12 +90,18 @@ impl<'a> Cosines<'a> {
         [mean, gain]: [u32; 2],
         out: &mut [[u32; 2]],
     ) -> Option<()> {
-        if [early.len(), late.len(), out.len()] != [self.pairs; 3] {
+        if early.len() != self.pairs || late.len() != self.pairs || out.len() != self.pairs {
             return None;
         }
         let [half, stride, pairs] =
             [2 * self.quarter(), self.stride, self.pairs / 2].map(|it| it as u32);
-        let arguments = [half, stride, pairs, pairs.leading_zeros() + 1, mean, gain];
+        // Thumb-1 has no use for the shift, and would call a routine for it.
+        let shift = if cfg!(kernels = "thumb1") {
+            0
+        } else {
+            pairs.leading_zeros() + 1
+        };
+        let arguments = [half, stride, pairs, shift, mean, gain];
         // SAFETY: each half, the cosines and the output are as long as the frame makes them.
         unsafe {
             kernel(
@@ -103,6 +121,27 @@ impl<'a> Cosines<'a> {
         // SAFETY: the values are a power of two from 4 up, and no root lies past half a turn.
         unsafe { kernel(values.start, values.end, self.all.as_ptr(), self.quarter()) };
         Some(())
+    }
+
+    /// The sum of the squares of some bins, in integers.
+    #[inline(always)]
+    pub fn band_power(
+        self,
+        BandPower(kernel): BandPower,
+        packed: &[[u32; 2]],
+        [first, end]: [usize; 2],
+    ) -> Option<i64> {
+        if first == 0 || first > end || end > self.pairs || packed.len() != self.pairs {
+            return None;
+        }
+        if first == end {
+            return Some(0);
+        }
+        let at = |bin| packed.as_ptr().wrapping_add(bin);
+        let cosine = self.all.as_ptr().wrapping_byte_add(first * self.stride);
+        let arguments = [at(end).addr(), self.stride, self.quarter()];
+        // SAFETY: there is a bin. Each and its mirror image is a value, and has a root.
+        Some(unsafe { kernel(at(first), at(self.pairs + 1 - first), cosine, &arguments) })
     }
 
     /// Adds the power of each band to every `stride`th of `totals`.

@@ -14,11 +14,12 @@ mod thumb1;
 mod vfp;
 
 pub use panels::{PANEL, Panels};
+pub use scalar::quotient;
 pub(crate) use scalar::{
-    Squares, next_reversed, quotient, rotate, sqrt, third, times, wide_product,
+    narrow_quotient, normalised, rotate, sqrt, third, times, whole_root, wide_product, word,
 };
 pub use scratch::Scratch;
-pub(crate) use scratch::cleared;
+pub(crate) use scratch::{clear, cleared, copied, copy};
 
 #[cfg(kernels = "dsp")]
 pub use dsp::{levels, product_i8, product_i16};
@@ -26,6 +27,11 @@ pub use dsp::{levels, product_i8, product_i16};
 pub use plain::{levels, product_i8, product_i16};
 #[cfg(kernels = "thumb1")]
 pub use thumb1::{levels, product_i8, product_i16};
+
+#[cfg(not(kernels = "thumb1"))]
+pub use plain::run_sums;
+#[cfg(kernels = "thumb1")]
+pub use thumb1::run_sums;
 
 #[cfg(not(kernels = "vfp"))]
 pub use plain::{product_f32, scale_all};
@@ -62,5 +68,13 @@ pub(crate) fn keep_rolled() {
     #[cfg(target_arch = "arm")]
     unsafe {
         core::arch::asm!("", options(nomem, nostack, preserves_flags));
+    }
+}
+
+/// The same on the smallest cores alone.
+#[inline(always)]
+pub(crate) fn keep_rolled_on_thumb1() {
+    if cfg!(kernels = "thumb1") {
+        keep_rolled();
     }
 }

@@ -51,8 +51,12 @@ impl<'a> Panels<'a> {
     /// Each panel by itself.
     #[inline]
     pub(crate) fn singly(self) -> impl Iterator<Item = Self> {
-        self.iter()
-            .filter_map(|words| Self::new(words, 1, words.len()))
+        self.iter().map(move |words| Self {
+            words,
+            #[cfg(any(kernels = "dsp", kernels = "vfp"))]
+            count: 1,
+            ..self
+        })
     }
 
     /// The words of each panel.

@@ -4,7 +4,7 @@ use core::array;
 
 use bytemuck::{must_cast, must_cast_slice, must_cast_slice_mut};
 
-use super::{PANEL, Panels, Scratch};
+use super::{PANEL, Panels, Scratch, keep_rolled};
 
 /// A feature as the dot products of an `f32` model see it.
 #[inline]
@@ -116,11 +116,7 @@ pub fn product_i8(panels: Panels<'_>, levels: &[u32], logits: &mut [u32]) {
 
 /// Writes each row's logit, given a way to the dot products of a panel's weights.
 #[inline]
-pub(super) fn product(
-    panels: Panels<'_>,
-    logits: &mut [u32],
-    dots: impl Fn(&[u32]) -> [i32; PANEL],
-) {
+fn product(panels: Panels<'_>, logits: &mut [u32], dots: impl Fn(&[u32]) -> [i32; PANEL]) {
     for (logits, panel) in logits
         .as_chunks_mut::<PANEL>()
         .0
@@ -145,4 +141,40 @@ fn dots<const WORDS: usize>(
         add_products(&mut dots, unpack(pair, 1), levels as i32 >> 16);
     }
     dots
+}
+
+/// What a run of values adds up to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RunSums {
+    /// Their sum.
+    pub sum: i32,
+    /// The sum of the running sums.
+    pub ramp: i32,
+    /// The sum of their squares.
+    pub squares: i64,
+}
+
+/// Of at most 15 values below 2²⁴ in size.
+#[inline(always)]
+pub fn run_sums(values: &[i32]) -> RunSums {
+    let mut sums = RunSums::default();
+    let (odd, pairs) = values.as_rchunks::<2>();
+    if let [value] = odd {
+        sums.add(*value);
+    }
+    for &[first, second] in pairs {
+        keep_rolled();
+        sums.add(first);
+        sums.add(second);
+    }
+    sums
+}
+
+impl RunSums {
+    #[inline(always)]
+    fn add(&mut self, value: i32) {
+        self.sum = self.sum.wrapping_add(value);
+        self.ramp = self.ramp.wrapping_add(self.sum);
+        self.squares = (self.squares).wrapping_add(i64::from(value) * i64::from(value));
+    }
 }

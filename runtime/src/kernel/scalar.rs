@@ -13,6 +13,37 @@ pub fn sqrt(value: f32) -> f32 {
     libm::sqrtf(value)
 }
 
+/// A little-endian word at any address.
+#[cfg_attr(kernels = "thumb1", inline(never))]
+#[cfg_attr(not(kernels = "thumb1"), inline(always))]
+pub fn word(bytes: &[u8; 4]) -> u32 {
+    u32::from_le_bytes(*bytes)
+}
+
+/// ⌊log₂⌋ of a number other than 0, and its 32 bits from its leading 1 on.
+#[inline(always)]
+pub fn normalised(value: u64) -> Option<(u32, u32)> {
+    if IS_THUMB1 {
+        return normalised_by_steps(value);
+    }
+    let logarithm = value.checked_ilog2()?;
+    Some((logarithm, (value << (63 - logarithm) >> 32) as u32))
+}
+
+#[inline(always)]
+fn normalised_by_steps(mut value: u64) -> Option<(u32, u32)> {
+    let mut logarithm = 63_u32;
+    while value >> 56 == 0 {
+        super::keep_rolled();
+        (value, logarithm) = (value << 8, logarithm.checked_sub(8)?);
+    }
+    while value >> 63 == 0 {
+        super::keep_rolled();
+        (value, logarithm) = (value << 1, logarithm - 1);
+    }
+    Some((logarithm, (value >> 32) as u32))
+}
+
 /// The whole product.
 #[inline(always)]
 pub fn wide_product(a: i32, b: i32) -> i64 {
@@ -33,70 +64,21 @@ fn product_by_halves(a: i32, b: i32) -> i64 {
     i64::from(high) << 32 | i64::from(second.cast_unsigned() << 16 | low & 0xFFFF)
 }
 
-/// The sum of the squares of a run of values below 2²⁴ in size.
-#[derive(Default)]
-pub struct Squares {
-    whole: i64,
-    /// Those of the high 12 bits, of high times low, and of the low 12 bits.
-    parts: [i32; 3],
-}
-
-impl Squares {
-    #[inline(always)]
-    pub fn add(&mut self, value: i32) {
-        match IS_THUMB1 {
-            true => self.add_by_halves(value),
-            false => self.whole = self.whole.wrapping_add(wide_product(value, value)),
-        }
-    }
-
-    #[inline(always)]
-    fn add_by_halves(&mut self, value: i32) {
-        let (high, low) = (value >> 12, value & 0xFFF);
-        for (part, [a, b]) in self
-            .parts
-            .iter_mut()
-            .zip([[high, high], [high, low], [low, low]])
-        {
-            *part = part.wrapping_add(a.wrapping_mul(b));
-        }
-    }
-
-    #[inline(always)]
-    pub fn total(self) -> i64 {
-        let [high, middle, low] = self.parts.map(i64::from);
-        self.whole.wrapping_add((high << 24) + (middle << 13) + low)
-    }
-}
-
 /// The product with a cosine of 30 fraction bits, rounded down. The value is below 3 · 2²⁸ in size.
 #[inline(always)]
 pub fn times(value: i32, cosine: i32) -> i32 {
-    match IS_THUMB1 {
-        true => times_by_halves(value, cosine),
-        false => ((i64::from(value) * i64::from(cosine)) >> 30) as i32,
-    }
-}
-
-/// The spare bits of both factors keep the middle terms within one word.
-#[inline(always)]
-fn times_by_halves(a: i32, b: i32) -> i32 {
-    let ([a_high, a_low], [b_high, b_low]) = ([a >> 16, a & 0xFFFF], [b >> 16, b & 0xFFFF]);
-    let low = (a_low.cast_unsigned() * b_low.cast_unsigned()) >> 16;
-    let middle = (a_high * b_low)
-        .wrapping_add(a_low * b_high)
-        .wrapping_add_unsigned(low);
-    ((a_high * b_high) << 2).wrapping_add(middle >> 14)
+    #[cfg(kernels = "thumb1")]
+    return super::thumb1::fourier::times(value, cosine);
+    #[cfg(not(kernels = "thumb1"))]
+    return ((i64::from(value) * i64::from(cosine)) >> 30) as i32;
 }
 
 /// The complex product of [`times`], with a root of which neither part is 1. Both can then be
 /// doubled, so that each product is just the high word of one.
 #[inline(always)]
 pub fn rotate([re, im]: [i32; 2], [cos, sin]: [i32; 2]) -> [i32; 2] {
-    let times = |value: i32, cosine: i32| match IS_THUMB1 {
-        true => times_by_halves(value, cosine),
-        false => ((i64::from(value << 1) * i64::from(cosine << 1)) >> 32) as i32,
-    };
+    let times =
+        |value: i32, cosine: i32| ((i64::from(value << 1) * i64::from(cosine << 1)) >> 32) as i32;
     [
         times(re, cos).wrapping_sub(times(im, sin)),
         times(re, sin).wrapping_add(times(im, cos)),
@@ -116,17 +98,67 @@ pub fn third(dividend: u64) -> u64 {
 #[inline(always)]
 fn third_by_shifts(dividend: u64) -> u64 {
     let mut third = (dividend >> 2) + (dividend >> 4);
-    for shift in [4, 8, 16, 32] {
-        third += third >> shift;
-    }
+    third += third >> 4;
+    third += third >> 8;
+    third += third >> 16;
+    third += third >> 32;
     let rest = (dividend as u32).wrapping_sub((third as u32).wrapping_mul(3));
     third + u64::from(rest.wrapping_mul(43) >> 7)
 }
 
-/// Rounded down, and 0 for a divisor of 0. Most divisors are counts of samples, which need no
-/// 64-bit division.
+/// The square root of a number below 2⁶⁰, rounded down.
+#[inline]
+pub fn whole_root(square: u64) -> u32 {
+    match IS_THUMB1 {
+        true => root_by_digits(square),
+        false => square.isqrt() as u32,
+    }
+}
+
+/// The library's root takes a table and two routines for division.
 #[inline(never)]
+fn root_by_digits(square: u64) -> u32 {
+    let (mut root, mut rest) = (0_u32, 0_u32);
+    let (mut word, mut next, mut digits) = ((square >> 32) as u32, square as u32, 32);
+    while digits > 4 && word >> 24 == 0 {
+        super::keep_rolled();
+        (word, next, digits) = (word << 8 | next >> 24, next << 8, digits - 4);
+    }
+    while digits > 0 {
+        super::keep_rolled();
+        rest = rest << 2 | word >> 30;
+        (word, next, digits) = (word << 2 | next >> 30, next << 2, digits - 1);
+        let trial = root << 2 | 1;
+        root <<= 1;
+        if rest >= trial {
+            (rest, root) = (rest - trial, root + 1);
+        }
+    }
+    root
+}
+
+/// [`quotient`] of two sizes.
+#[inline(always)]
+pub fn narrow_quotient(dividend: usize, divisor: usize) -> usize {
+    match IS_THUMB1 {
+        true => quotient(dividend as u64, divisor as u32) as usize,
+        false => dividend.checked_div(divisor).unwrap_or(0),
+    }
+}
+
+/// Rounded down, and 0 for a divisor of 0.
+#[inline(always)]
 pub fn quotient(dividend: u64, divisor: u32) -> u64 {
+    #[cfg(kernels = "thumb1")]
+    return super::thumb1::quotient(dividend, divisor);
+    #[cfg(not(kernels = "thumb1"))]
+    quotient_by_words(dividend, divisor)
+}
+
+/// Most divisors are counts of samples, which need no 64-bit division.
+#[cfg(not(kernels = "thumb1"))]
+#[inline(never)]
+fn quotient_by_words(dividend: u64, divisor: u32) -> u64 {
     let Some(divisor) = core::num::NonZeroU32::new(divisor) else {
         return 0;
     };
@@ -165,26 +197,6 @@ pub fn quotient(dividend: u64, divisor: u32) -> u64 {
     quotient
 }
 
-/// The bits of `index + 1` in reverse, given those of `index`, among a power of two of indices.
-#[inline(always)]
-pub fn next_reversed(index: usize, reversed: usize, count: usize) -> usize {
-    match IS_THUMB1 {
-        true => carry_downward(reversed, count),
-        false => (index + 1)
-            .reverse_bits()
-            .wrapping_shr(count.leading_zeros() + 1),
-    }
-}
-
-#[inline(always)]
-fn carry_downward(mut reversed: usize, count: usize) -> usize {
-    let mut bit = count / 2;
-    while reversed & bit != 0 {
-        (reversed, bit) = (reversed ^ bit, bit / 2);
-    }
-    reversed | bit
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -202,28 +214,14 @@ mod tests {
         for (a, b) in awkward().flat_map(|a| awkward().map(move |b| (a, b))) {
             let product = i64::from(a as i32) * i64::from(b as i32);
             assert_eq!(product_by_halves(a as i32, b as i32), product);
-            let (small, mut squares) = (a as i32 % (1 << 24), Squares::default());
-            (0..super::super::RUN).for_each(|_| squares.add_by_halves(small));
-            assert_eq!(
-                squares.total(),
-                i64::from(small).pow(2) * super::super::RUN as i64
-            );
+            assert_eq!(normalised_by_steps(a), normalised(a));
             assert_eq!(third_by_shifts(a), a / 3);
+            assert_eq!(u64::from(root_by_digits(a >> 4)), (a >> 4).isqrt());
             let (value, cosine) = (a as i32 % (3 << 28), (b as i32).clamp(-(1 << 30), 1 << 30));
-            assert_eq!(times_by_halves(value, cosine), times(value, cosine));
             let sine = cosine.min((1 << 30) - 1);
             assert_eq!(rotate([value, 0], [0, sine]), [0, times(value, sine)]);
             let divided = a.checked_div((b as u32).into()).unwrap_or(0);
             assert_eq!(quotient(a, b as u32), divided, "{a} / {}", b as u32);
-        }
-    }
-
-    #[test]
-    fn a_carry_downward_counts_in_reverse() {
-        let reversed = |index: usize| (index as u8).reverse_bits() as usize >> 3;
-        for index in 0..31 {
-            assert_eq!(carry_downward(reversed(index), 32), reversed(index + 1));
-            assert_eq!(next_reversed(index, 0, 32), reversed(index + 1));
         }
     }
 }

@@ -4,7 +4,7 @@
 use core::mem::MaybeUninit;
 use core::slice;
 
-use super::keep_rolled;
+use super::{keep_rolled, keep_rolled_on_thumb1};
 
 /// Words that may hold anything, and can be read only after they have been written.
 pub struct Scratch<'a>(pub(super) &'a mut [MaybeUninit<u32>]);
@@ -58,5 +58,43 @@ pub(crate) fn cleared<const M: usize>(room: &mut MaybeUninit<[[u32; M]; 4]>) -> 
             (0..4).for_each(|word| fours.add(four).cast::<u32>().add(word).write_volatile(0));
         }
         room.assume_init_mut()
+    }
+}
+
+/// Zeroes a few items without `memclr`, which is larger than all its callers.
+#[inline(always)]
+pub(crate) fn clear<T: bytemuck::Zeroable>(items: &mut [T]) {
+    for item in items {
+        keep_rolled();
+        *item = T::zeroed();
+    }
+}
+
+/// Copies as many items as there are and fit. The smallest cores do without `memcpy`.
+#[inline(always)]
+pub(crate) fn copy<T: Copy>(items: &[T], room: &mut [T]) {
+    for (slot, &item) in room.iter_mut().zip(items) {
+        keep_rolled_on_thumb1();
+        *slot = item;
+    }
+}
+
+/// A copy of some words for which a Cortex-M needs no `memcpy`. The compiler calls that for more
+/// than 64 bytes, and has this write to where the result ends up.
+#[inline(always)]
+pub(crate) fn copied<const M: usize>(rows: &[[u32; M]; 2]) -> [[u32; M]; 2] {
+    #[inline(never)]
+    fn write(room: &mut [MaybeUninit<u32>], words: &[u32]) {
+        Scratch(room).collect(words.iter().copied());
+    }
+    if size_of_val(rows) <= 64 || cfg!(not(target_arch = "arm")) {
+        return *rows;
+    }
+    let mut copy = MaybeUninit::<[[u32; M]; 2]>::uninit();
+    // SAFETY: the copy is 2 · M words, and each of those is written.
+    unsafe {
+        let room = slice::from_raw_parts_mut(copy.as_mut_ptr().cast(), 2 * M);
+        write(room, rows.as_flattened());
+        copy.assume_init()
     }
 }

@@ -36,8 +36,8 @@ pub trait Arithmetic: Copy + 'static {
     /// levels two to a word.
     fn layer(panels: Panels<'_>, inputs: &[u32], logits: &mut [u32]);
 
-    /// The inputs that hidden units with these logits give.
-    fn rectified(logits: impl Iterator<Item = u32>, scratch: Scratch<'_>) -> &[u32];
+    /// Turns the logits of hidden units into the inputs that they give.
+    fn rectified(logits: &mut [u32]) -> &[u32];
 
     /// Whether one input is above a threshold of the same kind.
     fn is_above(inputs: &[u32], input: usize, threshold: u32) -> bool;

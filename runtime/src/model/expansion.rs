@@ -28,24 +28,27 @@ pub(super) fn hidden<W: Arithmetic>(sections: &Sections<'_>, inputs: &[u32], log
         return;
     };
     let mut room = [MaybeUninit::uninit(); Hidden::MAX_UNITS];
-    let sums = products::<W>(layer.first, inputs).take(layer.units);
-    let units = W::rectified(sums, Scratch::new(&mut room));
-    for (logit, term) in logits.iter_mut().zip(products::<W>(layer.second, units)) {
-        add::<W::Logit>(logit, Logit::from_word(term));
+    let sums = Scratch::new(&mut room).collect(core::iter::repeat_n(0, layer.units));
+    add_layer::<W>(layer.first, inputs, sums);
+    add_layer::<W>(layer.second, W::rectified(sums), logits);
+}
+
+/// Adds each row's logit to its sum.
+#[inline(never)]
+fn add_layer<W: Arithmetic>(panels: Panels<'_>, inputs: &[u32], sums: &mut [u32]) {
+    let mut sums = sums.iter_mut();
+    for panel in panels.singly() {
+        let mut terms = [0; PANEL];
+        W::layer(panel, inputs, &mut terms);
+        for (&term, sum) in terms.iter().zip(&mut sums) {
+            keep_rolled();
+            add::<W::Logit>(sum, Logit::from_word(term));
+        }
     }
 }
 
-/// The logit of each row, worked out a panel at a time so that none is stored.
-fn products<W: Arithmetic>(panels: Panels<'_>, inputs: &[u32]) -> impl Iterator<Item = u32> {
-    panels.singly().flat_map(|panel| {
-        let mut logits = [0; PANEL];
-        W::layer(panel, inputs, &mut logits);
-        logits
-    })
-}
-
 /// The trees: one input of 1 for each leaf that the example reaches.
-pub(super) fn trees<W: Arithmetic>(sections: &Sections<'_>, inputs: &[u32], logits: &mut [u32]) {
+pub fn trees<W: Arithmetic>(sections: &Sections<'_>, inputs: &[u32], logits: &mut [u32]) {
     let Some(mut trees) = Trees::parse(sections) else {
         return;
     };

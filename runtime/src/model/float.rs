@@ -79,8 +79,12 @@ impl Arithmetic for f32 {
 
     /// On the bits: as an `i32`, a float with a sign is below zero.
     #[inline]
-    fn rectified(logits: impl Iterator<Item = u32>, scratch: Scratch<'_>) -> &[u32] {
-        scratch.collect(logits.map(|bits| bits.cast_signed().max(0).cast_unsigned()))
+    fn rectified(logits: &mut [u32]) -> &[u32] {
+        for bits in &mut *logits {
+            kernel::keep_rolled();
+            *bits = bits.cast_signed().max(0).cast_unsigned();
+        }
+        logits
     }
 
     #[inline]

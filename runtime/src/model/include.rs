@@ -2,7 +2,7 @@
 //! error.
 
 use super::{Model, Parts, Weight};
-use crate::format::{ModelFile, WeightType};
+use crate::format::{ModelFile, Streaming, WeightType};
 
 /// Builds a model file into the program, as a [`Model`].
 ///
@@ -41,12 +41,15 @@ macro_rules! include_model {
         #[allow(long_running_const_eval)]
         const __FILE: $crate::ModelFile<'static> = $crate::internal::file(__BYTES, &__WORDS);
         #[allow(long_running_const_eval)]
+        const __STREAMING: ::core::option::Option<$crate::internal::Streaming<'static>> =
+            $crate::internal::Streaming::of(__FILE);
+        #[allow(long_running_const_eval)]
         const __MODEL: $crate::Model<
             'static,
             { __FILE.features() },
             { __FILE.labels() },
             <() as $crate::internal::Named<{ __FILE.weights() as u8 }>>::Weight,
-        > = $crate::internal::model(__FILE);
+        > = $crate::internal::model(__FILE, &__STREAMING);
         __MODEL
     }};
 }
@@ -90,11 +93,12 @@ pub const fn file<'a>(bytes: &[u8], words: &'a [u32]) -> ModelFile<'a> {
 }
 
 /// Checks the contents, and picks the parts to link.
-pub const fn model<const D: usize, const M: usize, W: Weight>(
-    file: ModelFile<'_>,
-) -> Model<'_, D, M, W> {
-    match Model::new(file, &Parts::ALL) {
-        Ok(model) => model,
+pub const fn model<'a, const D: usize, const M: usize, W: Weight>(
+    file: ModelFile<'a>,
+    streaming: &'a Option<Streaming<'a>>,
+) -> Model<'a, D, M, W> {
+    match Model::<D, M, W>::new(file, &Parts::ALL) {
+        Ok(model) => Model(model.0, streaming.as_ref()),
         Err(error) => panic!("{}", error.summary()),
     }
 }

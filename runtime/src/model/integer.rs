@@ -2,6 +2,8 @@
 //!
 //! A feature becomes a fixed-point number, then a level from 0 to 32,767 within its range.
 
+use core::cell::Cell;
+
 use super::PredictError;
 use super::arithmetic::{Arithmetic, fill, in_order};
 use super::pipeline::{LevelStep, Pipeline};
@@ -88,8 +90,16 @@ impl<W: Packed> Arithmetic for W {
     }
 
     #[inline]
-    fn rectified(logits: impl Iterator<Item = u32>, scratch: Scratch<'_>) -> &[u32] {
-        scratch.pack(logits.map(|logit| logit.cast_signed().clamp(0, i16::MAX.into()) as u16))
+    fn rectified(logits: &mut [u32]) -> &[u32] {
+        let cells = Cell::from_mut(&mut *logits).as_slice_of_cells();
+        for (unit, logit) in cells.iter().enumerate() {
+            kernel::keep_rolled();
+            let level = logit.replace(0).cast_signed().clamp(0, i16::MAX.into());
+            if let Some(pair) = cells.get(unit / 2) {
+                pair.set(pair.get() | level.cast_unsigned() << (16 * (unit % 2)));
+            }
+        }
+        logits.get(..logits.len().div_ceil(2)).unwrap_or_default()
     }
 
     #[inline]

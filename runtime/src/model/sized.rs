@@ -8,8 +8,8 @@ use bytemuck::must_cast_slice;
 use super::pipeline::SCORE_WORDS;
 use super::prediction::Reading;
 use super::{IntegerWeight, ModelView, Parts, PredictError, Prediction, Weight};
-use crate::format::{LoadError, ModelFile, attempt};
-use crate::kernel::{Scratch, cleared};
+use crate::format::{LoadError, ModelFile, Streaming, attempt};
+use crate::kernel::{Scratch, cleared, copied};
 
 /// A model with `D` features, `M` labels and weights of type `W`, which it borrows.
 ///
@@ -25,7 +25,10 @@ use crate::kernel::{Scratch, cleared};
 /// # Ok::<(), PredictError>(())
 /// ```
 #[derive(Clone, Copy)]
-pub struct Model<'a, const D: usize, const M: usize, W: Weight = f32>(ModelView<'a, W>);
+pub struct Model<'a, const D: usize, const M: usize, W: Weight = f32>(
+    pub(super) ModelView<'a, W>,
+    pub(super) Option<&'a Streaming<'a>>,
+);
 
 impl<'a, const D: usize, const M: usize, W: Weight> Model<'a, D, M, W> {
     /// Checks and opens a model that arrived at run time, linking every [`Part`](crate::Part).
@@ -44,12 +47,18 @@ impl<'a, const D: usize, const M: usize, W: Weight> Model<'a, D, M, W> {
         if features != D || labels != M {
             return Err(LoadError::Sizes { features, labels });
         }
-        Ok(Self(attempt!(ModelView::new(file, parts))))
+        Ok(Self(attempt!(ModelView::new(file, parts)), None))
     }
 
     /// The model's sizes, names and bytes.
     pub const fn file(&self) -> ModelFile<'a> {
         self.0.file()
+    }
+
+    /// Those of a built-in model that has a window.
+    #[inline(always)]
+    pub(crate) const fn streaming(&self) -> Option<&'a Streaming<'a>> {
+        self.1
     }
 
     /// The same model, without its sizes in the type.
@@ -94,9 +103,9 @@ impl<'a, const D: usize, const M: usize, W: Weight> Model<'a, D, M, W> {
     }
 
     #[inline(always)]
-    fn prediction(&self, scores: &[[u32; M]; SCORE_WORDS]) -> Prediction<M> {
+    pub(crate) fn prediction(&self, scores: &[[u32; M]; SCORE_WORDS]) -> Prediction<M> {
         Prediction {
-            logits: *scores.first_chunk().unwrap_or(&[[0; M]; 2]),
+            logits: copied(scores.first_chunk().unwrap_or(&[[0; M]; 2])),
             tags: *must_cast_slice(&scores[3]).first_chunk().unwrap_or(&[0; M]),
             reading: Reading::of(&self.0.pipeline.sections),
         }

@@ -108,7 +108,8 @@ impl<'a, W: Weight> ModelView<'a, W> {
         }
     }
 
-    fn prediction<'w>(&self, words: &'w [u32]) -> PredictionView<'w> {
+    #[inline]
+    pub(crate) fn prediction<'w>(&self, words: &'w [u32]) -> PredictionView<'w> {
         PredictionView::new(words, Reading::of(&self.pipeline.sections))
     }
 

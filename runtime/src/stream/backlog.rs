@@ -17,6 +17,7 @@ pub(super) struct Backlog<'a, S> {
 }
 
 impl<'a, S: Sample> Backlog<'a, S> {
+    #[inline(always)]
     pub fn new(plan: &Plan, arena: &mut Arena<'a>) -> Option<Self> {
         let ring = arena.take(plan.sizes().backlog)?;
         Some(Self {

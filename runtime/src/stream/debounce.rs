@@ -2,6 +2,7 @@
 
 use crate::features::{Arena, Fault, Plan, StreamError};
 use crate::format::{Alarm, AlarmRecord, ModelFile};
+use crate::kernel::keep_rolled;
 use crate::model::PredictionView;
 
 /// A change of a label's debounced state. It holds the label's index.
@@ -40,6 +41,7 @@ impl<'a> Debouncer<'a> {
     ///
     /// # Errors
     /// [`StreamError::Memory`] if it has fewer than [`Self::memory_words`] words.
+    #[inline(always)]
     pub fn new(plan: &Plan, labels: usize, memory: &'a mut [u64]) -> Result<Self, StreamError> {
         let states = Arena(memory).take(Self::memory_words(labels));
         let states = states.and_then(|states| states.get_mut(..labels));
@@ -79,7 +81,7 @@ impl<'a> Debouncer<'a> {
 
     /// `is_above` says whether a label's logit is above the release of its alarm.
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn count(
         &mut self,
         alarms: &[AlarmRecord],
@@ -89,6 +91,7 @@ impl<'a> Debouncer<'a> {
     ) {
         let is_held = fault.is_some_and(|fault| fault.holds(self.tolerated));
         for (label, [flags, streak]) in self.labels.iter_mut().enumerate() {
+            keep_rolled();
             *flags &= ON;
             if is_held {
                 continue;
@@ -109,7 +112,10 @@ impl<'a> Debouncer<'a> {
 
     /// Turns every label off, without events.
     pub fn reset(&mut self) {
-        self.labels.fill([0; 2]);
+        for state in &mut *self.labels {
+            keep_rolled();
+            *state = [0; 2];
+        }
     }
 
     /// Whether the label with this index is on.

@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use super::Stream;
 use super::view::{TaggerView, memory_words};
 use crate::features::{GRID, Linked, Linking, Plan, Sample, StreamError};
-use crate::format::ModelFile;
+use crate::format::{AlarmRecord, ModelFile};
 
 /// The buffers of a [`Tagger`](super::Tagger): `WORDS` words of 8 bytes, for samples of `C` values
 /// of type `S`. If `BANDS` is 0, no code for a grid's frequency bands is linked. `L` says which
@@ -37,13 +37,13 @@ impl<S: Sample, const C: usize, const WORDS: usize, const BANDS: usize, L: Linki
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn tagger<'a>(
         &'a mut self,
         plan: Plan<'a>,
-        model: ModelFile<'a>,
+        labels: (usize, &'a [AlarmRecord]),
     ) -> Result<TaggerView<'a, S>, StreamError> {
-        TaggerView::new(plan, model, &mut self.words, Stream::linking::<L, BANDS>)
+        TaggerView::with_alarms(plan, labels, &mut self.words, Stream::linking::<L, BANDS>)
     }
 }
 

@@ -57,76 +57,32 @@ impl<'a, S: Sample> Stage<'a, S> {
         true
     }
 
-    /// Takes any sample, and tells whether it completes the window.
-    #[inline]
-    pub fn absorb(&mut self, sample: &[S], accumulator: &mut Accumulator<S>) -> bool {
-        if self.whole == 0 {
-            self.plan(accumulator);
-        }
-        if self.offer(sample) {
-            return false;
-        }
-        let is_complete = match self.rows > 1 && self.keep(sample) {
-            true => self.pass_on(None, self.rows, accumulator),
-            false => self.pass_on(Some(sample), 1, accumulator),
-        };
-        if !is_complete && !self.room.is_empty() {
-            self.plan(accumulator);
-        }
-        is_complete
-    }
-
-    /// Adds a run, or else the one that waits, and tells whether it completes the window.
-    #[inline(never)]
-    fn pass_on(
-        &mut self,
-        run: Option<&[S]>,
-        rows: usize,
-        accumulator: &mut Accumulator<S>,
-    ) -> bool {
-        accumulator.add_run(
-            run.or(self.room.get(..self.whole.into()))
-                .unwrap_or_default(),
-            rows,
-        );
-        self.clear();
-        accumulator.end_run(rows, self.room)
-    }
-
-    #[inline(always)]
-    fn plan(&mut self, accumulator: &Accumulator<S>) {
-        self.rows = accumulator.next_run(self.room.len());
-        self.whole = (self.rows * accumulator.plan.channels()) as u16;
-    }
-
     /// Takes whole samples off the front of `block` until they complete the window, and tells
     /// whether they have.
-    #[inline(never)]
-    pub fn absorb_block(&mut self, block: &mut &[S], accumulator: &mut Accumulator<S>) -> bool {
+    #[inline]
+    pub fn absorb(&mut self, block: &mut &[S], accumulator: &mut Accumulator<S>) -> bool {
         let channels = accumulator.plan.channels();
-        while !block.is_empty() {
-            // A run that this block does not complete waits for the next, if it can.
-            let rows = accumulator.next_run(block.len().max(self.room.len()));
-            if self.filled == 0
-                && let Some(run) = block.split_off(..rows * channels)
-            {
-                if self.pass_on(Some(run), rows, accumulator) {
-                    return true;
+        loop {
+            if self.filled == 0 {
+                self.rows = accumulator.next_run(block.len().max(self.room.len()));
+            }
+            let (whole, filled) = (self.rows * channels, usize::from(self.filled));
+            let due = block.split_off(..block.len().min(whole - filled));
+            let mut run = due.unwrap_or_default();
+            // A run that is not all in this block is gathered, if it can be.
+            if run.len() < whole {
+                self.whole = whole as u16;
+                self.keep(run);
+                if filled + run.len() < whole {
+                    return false;
                 }
-                continue;
+                run = self.room.get(..whole).unwrap_or_default();
             }
-            if self.whole == 0 {
-                self.plan(accumulator);
-            }
-            let due = block
-                .split_off(..block.len().min(usize::from(self.whole - self.filled)))
-                .unwrap_or_default();
-            let (early, last) = due.split_at(due.len().saturating_sub(channels));
-            self.keep(early);
-            if self.absorb(last, accumulator) {
+            accumulator.add_run(run, self.rows);
+            self.clear();
+            if accumulator.end_run(self.rows, self.room) {
                 return true;
             }
         }
-        false
     }
 }

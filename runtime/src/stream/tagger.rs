@@ -1,12 +1,15 @@
 //! Joins a stream to a model: samples in, tags and events out.
 
+use core::mem::MaybeUninit;
+
 use bytemuck::must_cast_slice;
 
 use super::view::{TaggerView, Untagged};
 use super::{Debouncer, Event, Memory, Window};
 use crate::features::{Fault, Linking, Plan, Sample, StreamError};
 use crate::format::ModelFile;
-use crate::model::{IntegerWeight, Model, PredictError, Prediction, Weight};
+use crate::kernel::{Scratch, cleared};
+use crate::model::{IntegerWeight, Model, ModelView, PredictError, Prediction, Weight};
 
 /// Tags a stream of samples with `C` channels of type `S`.
 ///
@@ -60,27 +63,36 @@ impl<const M: usize> Tagged<'_, M> {
 /// A type of sample that weights of type `W` can tag: `f32` for any, and `i32` for integer ones.
 pub trait Feeds<W: Weight>: Sample {
     #[doc(hidden)]
-    fn predict<const D: usize, const M: usize>(
-        model: &Model<D, M, W>,
-        features: &[Self; D],
-    ) -> Result<Prediction<M>, PredictError>;
+    fn score(
+        model: &ModelView<W>,
+        features: &[Self],
+        scratch: Scratch,
+        scores: &mut [u32],
+    ) -> Result<(), PredictError>;
 }
 
 impl<W: Weight> Feeds<W> for f32 {
-    fn predict<const D: usize, const M: usize>(
-        model: &Model<D, M, W>,
-        features: &[f32; D],
-    ) -> Result<Prediction<M>, PredictError> {
-        model.predict(features)
+    #[inline]
+    fn score(
+        model: &ModelView<W>,
+        features: &[f32],
+        scratch: Scratch,
+        scores: &mut [u32],
+    ) -> Result<(), PredictError> {
+        model.score(features, scratch, scores)
     }
 }
 
 impl<W: IntegerWeight> Feeds<W> for i32 {
-    fn predict<const D: usize, const M: usize>(
-        model: &Model<D, M, W>,
-        features: &[i32; D],
-    ) -> Result<Prediction<M>, PredictError> {
-        Ok(model.predict_integers(features))
+    #[inline]
+    fn score(
+        model: &ModelView<W>,
+        features: &[i32],
+        scratch: Scratch,
+        scores: &mut [u32],
+    ) -> Result<(), PredictError> {
+        model.score_integers(features, scratch, scores);
+        Ok(())
     }
 }
 
@@ -92,16 +104,21 @@ impl<'a, S: Feeds<W>, const C: usize, const D: usize, const M: usize, W: Weight>
     /// # Errors
     /// If the model has no window, or does not fit the memory. Neither happens with the memory
     /// that [`memory_for!`](crate::memory_for) gives for a built-in model.
-    #[inline]
+    #[inline(always)]
     pub fn new<const WORDS: usize, const BANDS: usize>(
         model: &'a Model<'a, D, M, W>,
         memory: &'a mut Memory<S, C, WORDS, BANDS, impl Linking>,
     ) -> Result<Self, StreamError> {
-        let plan = Plan::of(model.file())?;
+        // All that follows is inlined, so that for a built-in model only its result is left.
+        let file = model.file();
+        let (plan, alarms) = match model.streaming() {
+            Some(known) => (Plan::within(known.window, file)?, known.alarms),
+            None => (Plan::of(file)?, file.alarms()),
+        };
         if plan.channels() != C {
             return Err(StreamError::Channels);
         }
-        let view = memory.tagger(plan, model.file())?;
+        let view = memory.tagger(plan, (M, alarms))?;
         Ok(Self { model, view })
     }
 
@@ -123,9 +140,9 @@ impl<'a, S: Feeds<W>, const C: usize, const D: usize, const M: usize, W: Weight>
     #[inline(never)]
     fn push_unstaged(&mut self, sample: &[S; C]) -> Result<Option<Tagged<'_, M>>, PredictError> {
         // `new` has checked the number of channels and of features.
-        match self.view.push(sample) {
-            Ok(Some(untagged)) => Self::tag(self.model, untagged).map(Some),
-            _ => Ok(None),
+        match self.view.push_block(&mut &sample[..]) {
+            Some(untagged) => Self::tag(self.model, untagged),
+            None => Ok(None),
         }
     }
 
@@ -138,7 +155,7 @@ impl<'a, S: Feeds<W>, const C: usize, const D: usize, const M: usize, W: Weight>
     /// # static MODEL: Model<1, 1> = include_model!("../../tests/models/oven.aid");
     /// # let mut memory = memory_for!(MODEL);
     /// # let mut tagger = Tagger::new(&MODEL, &mut memory)?;
-    /// let fifo = [[81.0]; 10];
+    /// let fifo = [[81.0], [82.0]].repeat(5);
     /// let (mut rest, mut hot) = (&fifo[..], Vec::new());
     /// while let Some(window) = tagger.push_block(&mut rest)? {
     ///     hot.push(window.is_on(0));
@@ -156,22 +173,26 @@ impl<'a, S: Feeds<W>, const C: usize, const D: usize, const M: usize, W: Weight>
         let mut values = block.as_flattened();
         let untagged = self.view.push_block(&mut values);
         *block = values.as_chunks().0;
-        untagged.map(|it| Self::tag(self.model, it)).transpose()
+        match untagged {
+            Some(untagged) => Self::tag(self.model, untagged),
+            None => Ok(None),
+        }
     }
 
-    #[inline(always)]
+    /// Out of line, so that its buffers and those of the features are never on the stack together.
+    /// It gives what a push does, so that the result is written once and never moved.
+    #[inline(never)]
     fn tag<'t>(
         model: &'a Model<'a, D, M, W>,
         untagged: Untagged<'t, 'a, S>,
-    ) -> Result<Tagged<'t, M>, PredictError> {
-        let predict = |features: &[S]| {
-            let features = features.first_chunk().ok_or(PredictError::InputLength)?;
-            S::predict(model, features)
-        };
+    ) -> Result<Option<Tagged<'t, M>>, PredictError> {
         let Window { features, fault } = untagged.window;
-        let (prediction, debouncer) = untagged.tag(predict, Prediction::view)?;
-        Ok(Tagged {
-            prediction,
+        let (mut room, mut scratch) = (MaybeUninit::uninit(), [MaybeUninit::uninit(); D]);
+        let (scores, scratch) = (cleared(&mut room), Scratch::new(&mut scratch));
+        S::score(model.view(), features, scratch, scores.as_flattened_mut())?;
+        let debouncer = untagged.count(model.view().prediction(scores.as_flattened()));
+        Ok(Some(Tagged {
+            prediction: model.prediction(scores),
             fault,
             debouncer,
             file: model.file(),
@@ -179,7 +200,7 @@ impl<'a, S: Feeds<W>, const C: usize, const D: usize, const M: usize, W: Weight>
                 true => Features::Integers(must_cast_slice(features)),
                 false => Features::Floats(must_cast_slice(features)),
             },
-        })
+        }))
     }
 
     /// Makes the next sample start a window. Call it on a trigger, and after samples were lost.

@@ -2,7 +2,7 @@
 
 use super::debounce::Debouncer;
 use super::windows::{Stream, Window};
-use crate::features::{Plan, Sample, StreamError};
+use crate::features::{Fault, Plan, Sample, StreamError};
 use crate::format::{AlarmRecord, ModelFile};
 use crate::model::PredictionView;
 
@@ -11,7 +11,14 @@ use crate::model::PredictionView;
 pub struct TaggerView<'a, S: Sample> {
     stream: Stream<'a, S>,
     debouncer: Debouncer<'a>,
-    alarms: &'a [AlarmRecord],
+    alarms: Alarms<'a>,
+}
+
+/// With the way to debounce, so that firmware for a model without any links no code for them.
+#[derive(Clone, Copy)]
+struct Alarms<'a> {
+    records: &'a [AlarmRecord],
+    count: fn(&mut Debouncer, &[AlarmRecord], Option<Fault>, &PredictionView),
 }
 
 /// A complete window that waits for its prediction.
@@ -19,7 +26,7 @@ pub struct Untagged<'t, 'a, S> {
     /// Its features and fault.
     pub window: Window<'t, S>,
     debouncer: &'t mut Debouncer<'a>,
-    alarms: &'a [AlarmRecord],
+    alarms: &'t Alarms<'a>,
 }
 
 impl<'t, 'a, S> Untagged<'t, 'a, S> {
@@ -33,8 +40,16 @@ impl<'t, 'a, S> Untagged<'t, 'a, S> {
         view: impl FnOnce(&P) -> PredictionView<'_>,
     ) -> Result<(P, &'t Debouncer<'a>), E> {
         let prediction = predict(self.window.features)?;
-        (self.debouncer).count_prediction(self.alarms, self.window.fault, view(&prediction));
-        Ok((prediction, self.debouncer))
+        let debouncer = self.count(view(&prediction));
+        Ok((prediction, debouncer))
+    }
+
+    /// Gives the labels' states after the window's prediction.
+    #[inline(always)]
+    pub(super) fn count(self, prediction: PredictionView) -> &'t Debouncer<'a> {
+        let Alarms { records, count } = *self.alarms;
+        count(self.debouncer, records, self.window.fault, &prediction);
+        self.debouncer
     }
 }
 
@@ -47,13 +62,29 @@ impl<'a, S: Sample> TaggerView<'a, S> {
         memory: &'a mut [u64],
         stream: impl FnOnce(Plan<'a>, &'a mut [u64]) -> Result<Stream<'a, S>, StreamError>,
     ) -> Result<Self, StreamError> {
-        let labels = model.labels();
+        Self::with_alarms(plan, (model.labels(), model.alarms()), memory, stream)
+    }
+
+    /// The same, given what it needs of the file.
+    #[inline(always)]
+    pub(super) fn with_alarms(
+        plan: Plan<'a>,
+        (labels, alarms): (usize, &'a [AlarmRecord]),
+        memory: &'a mut [u64],
+        stream: impl FnOnce(Plan<'a>, &'a mut [u64]) -> Result<Stream<'a, S>, StreamError>,
+    ) -> Result<Self, StreamError> {
         let halves = memory.split_at_mut_checked(Debouncer::memory_words(labels));
         let (states, samples) = halves.ok_or(StreamError::Memory)?;
         Ok(Self {
             stream: stream(plan, samples)?,
             debouncer: Debouncer::new(&plan, labels, states)?,
-            alarms: model.alarms(),
+            alarms: Alarms {
+                records: alarms,
+                count: match alarms {
+                    [] => |it, _, fault, said| it.update(fault, |label| said.has(label)),
+                    _ => |it, alarms, fault, said| it.count_prediction(alarms, fault, *said),
+                },
+            },
         })
     }
 
@@ -70,17 +101,17 @@ impl<'a, S: Sample> TaggerView<'a, S> {
         Ok(window.map(|window| Untagged {
             window,
             debouncer,
-            alarms: self.alarms,
+            alarms: &self.alarms,
         }))
     }
 
     /// Takes whole samples off the front of `block`, and gives the first window that they complete.
-    #[inline]
+    #[inline(always)]
     pub fn push_block(&mut self, block: &mut &[S]) -> Option<Untagged<'_, 'a, S>> {
         Some(Untagged {
             window: self.stream.push_whole(block)?,
             debouncer: &mut self.debouncer,
-            alarms: self.alarms,
+            alarms: &self.alarms,
         })
     }
 

@@ -3,8 +3,8 @@
 use super::backlog::Backlog;
 use super::stage::Stage;
 use crate::features::{
-    Accumulator, AnyPlan, Arena, Buffer, Fault, GRID, Linked, Linking, Plan, Sample, Spectrum,
-    StreamError,
+    Accumulator, AnyPlan, Arena, Buffer, Fault, GRID, Linked, Linking, Plan, RunningPlan, Sample,
+    Spectrum, StreamError,
 };
 
 /// Turns samples into the features of windows, in memory that the caller owns.
@@ -30,11 +30,11 @@ use crate::features::{
 pub struct Stream<'a, S: Sample> {
     state: State<'a, S>,
     stage: Stage<'a, S>,
-    /// Only a constructor names these three, so firmware links the code of its own plan alone.
+    /// Only a constructor names these two, so firmware links the code of its own plan alone.
     absorb: Absorb<'a, S>,
-    /// For a plan that takes a block faster than its samples one by one.
-    absorb_block: Option<AbsorbBlock<'a, S>>,
     finish: Finish<'a, S>,
+    /// Whether samples go straight to the stage. Where windows overlap, they come from the backlog.
+    is_direct: bool,
     channels: usize,
     /// The samples between two windows, when the stride is longer than a window.
     between: usize,
@@ -42,10 +42,9 @@ pub struct Stream<'a, S: Sample> {
     skip: usize,
 }
 
-/// Takes a sample, and tells whether it completes a window.
-type Absorb<'a, S> = fn(&mut State<'a, S>, &mut Stage<'a, S>, &[S]) -> bool;
-type AbsorbBlock<'a, S> = fn(&mut Stage<'a, S>, &mut &[S], &mut Accumulator<'a, S>) -> bool;
-type Finish<'a, S> = for<'s> fn(&'s mut State<'a, S>) -> Option<Window<'s, S>>;
+/// Takes at least one sample off the front of a block, and tells whether they complete a window.
+type Absorb<'a, S> = fn(&mut State<'a, S>, &mut Stage<'a, S>, &mut &[S]) -> bool;
+type Finish<'a, S> = fn(&mut State<'a, S>) -> Option<Fault>;
 
 enum State<'a, S: Sample> {
     Grid(Accumulator<'a, S>, Backlog<'a, S>),
@@ -80,6 +79,7 @@ impl<'a, S: Sample> Stream<'a, S> {
     }
 
     /// Links what `L` has, and a grid's bands unless `BANDS` is 0.
+    #[inline(always)]
     pub(super) fn linking<L: Linking, const BANDS: usize>(
         plan: Plan<'a>,
         memory: &'a mut [u64],
@@ -113,20 +113,26 @@ impl<'a, S: Sample> Stream<'a, S> {
                 };
                 (State::Grid(accumulator, backlog), absorb, finish_grid)
             }
-            Some(list) if L::CODE != GRID && L::has(list.needs().ok_or(BadPlan)?) => {
+            Some(_) if L::CODE != GRID && L::has(plan.section.needs.ok_or(BadPlan)?) => {
                 let buffer = Buffer::new(plan, arena).ok_or(Memory)?;
-                (State::List(buffer), absorb_into_list, finish_list::<S, L>)
+                let absorb = match plan.channels() {
+                    1 => absorb_into_list::<S, true>,
+                    _ => absorb_into_list::<S, false>,
+                };
+                let finish = match plan.overlap() {
+                    0 => finish_list::<S, L, false>,
+                    _ => finish_list::<S, L, true>,
+                };
+                (State::List(buffer), absorb, finish)
             }
             _ => return Err(Features),
         };
-        let takes_blocks = L::has(GRID) && is_staged && plan.overlap() == 0;
-        let absorb_block = takes_blocks.then_some::<AbsorbBlock<S>>(Stage::absorb_block);
         Ok(Self {
             state,
             stage: Stage::new(scratch),
             absorb,
-            absorb_block,
             finish,
+            is_direct: L::has(GRID) && is_staged && plan.overlap() == 0,
             channels: plan.channels(),
             between: plan.stride().saturating_sub(plan.window()),
             skip: 0,
@@ -141,12 +147,12 @@ impl<'a, S: Sample> Stream<'a, S> {
     /// # Errors
     /// [`StreamError::Channels`] if the sample has the wrong length.
     #[inline]
-    pub fn push(&mut self, sample: &[S]) -> Result<Option<Window<'_, S>>, StreamError> {
+    pub fn push(&mut self, mut sample: &[S]) -> Result<Option<Window<'_, S>>, StreamError> {
         if sample.len() != self.channels {
             return Err(StreamError::Channels);
         }
-        Ok(match self.absorb_or_skip(sample) {
-            true => self.end_window(),
+        Ok(match self.absorb_or_skip(&mut sample) {
+            true => Some(self.end_window()),
             false => None,
         })
     }
@@ -154,8 +160,7 @@ impl<'a, S: Sample> Stream<'a, S> {
     /// Keeps a sample that only waits for the rest of its run, as most do, and tells whether it has.
     #[inline(always)]
     pub(super) fn stages(&mut self, sample: &[S]) -> bool {
-        // Where windows overlap, what waits on the stage comes from the backlog.
-        self.absorb_block.is_some() && self.stage.offer(sample)
+        self.is_direct && self.stage.offer(sample)
     }
 
     /// Takes samples off the front of `block`, one after the other, until they complete a window.
@@ -172,37 +177,33 @@ impl<'a, S: Sample> Stream<'a, S> {
     }
 
     /// The same for a block that is known to hold whole samples.
+    #[inline(always)]
     pub(super) fn push_whole(&mut self, block: &mut &[S]) -> Option<Window<'_, S>> {
-        loop {
-            let is_complete = match (&mut self.state, self.absorb_block) {
-                (State::Grid(accumulator, _), Some(absorb))
-                    if self.skip == 0 && !block.is_empty() =>
-                {
-                    absorb(&mut self.stage, block, accumulator)
-                }
-                _ => self.absorb_or_skip(block.split_off(..self.channels)?),
-            };
-            if is_complete {
-                return self.end_window();
+        while !block.is_empty() {
+            if self.absorb_or_skip(block) {
+                return Some(self.end_window());
             }
         }
+        None
     }
 
     #[inline]
-    fn absorb_or_skip(&mut self, sample: &[S]) -> bool {
+    fn absorb_or_skip(&mut self, block: &mut &[S]) -> bool {
         if self.skip > 0 {
             self.skip -= 1;
+            *block = block.get(self.channels..).unwrap_or_default();
             return false;
         }
-        (self.absorb)(&mut self.state, &mut self.stage, sample)
+        (self.absorb)(&mut self.state, &mut self.stage, block)
     }
 
-    fn end_window(&mut self) -> Option<Window<'_, S>> {
+    #[inline(always)]
+    fn end_window(&mut self) -> Window<'_, S> {
         self.skip = self.between;
-        (self.finish)(&mut self.state)
+        let (fault, features) = ((self.finish)(&mut self.state), self.features());
+        Window { features, fault }
     }
 
-    #[cfg(feature = "c")]
     pub(super) fn features(&self) -> &[S] {
         match &self.state {
             State::Grid(accumulator, _) => accumulator.features,
@@ -228,61 +229,63 @@ impl<'a, S: Sample> Stream<'a, S> {
 fn absorb_into_grid<S: Sample, const STAGED: bool>(
     state: &mut State<S>,
     stage: &mut Stage<S>,
-    sample: &[S],
+    block: &mut &[S],
 ) -> bool {
     let State::Grid(accumulator, _) = state else {
         return false;
     };
-    pass_on::<S, STAGED>(sample, stage, accumulator)
+    match STAGED {
+        true => stage.absorb(block, accumulator),
+        false => accumulator.absorb(next_sample(block, &accumulator.plan)),
+    }
 }
 
 #[inline(always)]
-fn pass_on<S: Sample, const STAGED: bool>(
-    sample: &[S],
-    stage: &mut Stage<S>,
-    accumulator: &mut Accumulator<S>,
-) -> bool {
-    match STAGED {
-        true => !stage.offer(sample) && stage.absorb(sample, accumulator),
-        false => accumulator.absorb(sample),
-    }
+fn next_sample<'b, S>(block: &mut &'b [S], plan: &RunningPlan) -> &'b [S] {
+    block.split_off(..plan.channels()).unwrap_or_default()
 }
 
 fn absorb_through_backlog<S: Sample, const STAGED: bool>(
     state: &mut State<S>,
     stage: &mut Stage<S>,
-    sample: &[S],
+    block: &mut &[S],
 ) -> bool {
     let State::Grid(accumulator, backlog) = state else {
         return false;
     };
+    let sample = next_sample(block, &accumulator.plan);
     backlog.store(sample);
-    backlog.feed(sample.len(), |sample| {
-        pass_on::<S, STAGED>(sample, stage, accumulator)
+    backlog.feed(sample.len(), |mut sample| match STAGED {
+        true => !stage.offer(sample) && stage.absorb(&mut sample, accumulator),
+        false => accumulator.absorb(sample),
     })
 }
 
-fn finish_grid<'s, S: Sample>(state: &'s mut State<S>) -> Option<Window<'s, S>> {
+fn finish_grid<S: Sample>(state: &mut State<S>) -> Option<Fault> {
     let State::Grid(accumulator, backlog) = state else {
         return None;
     };
     backlog.waiting = accumulator.plan.overlap();
-    let (fault, features) = (accumulator.finish(), &*accumulator.features);
-    Some(Window { features, fault })
+    accumulator.finish()
 }
 
-fn absorb_into_list<S: Sample>(state: &mut State<S>, _: &mut Stage<S>, sample: &[S]) -> bool {
+fn absorb_into_list<S: Sample, const MONO: bool>(
+    state: &mut State<S>,
+    _: &mut Stage<S>,
+    block: &mut &[S],
+) -> bool {
     let State::List(buffer) = state else {
         return false;
     };
-    buffer.absorb(sample);
-    buffer.position >= buffer.plan.window()
+    match MONO {
+        true => buffer.absorb_mono(block),
+        false => buffer.absorb(next_sample(block, &buffer.plan)),
+    }
 }
 
-fn finish_list<'s, S: Sample, L: Linking>(state: &'s mut State<S>) -> Option<Window<'s, S>> {
+fn finish_list<S: Sample, L: Linking, const SLIDES: bool>(state: &mut State<S>) -> Option<Fault> {
     let State::List(buffer) = state else {
         return None;
     };
-    let (fault, features) = (buffer.finish::<L>(), &*buffer.features);
-    Some(Window { features, fault })
+    buffer.finish::<L, SLIDES>()
 }

@@ -9,7 +9,7 @@ use crate::exit;
 use crate::host::{Input, Output};
 use crate::stack::Painted;
 
-/// All methods are inlined, so that only the prediction reaches below the frame of `main`.
+/// Its calls take less stack than any prediction, so the deepest point is that of one.
 pub struct Link {
     pub input: Input,
     output: Output,
@@ -35,13 +35,15 @@ impl Link {
     /// Sends the bits of the sums, and then a word for each label that is 1 if it is on.
     #[inline(always)]
     pub fn answer(&mut self, prediction: PredictionView<'_>) {
-        self.output.write(prediction.sum_bits());
+        for &sum in prediction.sum_bits() {
+            self.send(sum);
+        }
         for tag in prediction.tags() {
             self.send(tag.into());
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn send(&mut self, word: u32) {
         self.output.write(&[word]);
     }
@@ -49,7 +51,9 @@ impl Link {
     #[inline(always)]
     pub fn close(mut self) -> ! {
         if let Some(painted) = &self.painted {
-            self.output.write(&[painted.used(), painted.lowest()]);
+            let (used, lowest) = (painted.used(), painted.lowest());
+            self.send(used);
+            self.send(lowest);
         }
         exit(0)
     }

@@ -138,7 +138,7 @@ fn standalone(project: Project, board: Board, toolchain: Option<Toolchain>) -> P
         config.remove("include");
         toolchain.inspect(|toolchain| toolchain.configure(config));
     });
-    let project = edit(project, "Cargo.toml", "../runtime", RUNTIME);
+    let project = edit(project, "Cargo.toml", "../runtime", RUNTIME).optimised_for(board);
     let project = project.edit_toml("Cargo.toml", |manifest| {
         // As a member, the runtime would add its optional dependencies to the lock file.
         manifest["workspace"]["exclude"] = toml_edit::Array::from_iter([RUNTIME]).into();

@@ -14,6 +14,7 @@ pub const KERNELS: Kernels = Kernels {
         kernel: add_powers,
         total_bytes: 8,
     }),
+    ..Kernels::NONE
 };
 
 /// Tapers the next pair of one half, and stores it so many bytes after lr.

@@ -2,14 +2,169 @@
 
 use core::arch::naked_asm;
 
-use crate::kernel::fourier::{Kernels, Transform};
+use crate::kernel::fourier::{BandPower, Kernels, Taper, Transform};
 
 pub const KERNELS: Kernels = Kernels {
+    taper: Some(Taper(taper)),
     transform: Some(Transform(transform)),
+    band_power: Some(BandPower(band_power)),
     ..Kernels::NONE
 };
 
-/// The twin of `scalar::times`, from the high and the low half of each factor. It overwrites r1.
+/// The twin of `scalar::times`. The spare bits of both factors keep the middle terms in one word.
+// SAFETY: it follows the C convention.
+#[unsafe(naked)]
+pub extern "C" fn times(value: i32, cosine: i32) -> i32 {
+    naked_asm!(
+        "asrs r2, r0, #16",
+        "uxth r0, r0",
+        "asrs r3, r1, #16",
+        "uxth r1, r1",
+        "mov r12, r0",
+        "muls r0, r1, r0",
+        "lsrs r0, #16",
+        "muls r1, r2, r1",
+        "adds r0, r1",
+        "mov r1, r12",
+        "muls r1, r3, r1",
+        "adds r0, r1",
+        "asrs r0, #14",
+        "muls r2, r3, r2",
+        "lsls r2, #2",
+        "adds r0, r2",
+        "bx lr",
+    )
+}
+
+/// r4 walks the values and r5 the cosines. r6 is the offset in the output, which counts in reverse
+/// from its top bit down: the carry into 8 ends the earlier half, and that into 4 the later.
+#[unsafe(naked)]
+unsafe extern "C" fn taper(
+    _: *const u32,
+    _: *const u32,
+    _: *const u32,
+    _: *mut [u32; 2],
+    _: &[u32; 6],
+) {
+    naked_asm!(
+        "push {{r1-r7, lr}}",
+        "movs r4, r0",
+        "movs r5, r2",
+        "movs r6, #0",
+        "2: ldr r3, [sp, #32]",
+        "ldm r4!, {{r7}}",
+        "ldr r0, [r3, #16]",
+        "subs r7, r0",
+        "lsls r7, #4",
+        "ldr r1, [r5]",
+        "ldr r0, [r3, #4]",
+        "adds r5, r0",
+        "movs r0, r7",
+        "bl {times}",
+        "subs r7, r0",
+        "asrs r7, #1",
+        "ldr r0, [sp, #8]",
+        "str r7, [r0, r6]",
+        "movs r0, #4",
+        "eors r6, r0",
+        "tst r6, r0",
+        "bne 2b",
+        "ldr r0, [sp, #32]",
+        "ldr r0, [r0, #8]",
+        "lsls r0, #4",
+        "3: lsrs r0, #1",
+        "eors r6, r0",
+        "tst r6, r0",
+        "beq 3b",
+        "cmp r0, #8",
+        "bhi 2b",
+        "ldr r4, [sp]",
+        "beq 2b",
+        "pop {{r1-r7, pc}}",
+        times = sym times,
+    )
+}
+
+/// Adds the square of a register to r5:r4.
+macro_rules! add_square {
+    ($x:literal) => {
+        concat!(
+            concat!("asrs r1, ", $x, ", #16\n uxth r0, ", $x, "\n"),
+            "movs r2, r1\n muls r2, r0, r2\n muls r0, r0, r0\n muls r1, r1, r1\n",
+            "adds r4, r0\n adcs r5, r1\n",
+            "lsls r0, r2, #17\n asrs r2, #15\n adds r4, r0\n adcs r5, r2\n",
+        )
+    };
+}
+
+/// The four arguments stay on the stack. A bin starts as its even part, in r6 and r7.
+#[unsafe(naked)]
+unsafe extern "C" fn band_power(
+    _: *const [u32; 2],
+    _: *const [u32; 2],
+    _: *const u32,
+    _: &[usize; 3],
+) -> i64 {
+    naked_asm!(
+        "push {{r0-r7, lr}}",
+        "sub sp, #4",
+        "movs r4, #0",
+        "movs r5, #0",
+        "2: ldm r0!, {{r2, r3}}",
+        "str r0, [sp, #4]",
+        "ldr r1, [sp, #8]",
+        "subs r1, #8",
+        "str r1, [sp, #8]",
+        "ldm r1, {{r0, r1}}",
+        "adds r6, r2, r0",
+        "asrs r6, #1",
+        "subs r7, r3, r1",
+        "asrs r7, #1",
+        "adds r3, r1",
+        "asrs r3, #1",
+        "subs r2, r0, r2",
+        "asrs r2, #1",
+        "ldr r0, [sp, #12]",
+        "ldr r1, [sp, #16]",
+        "ldr r1, [r1, #8]",
+        "ldr r1, [r0, r1]",
+        "ldr r0, [r0]",
+        // The cosine, the sine, and the imaginary and the real half of the odd part.
+        "push {{r0-r3}}",
+        "movs r1, r3",
+        "bl {times}",
+        "adds r6, r0",
+        "ldr r0, [sp, #4]",
+        "ldr r1, [sp, #12]",
+        "bl {times}",
+        "adds r7, r0",
+        "ldr r0, [sp, #4]",
+        "ldr r1, [sp, #8]",
+        "bl {times}",
+        "subs r6, r0",
+        "pop {{r0-r3}}",
+        "movs r1, r2",
+        "bl {times}",
+        "adds r7, r0",
+        add_square!("r6"),
+        add_square!("r7"),
+        "ldr r3, [sp, #16]",
+        "ldm r3, {{r2, r3}}",
+        "ldr r0, [sp, #12]",
+        "adds r0, r3",
+        "str r0, [sp, #12]",
+        "ldr r0, [sp, #4]",
+        "cmp r0, r2",
+        "bne 2b",
+        "movs r0, r4",
+        "movs r1, r5",
+        "add sp, #20",
+        "pop {{r4-r7, pc}}",
+        times = sym times,
+    )
+}
+
+/// [`times()`], from the high and the low half of each factor. It overwrites r1.
 macro_rules! times {
     ($high:literal $low:literal by $upper:literal $lower:literal into $out:literal) => {
         concat!(

@@ -1,18 +1,21 @@
 //! The levels and the dot products.
 
 use core::arch::naked_asm;
+use core::iter::zip;
 use core::slice;
 
-use crate::kernel::{PANEL, Panels, Scratch, plain};
+use bytemuck::must_cast_slice_mut;
+
+use crate::kernel::{PANEL, Panels, Scratch, keep_rolled, plain};
 
 /// The twin of [`plain::product_i16`].
-#[inline]
+#[inline(never)]
 pub fn product_i16(panels: Panels<'_>, levels: &[u32], logits: &mut [u32]) {
     product::<PANEL>(dots_i16, panels, levels, logits);
 }
 
 /// The twin of [`plain::product_i8`].
-#[inline]
+#[inline(never)]
 pub fn product_i8(panels: Panels<'_>, levels: &[u32], logits: &mut [u32]) {
     product::<{ PANEL / 2 }>(dots_i8, panels, levels, logits);
 }
@@ -28,15 +31,24 @@ fn product<const WORDS: usize>(
     levels: &[u32],
     logits: &mut [u32],
 ) {
-    plain::product(panels, logits, |pairs| {
-        let mut dots = [0; PANEL];
+    let (fours, _) = must_cast_slice_mut::<_, i32>(logits).as_chunks_mut();
+    for (logits, panel) in zip(fours, panels.iter()) {
+        keep_rolled();
+        let Some((pairs, tail)) = panel.split_last_chunk::<{ 2 * PANEL }>() else {
+            return;
+        };
         if !levels.is_empty() && pairs.len() / WORDS == levels.len() {
             let levels = levels.as_ptr_range();
             // SAFETY: there is a level, and there are weights for every one.
-            unsafe { kernel(pairs.as_ptr(), levels.start, levels.end, &mut dots) };
+            unsafe { kernel(pairs.as_ptr(), levels.start, levels.end, logits) };
+        } else {
+            *logits = [0; PANEL];
         }
-        dots
-    });
+        for (logit, &[multiplier, bias]) in zip(logits, tail.as_chunks().0) {
+            keep_rolled();
+            *logit = plain::rescale(*logit, multiplier, bias);
+        }
+    }
 }
 
 /// Defines a [`Dots`] from the instructions for one pair of inputs. These find the weights at r0

@@ -9,6 +9,7 @@ pub const KERNELS: Kernels = Kernels {
         kernel: add_powers,
         total_bytes: 4,
     }),
+    ..Kernels::NONE
 };
 
 /// (x − mean) · (1 − cosine) · gain, as the plain code rounds it. It overwrites the cosine.

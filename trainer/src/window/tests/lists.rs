@@ -178,18 +178,19 @@ fn only_a_missing_channel_that_is_read_holds_the_tags() {
 
 #[test]
 fn a_stream_keeps_only_the_channels_that_it_reads_and_refuses_what_it_did_not_link() {
-    let words = |channels: &[u16]| {
+    let words = |stride, channels: &[u16]| {
         let features = Vec::from_iter(
             channels
                 .iter()
                 .map(|&k| (Signal::Channel(k), Kind::Skewness)),
         );
-        Plan::from_bytes(&listed(640, 640, &features).encode())
+        Plan::from_bytes(&listed(640, stride, &features).encode())
             .unwrap()
             .memory_words()
     };
-    // Four bytes and one bit for each sample.
-    assert_eq!(words(&[0, 3]) - words(&[3, 3]), 640 / 2 + 640 / 64);
+    // Four bytes for each sample, and one bit for each that two windows share.
+    let more = |stride| words(stride, &[0, 3]) - words(stride, &[3, 3]);
+    assert_eq!([more(640), more(128)], [640 / 2, 640 / 2 + 512 / 64]);
 
     let section = everything(64, 64).encode();
     let (plan, memory) = (Plan::from_bytes(&section).unwrap(), &mut [0; 999]);
