@@ -1,10 +1,13 @@
 //! A simulated NOR flash that can lose power, and that panics when its rules are broken.
 
 use std::ops::Range;
+use std::panic::resume_unwind;
 
+use embassy_futures::yield_now;
 use embedded_storage::nor_flash::{
     ErrorType, NorFlash, NorFlashErrorKind, ReadNorFlash, check_erase, check_read, check_write,
 };
+use embedded_storage_async::nor_flash as asynchronous;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
@@ -19,16 +22,25 @@ pub enum Tear {
     Bits,
     /// The bytes hold anything.
     Garbage,
-    /// The bytes cannot be read, as where an error-correcting code no longer matches.
+    /// The bytes' ECC no longer matches, and the driver returns an error for them.
     Unreadable,
+    /// This many sixteenths of the bytes stay. The ECC of the others no longer matches, and to read
+    /// one raises an [`EccFault`].
+    Faulting(usize),
 }
+
+/// What a read unwinds with where a chip would enter a fault handler, with the byte's offset.
+pub struct EccFault(pub u32);
 
 impl Tear {
     /// Every kind, at several depths.
     pub fn all() -> impl Iterator<Item = Self> {
         let heads = [0, 1, 2, 4, 5, 8, 15, 16].map(Self::Head);
         let others = [Self::Bits, Self::Garbage, Self::Unreadable];
-        (heads.into_iter().chain([1, 8, 13].map(Self::Tail))).chain(others)
+        let faults = [0, 8].map(Self::Faulting);
+        (heads.into_iter().chain([1, 8, 13].map(Self::Tail)))
+            .chain(others)
+            .chain(faults)
     }
 }
 
@@ -37,6 +49,7 @@ enum Cell {
     Erased,
     Used,
     Unreadable,
+    Faulting,
 }
 
 /// A flash that reads and writes in words of `WORD` bytes, and erases pages of `PAGE`.
@@ -112,11 +125,15 @@ impl<const WORD: usize, const PAGE: usize> Flash<WORD, PAGE> {
             };
         }
         // Even bytes that read as erased are not fit to be written after this.
-        cells.fill(if tear == Tear::Unreadable {
-            Cell::Unreadable
-        } else {
-            Cell::Used
-        });
+        for (at, cell) in cells.iter_mut().enumerate() {
+            *cell = match (tear, *cell) {
+                (Tear::Unreadable, _) => Cell::Unreadable,
+                (Tear::Faulting(spared), _) if 16 * at >= spared * goal.len() => Cell::Faulting,
+                // Only a whole erase mends an ECC.
+                (_, Cell::Faulting) => Cell::Faulting,
+                _ => Cell::Used,
+            };
+        }
         Err(NorFlashErrorKind::Other)
     }
 }
@@ -131,6 +148,9 @@ impl<const WORD: usize, const PAGE: usize> ReadNorFlash for Flash<WORD, PAGE> {
     fn read(&mut self, offset: u32, bytes: &mut [u8]) -> Result<(), Self::Error> {
         check_read(self, offset, bytes.len()).expect("a read is aligned and in range");
         let place = offset as usize..offset as usize + bytes.len();
+        if let Some(at) = place.clone().find(|&at| self.cells[at] == Cell::Faulting) {
+            resume_unwind(Box::new(EccFault(at as u32)));
+        }
         if self.cells[place.clone()].contains(&Cell::Unreadable) {
             return Err(NorFlashErrorKind::Other);
         }
@@ -164,5 +184,48 @@ impl<const WORD: usize, const PAGE: usize> NorFlash for Flash<WORD, PAGE> {
             self.bytes[worn] ^= 0xFF;
         }
         Ok(())
+    }
+}
+
+/// A driver that is async only. It waits before and after each operation.
+pub struct Async<F>(pub F);
+
+async fn slowly<T>(operation: impl FnOnce() -> T) -> T {
+    yield_now().await;
+    let outcome = operation();
+    yield_now().await;
+    outcome
+}
+
+impl<F: ErrorType> ErrorType for Async<F> {
+    type Error = F::Error;
+}
+
+impl<F: ReadNorFlash> asynchronous::ReadNorFlash for Async<F> {
+    const READ_SIZE: usize = F::READ_SIZE;
+
+    async fn read(&mut self, offset: u32, bytes: &mut [u8]) -> Result<(), F::Error> {
+        slowly(|| self.0.read(offset, bytes)).await
+    }
+
+    fn capacity(&self) -> usize {
+        self.0.capacity()
+    }
+}
+
+impl<F: NorFlash> asynchronous::NorFlash for Async<F> {
+    const WRITE_SIZE: usize = F::WRITE_SIZE;
+    const ERASE_SIZE: usize = F::ERASE_SIZE;
+
+    async fn erase(&mut self, from: u32, to: u32) -> Result<(), F::Error> {
+        slowly(|| self.0.erase(from, to)).await
+    }
+
+    async fn write(&mut self, offset: u32, bytes: &[u8]) -> Result<(), F::Error> {
+        assert!(
+            bytes.as_ptr().cast::<u32>().is_aligned(),
+            "Nordic's drivers demand it"
+        );
+        slowly(|| self.0.write(offset, bytes)).await
     }
 }

@@ -1,14 +1,17 @@
 //! Replacing a model in flash: on a simulated NOR flash that loses power, and on QEMU's micro:bit.
 
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::pin::pin;
 
 use aid_runtime::update::{Slots, UpdateError};
 use aid_runtime::{LoadError, ModelFile, WeightType};
 use aid_tests::board::toolchain;
-use aid_tests::flash::{Flash, Tear};
+use aid_tests::flash::{Async, EccFault, Flash, Tear};
 use aid_tests::golden;
 use aid_toolchain::{Harness, Qemu};
 use aid_trainer::device::Board;
+use embassy_futures::{block_on, poll_once};
 use embedded_storage::nor_flash::{NorFlash, NorFlashErrorKind};
 
 const REGION: Range<u32> = 1024..5120;
@@ -22,10 +25,15 @@ fn bytes(name: &str) -> Vec<u8> {
     std::fs::read(golden::file(name)).unwrap()
 }
 
+static BUILT_IN: aid_runtime::Model<5, 3> =
+    aid_runtime::include_model!("../golden/v1/table-f32.aid");
+
 fn start<F: NorFlash>(flash: F) -> Slots<F> {
-    static BUILT_IN: aid_runtime::Model<5, 3> =
-        aid_runtime::include_model!("../golden/v1/table-f32.aid");
     Slots::open(flash, REGION, BUILT_IN.file()).unwrap()
+}
+
+fn start_async<F: NorFlash>(flash: F) -> Slots<Async<F>> {
+    block_on(Slots::open_async(Async(flash), REGION, BUILT_IN.file())).unwrap()
 }
 
 fn upload<F>(slots: &mut Slots<F>, model: &[u8], chunk: usize) -> Outcome
@@ -37,8 +45,74 @@ where
     slots.finish(|_, _| true)
 }
 
-/// The bytes of the model that a device starts with; `None` for the built-in one.
-fn boot<const WORD: usize, const PAGE: usize>(flash: &mut Flash<WORD, PAGE>) -> Option<Vec<u8>> {
+async fn upload_async<F>(slots: &mut Slots<Async<F>>, model: &[u8]) -> Outcome
+where
+    F: NorFlash<Error = NorFlashErrorKind>,
+{
+    slots.begin();
+    for part in model.chunks(20) {
+        slots.write_async(part).await?;
+    }
+    slots.finish_async(async |_, _| true).await
+}
+
+/// The offset of the ECC fault that `work` raises, or else its result.
+fn until_fault<T>(work: impl FnOnce() -> T) -> Result<T, u32> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|it| {
+        it.downcast::<EccFault>()
+            .unwrap_or_else(|it| resume_unwind(it))
+            .0
+    })
+}
+
+#[derive(Clone, Copy)]
+enum Driver {
+    Blocking,
+    Async,
+}
+
+impl Driver {
+    /// Uploads a model, or rolls one back.
+    fn act(
+        self,
+        flash: impl NorFlash<Error = NorFlashErrorKind>,
+        sent: Option<&Vec<u8>>,
+    ) -> Outcome {
+        match (self, sent) {
+            (Self::Blocking, Some(model)) => upload(&mut start(flash), model, 20),
+            (Self::Blocking, None) => start(flash).roll_back(),
+            (Self::Async, Some(model)) => block_on(upload_async(&mut start_async(flash), model)),
+            (Self::Async, None) => block_on(start_async(flash).roll_back_async()),
+        }
+    }
+
+    /// The bytes of the model that a device starts with; `None` for the built-in one. After an ECC
+    /// fault it does as the manual says, and one reset must be enough.
+    fn boot<const WORD: usize, const PAGE: usize>(
+        self,
+        flash: &mut Flash<WORD, PAGE>,
+    ) -> Option<Vec<u8>> {
+        let active = |flash: &mut Flash<WORD, PAGE>| match self {
+            Self::Blocking => start(flash).active(),
+            Self::Async => start_async(flash).active(),
+        };
+        let place = until_fault(|| active(flash)).unwrap_or_else(|offset| {
+            let discarded = match self {
+                Self::Blocking => Slots::discard(flash, REGION, offset),
+                Self::Async => block_on(Slots::discard_async(
+                    &mut Async(&mut *flash),
+                    REGION,
+                    offset,
+                )),
+            };
+            discarded.unwrap();
+            active(flash)
+        });
+        Some(flash.contents(place?).to_vec())
+    }
+}
+
+fn boot(flash: &mut Usual) -> Option<Vec<u8>> {
     let place = start(&mut *flash).active()?;
     Some(flash.contents(place).to_vec())
 }
@@ -57,7 +131,7 @@ fn updated_twice() -> (Usual, Vec<u8>, Vec<u8>) {
 }
 
 /// Cuts the power in every way at every write and erase of a device's life, and counts the cuts.
-fn cut_everywhere<const WORD: usize, const PAGE: usize>() -> usize {
+fn cut_everywhere<const WORD: usize, const PAGE: usize>(driver: Driver) -> usize {
     let [a, b, c] = ["table-br", "table-basis", "table-f32"].map(bytes);
     // What is uploaded, or `None` to roll back, and what is active afterwards.
     let life = [
@@ -71,26 +145,23 @@ fn cut_everywhere<const WORD: usize, const PAGE: usize>() -> usize {
     ];
     let (mut flash, mut before, mut cuts) = (Flash::<WORD, PAGE>::new(CAPACITY), None, 0);
     for (sent, after) in life {
-        let act = |flash: &mut Flash<WORD, PAGE>| match sent {
-            Some(model) => upload(&mut start(flash), model, 20),
-            None => start(flash).roll_back(),
-        };
+        let act = |flash: &mut Flash<WORD, PAGE>| driver.act(flash, sent);
         let (earlier, done) = (flash.clone(), flash.operations());
         act(&mut flash).unwrap();
-        assert_eq!(boot(&mut flash).as_ref(), after);
+        assert_eq!(driver.boot(&mut flash).as_ref(), after);
         for operation in done..flash.operations() {
             for tear in Tear::all() {
                 let mut torn = earlier.clone();
                 torn.cut_at(operation, tear);
                 assert!(matches!(act(&mut torn), Err(UpdateError::Flash(_))));
                 torn.restore_power();
-                let found = boot(&mut torn);
+                let found = driver.boot(&mut torn);
                 let place = format!("operation {operation}, {tear:?}");
                 assert!([before, after].contains(&found.as_ref()), "{place}");
                 // The device must also be able to try again.
                 if found.as_ref() != after {
                     act(&mut torn).expect(&place);
-                    assert_eq!(boot(&mut torn).as_ref(), after, "{place}");
+                    assert_eq!(driver.boot(&mut torn).as_ref(), after, "{place}");
                 }
                 cuts += 1;
             }
@@ -108,14 +179,78 @@ fn cut_everywhere<const WORD: usize, const PAGE: usize>() -> usize {
 
 #[test]
 fn a_power_cut_anywhere_leaves_the_old_model_or_the_new_one_whole() {
-    let cuts = [
-        cut_everywhere::<1, 1024>(),
-        cut_everywhere::<4, 256>(),
-        cut_everywhere::<32, 128>(),
-        cut_everywhere::<256, 256>(),
-    ];
-    println!("power cuts: {cuts:?}");
-    assert!(cuts.iter().all(|&cuts| cuts > 100));
+    for driver in [Driver::Blocking, Driver::Async] {
+        let cuts = [
+            cut_everywhere::<1, 1024>(driver),
+            cut_everywhere::<4, 256>(driver),
+            cut_everywhere::<32, 128>(driver),
+            cut_everywhere::<256, 256>(driver),
+        ];
+        println!("power cuts: {cuts:?}");
+        assert!(cuts.iter().all(|&cuts| cuts > 100));
+    }
+}
+
+#[test]
+fn a_torn_ecc_word_faults_at_every_start_until_its_slot_is_discarded() {
+    let (mut flash, old, _) = updated_twice();
+    let place = start(&mut flash).active().unwrap();
+    // This erase spares the record, and tears the model.
+    flash.cut_at(flash.operations(), Tear::Faulting(8));
+    assert!(start(&mut flash).roll_back().is_err());
+    for tear in Tear::all() {
+        let mut flash = flash.clone();
+        let offset = until_fault(|| boot(&mut flash)).unwrap_err();
+        assert!(place.contains(&offset));
+        assert_eq!(until_fault(|| boot(&mut flash)), Err(offset));
+        // The power may fail again during the recovery.
+        flash.cut_at(flash.operations(), tear);
+        assert!(Slots::discard(&mut flash, REGION, offset).is_err());
+        flash.restore_power();
+        assert_eq!(Driver::Blocking.boot(&mut flash).as_ref(), Some(&old));
+    }
+    for offset in [REGION.start - 1, REGION.end] {
+        assert_eq!(
+            Slots::discard(&mut flash, REGION, offset),
+            Err(UpdateError::Outside)
+        );
+    }
+}
+
+#[test]
+fn an_upload_that_is_dropped_at_any_await_can_be_sent_again() {
+    let ((earlier, _, active), model) = (updated_twice(), bytes("table-f32"));
+    for polls in 0.. {
+        let mut flash = earlier.clone();
+        let mut slots = start_async(&mut flash);
+        let is_done = {
+            let mut upload = pin!(upload_async(&mut slots, &model));
+            (0..=polls).any(|_| poll_once(&mut upload).is_ready())
+        };
+        if is_done {
+            return assert!(polls > 50);
+        }
+        assert_eq!(
+            block_on(slots.write_async(&[0])),
+            Err(UpdateError::NotBegun)
+        );
+        let found = boot(&mut slots.flash().0.clone()).unwrap();
+        assert!(found == active || found == model, "{polls}");
+        block_on(upload_async(&mut slots, &model)).unwrap();
+        assert_eq!(boot(&mut flash).as_ref(), Some(&model));
+    }
+}
+
+#[test]
+fn an_upload_outranks_a_model_whose_rollback_has_failed() {
+    let ((mut flash, ..), model) = (updated_twice(), bytes("table-f32"));
+    flash.flip(REGION.start);
+    flash.cut_at(flash.operations(), Tear::Head(0));
+    let mut slots = start(&mut flash);
+    assert!(slots.roll_back().is_err());
+    slots.flash().restore_power();
+    upload(&mut slots, &model, 20).unwrap();
+    assert_eq!(boot(&mut flash), Some(model));
 }
 
 #[test]

@@ -27,6 +27,8 @@ pub enum UpdateError<E> {
     Flash(E),
     /// The flash does not hold what was written to it.
     NotWritten,
+    /// The offset is in neither slot.
+    Outside,
 }
 
 impl<E> From<LoadError> for UpdateError<E> {
@@ -47,6 +49,7 @@ impl<E: fmt::Debug> fmt::Display for UpdateError<E> {
             Self::NoUpdate => "there is no update to roll back",
             Self::Flash(error) => return write!(f, "the flash has failed: {error:?}"),
             Self::NotWritten => "the flash does not hold what was written; it may be worn out",
+            Self::Outside => "the offset is in neither slot",
         })
     }
 }

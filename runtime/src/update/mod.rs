@@ -5,31 +5,64 @@
 //! power fails, the next start finds the old model or the new one, whole.
 //!
 //! ```
-//! use aid_runtime::update::embedded_storage::nor_flash::NorFlash;
-//! use aid_runtime::update::{Slots, UpdateError};
+//! use aid_runtime::update::Slots;
 //! use aid_runtime::{Model, include_model};
+//! # use aid_runtime::update::embedded_storage::nor_flash::*;
+//! # struct Flash(Box<[u32; 2048]>);
+//! # impl Flash {
+//! #     fn mapped(&mut self, place: core::ops::Range<u32>) -> &mut [u8] {
+//! #         &mut bytemuck::cast_slice_mut(&mut *self.0)[place.start as usize..place.end as usize]
+//! #     }
+//! # }
+//! # impl ErrorType for Flash { type Error = core::convert::Infallible; }
+//! # impl ReadNorFlash for Flash {
+//! #     const READ_SIZE: usize = 1;
+//! #     fn capacity(&self) -> usize { 8192 }
+//! #     fn read(&mut self, at: u32, to: &mut [u8]) -> Result<(), Self::Error> {
+//! #         Ok(to.copy_from_slice(self.mapped(at..at + to.len() as u32)))
+//! #     }
+//! # }
+//! # impl NorFlash for Flash {
+//! #     const WRITE_SIZE: usize = 4;
+//! #     const ERASE_SIZE: usize = 1024;
+//! #     fn erase(&mut self, from: u32, to: u32) -> Result<(), Self::Error> {
+//! #         Ok(self.mapped(from..to).fill(0xFF))
+//! #     }
+//! #     fn write(&mut self, at: u32, from: &[u8]) -> Result<(), Self::Error> {
+//! #         Ok(self.mapped(at..at + from.len() as u32).copy_from_slice(from))
+//! #     }
+//! # }
+//! # let (flash, received) = (Flash(Box::new([0; 2048])), BUILT_IN.file().bytes());
 //!
 //! static BUILT_IN: Model<3, 2> = include_model!("../../tests/models/pump.aid");
 //!
-//! fn receive<F: NorFlash>(flash: F, chunks: &[&[u8]]) -> Result<(), UpdateError<F::Error>> {
-//!     let mut slots = Slots::open(flash, 0x3_0000..0x4_0000, BUILT_IN.file())?;
-//!     slots.begin();
-//!     for chunk in chunks {
-//!         slots.write(chunk)?;
-//!     }
-//!     slots.finish(|_flash, _place| {
-//!         // Load the model from `_place`, and check its signature.
-//!         true
-//!     })?;
-//!     assert!(slots.active().is_some());
-//!     Ok(())
+//! let mut slots = Slots::open(flash, 0x1000..0x2000, BUILT_IN.file())?;
+//! assert_eq!(slots.active(), None);
+//!
+//! slots.begin();
+//! for chunk in received.chunks(20) {
+//!     slots.write(chunk)?;
 //! }
+//! slots.finish(|flash, place| Model::<3, 2>::from_bytes(flash.mapped(place)).is_ok())?;
+//!
+//! let place = slots.active().unwrap();
+//! assert_eq!(slots.flash().mapped(place), received);
+//! # Ok::<(), Box<dyn core::error::Error>>(())
 //! ```
 //!
 //! A CRC detects damage, not forgery. Where a stranger could send a model, check a signature in
 //! [`Slots::finish`].
+//!
+//! With the feature `update-async`, each method that uses the flash has an async twin, such as
+//! `open_async`.
 
+#[cfg(feature = "update-async")]
+mod asynchronous;
+mod block;
+mod check;
 mod error;
+mod job;
+mod record;
 mod slot;
 mod upload;
 
@@ -37,8 +70,14 @@ use core::ops::Range;
 
 pub use embedded_storage;
 use embedded_storage::nor_flash::NorFlash;
+#[cfg(feature = "update-async")]
+pub use embedded_storage_async;
 pub use error::UpdateError;
 
+use self::block::Geometry;
+use self::check::Check;
+use self::job::{Erase, run};
+use self::record::Commit;
 use self::slot::{Kind, Slot, Stored};
 use self::upload::Upload;
 use crate::ModelFile;
@@ -46,7 +85,9 @@ use crate::ModelFile;
 /// Two slots for models in the flash `F`, of which at most one is active.
 ///
 /// The flash may read and write in units of up to 256 bytes. No word is written twice between two
-/// erases, so flash with error correction serves too. The [module](self) has an example.
+/// erases. On flash with ECC, a word that a loss of power has torn cannot be read: either the
+/// driver returns an error for it, or the firmware calls [`discard`](Self::discard) after the
+/// fault. The [module](self) has an example.
 #[derive(Debug)]
 pub struct Slots<F> {
     flash: F,
@@ -54,42 +95,12 @@ pub struct Slots<F> {
     kind: Kind,
     active: Option<Stored>,
     previous: Option<Stored>,
+    /// The next model's. It outranks even a model whose withdrawal has failed.
+    sequence: u32,
     upload: Option<Upload>,
 }
 
-impl<F: NorFlash> Slots<F> {
-    /// Takes the offsets in `region` for the two slots, and checks the models that they hold. It
-    /// writes nothing, and a slot that is damaged or cannot be read counts as empty.
-    ///
-    /// `built_in` is the model in the firmware, which serves while no slot is active. Every other
-    /// must have its inputs, labels, sample rate, number of features and type of weights.
-    ///
-    /// # Errors
-    /// [`UpdateError::Region`] unless `region` is an even number of the flash's pages.
-    pub fn open(
-        mut flash: F,
-        region: Range<u32>,
-        built_in: ModelFile<'_>,
-    ) -> Result<Self, UpdateError<F::Error>> {
-        let slots = Slot::pair(&flash, region).ok_or(UpdateError::Region)?;
-        let kind = Kind::of(built_in);
-        let [first, second] = slots.map(|slot| slot.stored(&mut flash, kind));
-        let age = |stored: Option<Stored>| stored.map(|stored| stored.sequence);
-        let (active, previous) = if age(first) < age(second) {
-            (second, first)
-        } else {
-            (first, second)
-        };
-        Ok(Self {
-            flash,
-            slots,
-            kind,
-            active,
-            previous,
-            upload: None,
-        })
-    }
-
+impl<F> Slots<F> {
     /// Where in the flash the model to run is, or `None` if that is the built-in one. The start is
     /// a multiple of four, so a model in mapped flash can run in place.
     pub fn active(&self) -> Option<Range<u32>> {
@@ -120,21 +131,78 @@ impl<F: NorFlash> Slots<F> {
         self.upload.as_ref().map_or(0, Upload::received)
     }
 
+    fn new(flash: F, slots: [Slot; 2], kind: Kind, [first, second]: [Option<Stored>; 2]) -> Self {
+        let age = |stored: Option<Stored>| stored.map(|stored| stored.sequence);
+        let (active, previous) = if age(first) < age(second) {
+            (second, first)
+        } else {
+            (first, second)
+        };
+        Self {
+            flash,
+            slots,
+            kind,
+            active,
+            previous,
+            sequence: age(active).map_or(0, |latest| latest.saturating_add(1)),
+            upload: None,
+        }
+    }
+
+    /// Ends the upload, and gives the check of what it has written.
+    fn end_upload<E>(&mut self) -> Result<Check, UpdateError<E>> {
+        let slot = self.upload.take().ok_or(UpdateError::NotBegun)?.end()?;
+        Ok(Check::model(slot, self.kind, self.sequence))
+    }
+
+    fn activate(&mut self, stored: Stored) {
+        self.sequence = stored.sequence.saturating_add(1);
+        self.previous = self.active.replace(stored);
+    }
+
+    /// Makes the previous model active, and gives the erase that makes this last.
+    fn withdraw<E>(&mut self) -> Result<Erase, UpdateError<E>> {
+        let withdrawn = self.active.ok_or(UpdateError::NoUpdate)?;
+        (self.active, self.upload) = (self.previous.take(), None);
+        Ok(withdrawn.slot.withdraw())
+    }
+}
+
+impl<F: NorFlash> Slots<F> {
+    const GEOMETRY: Geometry = Geometry::new(F::READ_SIZE, F::WRITE_SIZE, F::ERASE_SIZE);
+
+    /// Takes the offsets in `region` for the two slots, and checks the models that they hold. It
+    /// writes nothing, and a slot that is damaged or cannot be read counts as empty.
+    ///
+    /// `built_in` is the model in the firmware, which serves while no slot is active. Every other
+    /// must have its inputs, labels, sample rate, number of features and type of weights.
+    ///
+    /// # Errors
+    /// [`UpdateError::Region`] unless `region` is an even number of the flash's pages.
+    pub fn open(
+        mut flash: F,
+        region: Range<u32>,
+        built_in: ModelFile<'_>,
+    ) -> Result<Self, UpdateError<F::Error>> {
+        let slots = Slot::pair(Self::GEOMETRY, flash.capacity(), region)?;
+        let kind = Kind::of(built_in);
+        let found = slots.map(|slot| run(&mut flash, &mut Check::slot(slot, kind)).ok());
+        Ok(Self::new(flash, slots, kind, found))
+    }
+
     /// Takes the model's next bytes, of any number. A page is erased when the bytes reach it.
     ///
     /// # Errors
     /// Any error ends the upload. A model of another version or schema, or one too large, is
     /// refused by its header, before anything is erased.
     pub fn write(&mut self, chunk: &[u8]) -> Result<(), UpdateError<F::Error>> {
-        let upload = self.upload.as_mut().ok_or(UpdateError::NotBegun)?;
-        let outcome = upload.write(&mut self.flash, self.kind, chunk);
-        if upload.has_erased() {
-            self.previous = None;
-        }
-        if outcome.is_err() {
-            self.upload = None;
-        }
-        outcome
+        let mut upload = self.upload.take().ok_or(UpdateError::NotBegun)?;
+        run(
+            &mut self.flash,
+            &mut upload.feed(chunk, self.kind, &mut self.previous),
+        )?;
+        self.upload = Some(upload);
+        Ok(())
     }
 
     /// Reads the new model back to check it, asks `approve`, and makes the model active. The one
@@ -150,18 +218,13 @@ impl<F: NorFlash> Slots<F> {
         &mut self,
         approve: impl FnOnce(&mut F, Range<u32>) -> bool,
     ) -> Result<(), UpdateError<F::Error>> {
-        let slot = self.upload.take().ok_or(UpdateError::NotBegun)?.end()?;
-        let stored = Stored {
-            slot,
-            length: slot.check_model(&mut self.flash, self.kind)?,
-            sequence: (self.active).map_or(0, |active| active.sequence.saturating_add(1)),
-            start: slot.model_start::<F>(),
-        };
+        let mut check = self.end_upload()?;
+        let stored = run(&mut self.flash, &mut check)?;
         if !approve(&mut self.flash, stored.place()) {
             return Err(UpdateError::NotApproved);
         }
-        slot.commit(&mut self.flash, stored.sequence)?;
-        self.previous = self.active.replace(stored);
+        run(&mut self.flash, &mut Commit::new(stored))?;
+        self.activate(stored);
         Ok(())
     }
 
@@ -172,8 +235,23 @@ impl<F: NorFlash> Slots<F> {
     /// [`UpdateError::NoUpdate`] if the built-in model is active already. After an error of the
     /// flash the previous model is active, though the next start may find the other again.
     pub fn roll_back(&mut self) -> Result<(), UpdateError<F::Error>> {
-        let withdrawn = self.active.ok_or(UpdateError::NoUpdate)?;
-        (self.active, self.upload) = (self.previous.take(), None);
-        withdrawn.slot.withdraw(&mut self.flash)
+        let mut erase = self.withdraw()?;
+        run(&mut self.flash, &mut erase)
+    }
+
+    /// Empties the slot of `region` that holds `offset`, and reads nothing. The other slot stays.
+    ///
+    /// This is for a driver that faults on a word with an ECC error. The fault's handler notes the
+    /// offset and resets the chip, and the next start calls this before [`open`](Self::open).
+    ///
+    /// # Errors
+    /// [`UpdateError::Outside`] if the fault was not in a slot. Nothing is erased then.
+    pub fn discard(
+        flash: &mut F,
+        region: Range<u32>,
+        offset: u32,
+    ) -> Result<(), UpdateError<F::Error>> {
+        let slots = Slot::pair(Self::GEOMETRY, flash.capacity(), region)?;
+        run(flash, &mut Slot::discard(slots, offset)?)
     }
 }

@@ -5,55 +5,13 @@
 
 use core::ops::Range;
 
-use bytemuck::{must_cast_slice, must_cast_slice_mut};
-use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
-use embedded_storage::nor_flash::NorFlash;
+use bytemuck::must_cast_slice;
 
 use super::UpdateError;
+use super::block::{Block, Geometry};
+use super::job::Erase;
 use crate::format::reopen;
 use crate::{LoadError, ModelFile, WeightType};
-
-const RECORD_MAGIC: u32 = u32::from_le_bytes(*b"slot");
-/// The CRC-32 of any bytes that end with their own.
-const RESIDUE: u32 = 0x2144_DF1C;
-
-/// What the flash is read and written in. It is aligned, as some drivers demand.
-#[derive(Debug)]
-pub(super) struct Block([u32; 64]);
-
-impl Block {
-    pub const ERASED: Self = Self([u32::MAX; _]);
-
-    /// The bytes of a block for this flash. The smallest holds a model's header.
-    pub const fn size<F: NorFlash>() -> u32 {
-        const {
-            let mut size = 32_usize;
-            while !size.is_multiple_of(F::READ_SIZE) || !size.is_multiple_of(F::WRITE_SIZE) {
-                size *= 2;
-                assert!(
-                    size <= size_of::<Self>(),
-                    "the flash's units must divide 256"
-                );
-            }
-            assert!(
-                F::ERASE_SIZE.is_multiple_of(size),
-                "the flash's pages are too small"
-            );
-            size as u32
-        }
-    }
-
-    pub fn bytes<F: NorFlash>(&mut self) -> &mut [u8] {
-        let bytes = must_cast_slice_mut(&mut self.0).get_mut(..Self::size::<F>() as usize);
-        bytes.unwrap_or_default()
-    }
-
-    fn read<F: NorFlash>(&mut self, flash: &mut F, at: u32) -> Result<(), UpdateError<F::Error>> {
-        flash
-            .read(at, self.bytes::<F>())
-            .map_err(UpdateError::Flash)
-    }
-}
 
 /// What a model must share with the built-in one.
 #[derive(Clone, Copy, Debug)]
@@ -79,52 +37,56 @@ pub(super) struct Stored {
     pub slot: Slot,
     /// Of two models, the one with the higher number is the active one.
     pub sequence: u32,
-    pub start: u32,
     pub length: u32,
 }
 
 impl Stored {
     pub fn place(self) -> Range<u32> {
-        self.start..self.start + self.length
+        let start = self.slot.model_start();
+        start..start + self.length
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Slot {
-    start: u32,
+    pub start: u32,
     end: u32,
+    pub geometry: Geometry,
 }
 
 impl Slot {
-    /// The halves of `region`, if each is whole pages of the flash.
-    pub fn pair<F: NorFlash>(flash: &F, Range { start, end }: Range<u32>) -> Option<[Self; 2]> {
-        let (bytes, page) = (end.checked_sub(start)?, F::ERASE_SIZE as u32);
-        let fits = bytes > 0 && end as usize <= flash.capacity();
+    /// The halves of `region`, if each is whole pages of a flash of this capacity.
+    #[inline]
+    pub fn pair<E>(
+        geometry: Geometry,
+        capacity: usize,
+        Range { start, end }: Range<u32>,
+    ) -> Result<[Self; 2], UpdateError<E>> {
+        let (bytes, page) = (end.saturating_sub(start), geometry.page);
+        let fits = bytes > 0 && end as usize <= capacity;
         let middle = start + bytes / 2;
-        let halves = [(start, middle), (middle, end)].map(|(start, end)| Self { start, end });
-        (fits && start.is_multiple_of(page) && bytes.is_multiple_of(2 * page)).then_some(halves)
+        let half = |(start, end)| Self {
+            start,
+            end,
+            geometry,
+        };
+        (fits && start.is_multiple_of(page) && bytes.is_multiple_of(2 * page))
+            .then_some([(start, middle), (middle, end)].map(half))
+            .ok_or(UpdateError::Region)
     }
 
-    pub fn model_start<F: NorFlash>(self) -> u32 {
-        self.start + Block::size::<F>()
+    /// Withdraws the one of `pair` that holds `offset`.
+    pub fn discard<E>(pair: [Self; 2], offset: u32) -> Result<Erase, UpdateError<E>> {
+        let holder = pair.iter().find(|it| (it.start..it.end).contains(&offset));
+        Ok(holder.ok_or(UpdateError::Outside)?.withdraw())
     }
 
-    /// The slot's model, if it has a record and passes every check.
-    pub fn stored<F: NorFlash>(self, flash: &mut F, kind: Kind) -> Option<Stored> {
-        Some(Stored {
-            slot: self,
-            sequence: self.sequence(flash)?,
-            start: self.model_start::<F>(),
-            length: self.check_model(flash, kind).ok()?,
-        })
+    pub fn model_start(self) -> u32 {
+        self.start + self.geometry.block
     }
 
     /// The length of the model that starts with `first`, if it is of this kind and fits the slot.
-    pub fn check_header<F: NorFlash>(
-        self,
-        first: &Block,
-        kind: Kind,
-    ) -> Result<u32, UpdateError<F::Error>> {
+    pub fn check_header<E>(self, first: &Block, kind: Kind) -> Result<u32, UpdateError<E>> {
         let length = ModelFile::length(must_cast_slice(&first.0))? as u32;
         let found = Kind::of(reopen(&first.0));
         let (features, labels) = found.sizes;
@@ -134,80 +96,15 @@ impl Slot {
             Err(LoadError::Sizes { features, labels }.into())
         } else if found.weights != kind.weights {
             Err(LoadError::Weights(found.weights).into())
-        } else if length > self.end - self.model_start::<F>() {
+        } else if length > self.end - self.model_start() {
             Err(UpdateError::TooLarge)
         } else {
             Ok(length)
         }
     }
 
-    /// The length of the model in the flash, if its header and its CRC are right.
-    pub fn check_model<F: NorFlash>(
-        self,
-        flash: &mut F,
-        kind: Kind,
-    ) -> Result<u32, UpdateError<F::Error>> {
-        static CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
-        let (mut block, mut at) = (Block::ERASED, self.model_start::<F>());
-        block.read(flash, at)?;
-        let length = self.check_header::<F>(&block, kind)?;
-        let (mut digest, end) = (CRC.digest(), at + length);
-        while at < end {
-            block.read(flash, at)?;
-            let bytes = &*block.bytes::<F>();
-            digest.update(bytes.get(..(end - at) as usize).unwrap_or(bytes));
-            at += Block::size::<F>();
-        }
-        match digest.finalize() {
-            RESIDUE => Ok(length),
-            _ => Err(LoadError::Damaged.into()),
-        }
-    }
-
-    /// Writes the model's block at `offset`, erasing its page first if it is the first there.
-    pub fn write<F: NorFlash>(
-        self,
-        flash: &mut F,
-        offset: u32,
-        block: &mut Block,
-    ) -> Result<(), UpdateError<F::Error>> {
-        let (at, page) = (self.model_start::<F>() + offset, F::ERASE_SIZE as u32);
-        if offset == 0 {
-            self.withdraw(flash)?;
-        }
-        if at.is_multiple_of(page) {
-            flash.erase(at, at + page).map_err(UpdateError::Flash)?;
-        }
-        flash
-            .write(at, block.bytes::<F>())
-            .map_err(UpdateError::Flash)
-    }
-
-    /// Writes the record. A number beside its complement shows any bit that a torn write or erase
-    /// has left behind.
-    pub fn commit<F: NorFlash>(
-        self,
-        flash: &mut F,
-        sequence: u32,
-    ) -> Result<(), UpdateError<F::Error>> {
-        let mut block = Block::ERASED;
-        [block.0[0], block.0[1], block.0[2]] = [RECORD_MAGIC, sequence, !sequence];
-        let written = flash.write(self.start, block.bytes::<F>());
-        written.map_err(UpdateError::Flash)?;
-        let holds = self.sequence(flash) == Some(sequence);
-        holds.then_some(()).ok_or(UpdateError::NotWritten)
-    }
-
-    /// Erases the page with the record.
-    pub fn withdraw<F: NorFlash>(self, flash: &mut F) -> Result<(), UpdateError<F::Error>> {
-        let erased = flash.erase(self.start, self.start + F::ERASE_SIZE as u32);
-        erased.map_err(UpdateError::Flash)
-    }
-
-    fn sequence<F: NorFlash>(self, flash: &mut F) -> Option<u32> {
-        let mut block = Block::ERASED;
-        block.read(flash, self.start).ok()?;
-        let [magic, sequence, complement, ..] = block.0;
-        (magic == RECORD_MAGIC && sequence == !complement).then_some(sequence)
+    /// Erases the page with the record. Without that, nothing else of the slot is read.
+    pub fn withdraw(self) -> Erase {
+        Erase(Some(self.start..self.start + self.geometry.page))
     }
 }

@@ -1,9 +1,9 @@
 //! Gathers chunks of any size into the flash's blocks.
 
-use embedded_storage::nor_flash::NorFlash;
-
 use super::UpdateError;
-use super::slot::{Block, Kind, Slot};
+use super::block::Block;
+use super::job::{Job, Step};
+use super::slot::{Kind, Slot, Stored};
 use crate::LoadError;
 use crate::format::HEADER_BYTES;
 
@@ -15,7 +15,8 @@ pub(super) struct Upload {
     received: u32,
     /// What the header says, once it has arrived.
     length: Option<u32>,
-    has_erased: bool,
+    /// The slot is erased up to this offset.
+    erased: u32,
 }
 
 impl Upload {
@@ -25,7 +26,7 @@ impl Upload {
             block: Block::ERASED,
             received: 0,
             length: None,
-            has_erased: false,
+            erased: slot.start,
         }
     }
 
@@ -33,37 +34,20 @@ impl Upload {
         self.received as usize
     }
 
-    /// Whether the model that the slot held is gone.
-    pub fn has_erased(&self) -> bool {
-        self.has_erased
-    }
-
-    pub fn write<F: NorFlash>(
-        &mut self,
-        flash: &mut F,
+    /// `replaced` is the model that the slot holds. It is forgotten at the first erase.
+    pub fn feed<'a>(
+        &'a mut self,
+        chunk: &'a [u8],
         kind: Kind,
-        chunk: &[u8],
-    ) -> Result<(), UpdateError<F::Error>> {
-        for &byte in chunk {
-            if self.is_whole() {
-                return Err(LoadError::TrailingBytes.into());
-            }
-            let within = self.received % Block::size::<F>();
-            let offset = self.received - within;
-            if let Some(place) = self.block.bytes::<F>().get_mut(within as usize) {
-                *place = byte;
-            }
-            self.received += 1;
-            if self.received() == HEADER_BYTES {
-                self.length = Some(self.slot.check_header::<F>(&self.block, kind)?);
-            }
-            if within + 1 == Block::size::<F>() || self.is_whole() {
-                self.has_erased = true;
-                self.slot.write(flash, offset, &mut self.block)?;
-                self.block = Block::ERASED;
-            }
+        replaced: &'a mut Option<Stored>,
+    ) -> Feed<'a> {
+        Feed {
+            upload: self,
+            chunk,
+            kind,
+            replaced,
+            due: None,
         }
-        Ok(())
     }
 
     /// The slot, if all of the model is in it.
@@ -72,7 +56,63 @@ impl Upload {
         slot.ok_or(LoadError::Truncated)
     }
 
+    /// Takes a byte, and gives the offset of the block that it completes.
+    fn push<E>(&mut self, byte: u8, kind: Kind) -> Result<Option<u32>, UpdateError<E>> {
+        if self.is_whole() {
+            return Err(LoadError::TrailingBytes.into());
+        }
+        let size = self.slot.geometry.block;
+        let within = self.received & (size - 1);
+        let at = self.slot.model_start() + self.received - within;
+        if within == 0 {
+            self.block = Block::ERASED;
+        }
+        if let Some(place) = self.block.bytes(size).get_mut(within as usize) {
+            *place = byte;
+        }
+        self.received += 1;
+        if self.received() == HEADER_BYTES {
+            self.length = Some(self.slot.check_header(&self.block, kind)?);
+        }
+        Ok((within + 1 == size || self.is_whole()).then_some(at))
+    }
+
     fn is_whole(&self) -> bool {
         self.length == Some(self.received)
+    }
+}
+
+/// Writes the blocks that one chunk completes.
+pub(super) struct Feed<'a> {
+    upload: &'a mut Upload,
+    chunk: &'a [u8],
+    kind: Kind,
+    replaced: &'a mut Option<Stored>,
+    /// The offset of a complete block that is not yet written.
+    due: Option<u32>,
+}
+
+impl Job for Feed<'_> {
+    type Output = ();
+
+    fn step<E>(&mut self) -> Result<Step<'_, ()>, UpdateError<E>> {
+        let (geometry, upload) = (self.upload.slot.geometry, &mut *self.upload);
+        let at = loop {
+            if let Some(at) = self.due {
+                break at;
+            }
+            let Some(&byte) = self.chunk.split_off_first() else {
+                return Ok(Step::Done(()));
+            };
+            self.due = upload.push(byte, self.kind)?;
+        };
+        // Pages are erased in order, so the record goes first.
+        if upload.erased <= at {
+            *self.replaced = None;
+            upload.erased += geometry.page;
+            return Ok(Step::Erase(upload.erased - geometry.page..upload.erased));
+        }
+        self.due = None;
+        Ok(Step::Write(at, upload.block.bytes(geometry.block)))
     }
 }

@@ -93,7 +93,7 @@ pub fn run(toolchain: &Toolchain, linter: &str) -> Result<()> {
         lint(
             &mut example(),
             "RUSTC_WRAPPER",
-            "aid-runtime/c,aid-runtime/update",
+            "aid-runtime/c,aid-runtime/update-async",
         )?;
         if board == Board::Microbit {
             lint(&mut example(), OWN_CRATES, "probe")?;
