@@ -114,10 +114,8 @@ fn hash_data(dataset: &Dataset) -> u64 {
         )
             .hash(hasher);
         for recording in windows.recordings.iter() {
-            for row in 0..recording.rows() {
-                add(recording.sample(row), hasher);
-                recording.labels(row..row + 1).hash(hasher);
-            }
+            (0..recording.rows()).for_each(|row| add(recording.sample(row), hasher));
+            (recording.labels(0..recording.rows())).for_each(|run| run.hash(hasher));
         }
     }
     let rest = format!("{:?}", (&dataset.schema, &dataset.grouping));

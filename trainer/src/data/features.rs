@@ -60,9 +60,13 @@ impl Features {
         }
     }
 
+    #[inline]
     pub(crate) fn row(&self, example: usize) -> Row<'_> {
         match self {
-            Self::Dense(x) => Row::Dense(x.row(example).to_slice().expect("rows are contiguous")),
+            Self::Dense(x) => {
+                let values = x.as_slice().expect("rows are contiguous");
+                Row::Dense(&values[example * x.ncols()..][..x.ncols()])
+            }
             Self::Sparse(x) => {
                 let span = x.indptr().outer_inds_sz(example);
                 Row::Sparse {

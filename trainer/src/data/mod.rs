@@ -11,7 +11,9 @@ mod plan;
 mod provenance;
 mod recording;
 pub(crate) mod room;
+mod row_labels;
 mod schema;
+mod times;
 
 pub(crate) use dataset::{Grouping, Menu, Span, Window, Windows};
 pub(crate) use features::{Features, Row, SparseRows};
@@ -21,7 +23,9 @@ pub(crate) use place::Place;
 pub(crate) use plan::{FeaturePlan, Form, Timing};
 pub(crate) use provenance::{DateOrder, Provenance, TagSource};
 pub(crate) use recording::{Recording, Table};
+pub(crate) use row_labels::{LabelRun, RowLabels};
 pub use schema::{Column, Encoding, Schema};
+pub(crate) use times::{Times, TimesOf};
 
 /// Types that are public under the paths of other modules.
 pub(crate) mod shared {

@@ -1,5 +1,11 @@
 //! Estimates a log's rate from its clock, and tells its gaps from its jitter.
 
+use super::TimesOf;
+use crate::parallel;
+
+/// A long log is measured in parts of up to so many steps, which bounds the memory.
+const PART: usize = 1 << 18;
+
 /// How far a measured rate may be from the model's. Cheap oscillators are good to a few percent.
 const TOLERANCE: f64 = 0.05;
 
@@ -71,6 +77,13 @@ pub(crate) struct Timebase {
 }
 
 impl Timebase {
+    /// In Hz, for this mean step.
+    fn rate_at(self, step: f64) -> f32 {
+        let measured = 1.0 / (step * self.unit.unwrap_or(1.0));
+        let stated = self.rate.filter(|&stated| agree(stated, measured));
+        stated.map_or_else(|| tidy(measured), |stated| stated as f32)
+    }
+
     /// Whether a stated rate may be that of this mean step.
     pub fn admits(self, rate: f32, step: f64) -> bool {
         unit_at(rate, step).is_some_and(|unit| UNITS.contains(&unit) || self.unit == Some(unit))
@@ -88,7 +101,11 @@ pub(crate) struct Pace {
 
 impl Pace {
     fn of(steps: &[f64], max_step: f64) -> Option<Self> {
-        let tick = tick(steps.iter().copied())?;
+        // The median decides only about steps that are out of the ordinary, and takes long to find.
+        let tick = match steps.iter().all(|step| (0.0..=max_step).contains(step)) {
+            true => 0.0,
+            false => tick(steps.iter().copied())?,
+        };
         let (mut pace, mut before) = (Self::default(), 0.0);
         for &step in steps {
             if step <= max_step.max(GAP * tick)
@@ -113,9 +130,13 @@ impl Pace {
         let paces = Vec::from_iter(parts.clone().map(|part| Self::of(part, max_step)));
         let usual = quantile(paces.iter().flatten().map(Self::step), 0.5)?;
         // A part may lie within one burst, or between two ticks.
-        let longest = Self::of(steps, max_step)?.longest;
+        let whole = Self::of(steps, max_step)?;
+        let longest = whole.longest;
         let is_usual =
             |pace: &Option<Self>| pace.is_none_or(|it| Self { longest, ..it }.fits(usual, 1.0));
+        if paces.iter().all(is_usual) {
+            return Some(whole);
+        }
         let kept = parts.zip(&paces).filter(|(_, pace)| is_usual(pace));
         let kept = Vec::from_iter(kept.flat_map(|(part, _)| part).copied());
         Self::of(&kept, max_step)
@@ -187,22 +208,66 @@ pub(crate) struct Bursts {
     max_step: f64,
 }
 
-/// The steps of a log's clock that tell of its rate.
-pub(crate) struct Steps(Vec<f64>);
+/// The times of each recording that has two.
+pub(crate) struct Steps<'a>(Vec<TimesOf<'a>>);
 
-impl Steps {
-    /// From the times of each recording. `None` if none has two.
-    pub fn of<'a>(recordings: impl Iterator<Item = &'a [f64]>) -> Option<Self> {
-        let mut telling: Option<Vec<_>> = None;
-        for times in recordings.filter(|times| times.len() > 1) {
-            let steps = Vec::from_iter(times.windows(2).map(|pair| pair[1] - pair[0]));
-            telling.get_or_insert_default().extend(whole_ticks(&steps));
-        }
-        telling.map(Self)
+impl<'a> Steps<'a> {
+    /// `None` if no recording has.
+    pub fn of(recordings: impl Iterator<Item = TimesOf<'a>>) -> Option<Self> {
+        let telling = Vec::from_iter(recordings.filter(|times| times.len() > 1));
+        (!telling.is_empty()).then_some(Self(telling))
     }
 
-    /// `None` if the clock never moves forward.
+    /// `None` if the clock never moves forward. Parts at another pace than most do not count.
     pub fn measure(&self, hints: Hints, timebase: Timebase) -> Option<Measured> {
+        let measure = |times: Vec<TimesOf>| Part::of(times).measure(hints, timebase);
+        let mut parts = Vec::from_iter(parallel::map(self.parts(), measure).into_iter().flatten());
+        let usual = quantile(parts.iter().map(|part| part.step), 0.5)?;
+        let typical = *parts.iter().find(|part| part.step == usual)?;
+        parts.retain(|part| part.step == usual || agree(part.step, usual));
+        let step = parts.iter().map(|part| part.step).sum::<f64>() / parts.len() as f64;
+        Some(Measured {
+            rate: timebase.rate_at(step),
+            step,
+            max_step: parts
+                .iter()
+                .map(|part| part.max_step)
+                .fold(typical.max_step, f64::max),
+            ..typical
+        })
+    }
+
+    /// The times, in parts of equally many steps.
+    fn parts(&self) -> Vec<Vec<TimesOf<'a>>> {
+        let total: usize = self.0.iter().map(|times| times.len() - 1).sum();
+        let count = total.div_ceil(PART);
+        let (size, mut parts, mut done) = (total.div_ceil(count), vec![Vec::new(); count], 0);
+        for times in &self.0 {
+            let mut start = 0;
+            while let steps @ 1.. = (times.len() - 1 - start).min(size - done % size) {
+                parts[done / size].push(times.part(start..start + steps + 1));
+                (start, done) = (start + steps, done + steps);
+            }
+        }
+        parts
+    }
+}
+
+/// The steps that tell of the rate.
+struct Part(Vec<f64>);
+
+impl Part {
+    fn of(recordings: Vec<TimesOf>) -> Self {
+        let telling = |mut times: TimesOf| {
+            let mut before = times.next().unwrap_or_default();
+            whole_ticks(&Vec::from_iter(
+                times.map(|now| now - std::mem::replace(&mut before, now)),
+            ))
+        };
+        Self(Vec::from_iter(recordings.into_iter().map(telling)).concat())
+    }
+
+    fn measure(&self, hints: Hints, timebase: Timebase) -> Option<Measured> {
         let (tick, unit) = (tick(self.0.iter().copied())?, timebase.unit.unwrap_or(1.0));
         let (mut max_step, mut bursts) = (GAP * tick, None);
         if let Some(allowed) = hints.max_step {
@@ -223,11 +288,8 @@ impl Steps {
             Some(bursts) => bursts.step,
             None => Pace::usual(&self.0, max_step)?.step(),
         };
-        let measured = 1.0 / (step * unit);
-        let stated = timebase.rate.filter(|&stated| agree(stated, measured));
-        let rate = stated.map_or_else(|| tidy(measured), |stated| stated as f32);
         Some(Measured {
-            rate,
+            rate: timebase.rate_at(step),
             step,
             max_step,
             bursts,

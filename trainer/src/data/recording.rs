@@ -3,10 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use ndarray::{Array2, ArrayView2, s};
-
 use super::pace::Timebase;
-use super::{Features, Origin, Origins, Place, Row};
+use super::{Features, LabelRun, Origin, Origins, Place, Row, RowLabels, Times, TimesOf};
 
 /// Every row of some files, in their order.
 #[derive(Clone, Debug)]
@@ -14,15 +12,12 @@ pub(crate) struct Table {
     /// NaN marks a missing value. Sparse if under a quarter of the values are set, whatever the
     /// file's form.
     pub features: Features,
-    /// Rows × labels, all false in a row that is not `labelled`.
-    pub labels: Array2<bool>,
-    /// False where one of a row's labels is unknown.
-    pub labelled: Vec<bool>,
-    /// The number of each row's group: by the group column, or else by file if there are several,
+    pub labels: RowLabels,
+    /// The number of each recording's group: by the group column, or else by file if there are several,
     /// or else by the recording column.
     pub groups: Option<Vec<u32>>,
     /// In seconds, if the clock gives dates.
-    pub times: Option<Vec<f64>>,
+    pub times: Option<Times>,
     pub timebase: Timebase,
     /// Each row that starts a file, or has another group or recording than the row before.
     pub starts: Vec<usize>,
@@ -45,20 +40,29 @@ impl Table {
     /// The rows of each recording.
     pub fn recordings(&self) -> impl Iterator<Item = Range<usize>> {
         let ends = self.starts.iter().copied().skip(1);
-        let ends = ends.chain([self.labelled.len()]);
+        let ends = ends.chain([self.labels.rows()]);
         self.starts.iter().zip(ends).map(|(&start, end)| start..end)
+    }
+
+    /// The number of each row's group.
+    pub fn row_groups(&self) -> Option<Vec<u32>> {
+        let each = self.recordings().zip(self.groups.as_ref()?);
+        Some(
+            each.flat_map(|(rows, &group)| rows.map(move |_| group))
+                .collect(),
+        )
     }
 
     /// Takes the rows for samples. The recordings share them, so nothing is copied.
     pub fn into_recordings(self) -> Vec<Recording> {
         let table = Arc::new(self);
-        let recording = |rows: Range<usize>| Recording {
-            group: table.groups.as_ref().map_or(0, |groups| groups[rows.start]),
+        let recording = |(index, rows): (usize, Range<usize>)| Recording {
+            group: table.groups.as_ref().map_or(0, |groups| groups[index]),
             table: Arc::clone(&table),
             length: rows.len(),
             rows,
         };
-        table.recordings().map(recording).collect()
+        table.recordings().enumerate().map(recording).collect()
     }
 }
 
@@ -93,10 +97,12 @@ impl Recording {
         self.rows.len()
     }
 
+    #[inline]
     fn in_table(&self, row: usize) -> usize {
         (self.rows.start + row).min(self.rows.end - 1)
     }
 
+    #[inline]
     pub fn sample(&self, row: usize) -> Row<'_> {
         self.table.features.row(self.in_table(row))
     }
@@ -106,25 +112,31 @@ impl Recording {
     }
 
     /// Those of the recorded rows.
-    pub fn times(&self) -> Option<&[f64]> {
-        Some(&self.table.times.as_ref()?[self.rows.clone()])
+    pub fn times(&self) -> Option<TimesOf<'_>> {
+        Some(self.table.times.as_ref()?.of(self.rows.clone()))
     }
 
     pub fn timebase(&self) -> Timebase {
         self.table.timebase
     }
 
-    /// Rows × labels, unless some are unknown. Padding adds no rows to them.
-    pub fn labels(&self, rows: Range<usize>) -> Option<ArrayView2<'_, bool>> {
-        let rows = self.in_table(rows.start)..self.in_table(rows.end - 1) + 1;
-        let are_known = !self.table.labelled[rows.clone()].contains(&false);
-        are_known.then(|| self.table.labels.slice(s![rows, ..]))
+    /// The runs of one label set among some rows. Padding has the last row's.
+    pub fn labels(&self, rows: Range<usize>) -> impl Iterator<Item = LabelRun<'_>> + Clone {
+        let own = self.in_table(rows.start)..self.in_table(rows.end - 1) + 1;
+        let (first, end) = (self.rows.start, own.end);
+        self.table.labels.within(own).map(move |(run, set)| {
+            let end = if run.end == end {
+                rows.end
+            } else {
+                run.end - first
+            };
+            ((run.start - first).max(rows.start)..end, set)
+        })
     }
 
     /// Whether a row has a label, if that is known.
     pub fn has(&self, row: usize, label: usize) -> Option<bool> {
-        let row = self.in_table(row);
-        self.table.labelled[row].then(|| self.table.labels[[row, label]])
+        Some(self.labels(row..row + 1).next()?.1?[label])
     }
 
     pub fn origin(&self, row: usize) -> Origin {

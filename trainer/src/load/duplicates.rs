@@ -25,7 +25,7 @@ const BASE: u64 = 0x9E37_79B9_7F4A_7C15;
 pub(super) fn merge(table: &mut Table) -> Option<Notice> {
     let groups = table.groups.as_ref()?;
     let recordings: Vec<_> = table.recordings().collect();
-    let group = |recording: usize| groups[recordings[recording].start];
+    let group = |recording: usize| groups[recording];
     let mut pairs = copies(&table.features, &recordings);
     pairs.retain(|&[a, b]| group(a) != group(b));
     let [first, second] = pairs

@@ -18,7 +18,7 @@ use crate::model::{Model, Weights};
 use crate::output::escape::quoted;
 use crate::read::{Contents, ReadOptions};
 use crate::window::{Cut, WindowInfo, WindowOptions};
-use crate::{Notice, NoticeKind};
+use crate::{Notice, NoticeKind, Progress};
 
 /// How to turn files into examples.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -58,9 +58,18 @@ impl Dataset {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn read(paths: &[PathBuf], options: &DataOptions) -> Result<Self, DataError> {
+        Self::read_with_progress(paths, options, &())
+    }
+
+    /// As [`Self::read`], and tells how far each stage has come.
+    pub fn read_with_progress(
+        paths: &[PathBuf],
+        options: &DataOptions,
+        progress: &dyn Progress,
+    ) -> Result<Self, DataError> {
         let mut contents = match &options.window {
-            Some(window) => Contents::read(paths, &options.read.for_log(window.rate)),
-            None => Contents::read(paths, &options.read),
+            Some(window) => Contents::read(paths, &options.read.for_log(window.rate), progress),
+            None => Contents::read(paths, &options.read, progress),
         }?;
         contents
             .notices
@@ -181,16 +190,19 @@ impl Dataset {
     ) -> Self {
         let mut dataset = Self {
             schema,
+            grouping: table
+                .row_groups()
+                .map_or(Grouping::Independent, Grouping::Groups),
             features: table.features,
-            labels: table.labels,
-            grouping: table.groups.map_or(Grouping::Independent, Grouping::Groups),
+            labels: table.labels.to_matrix(),
             windows: None,
             origins: table.origins,
             notices,
         };
-        let rows = table.labelled.len();
-        let mut kept: Vec<_> = (0..rows).filter(|&row| table.labelled[row]).collect();
+        let rows = table.labels.rows();
+        let mut kept: Vec<_> = table.labels.known().flat_map(|(rows, _)| rows).collect();
         let times = table.times.filter(|_| dataset.grouping.groups().is_none());
+        let times = times.map(|times| Vec::from_iter(times.iter()));
         if let Some(times) = &times {
             kept.sort_by(|&a, &b| times[a].total_cmp(&times[b]));
         }

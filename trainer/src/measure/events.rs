@@ -114,11 +114,11 @@ impl<'a> Course<'a> {
                 spans.push((rows.start, span));
             };
             let mut open: Option<Range<usize>> = None;
-            for row in stretch.rows.clone() {
-                match recording.has(row, label) {
-                    Some(true) => open.get_or_insert(row..row).end = row + 1,
+            for (rows, set) in recording.labels(stretch.rows.clone()) {
+                match set.map(|set| set[label]) {
+                    Some(true) => open.get_or_insert(rows.clone()).end = rows.end,
                     Some(false) => {
-                        rows_off += 1;
+                        rows_off += rows.len();
                         open.take().map(&mut close);
                     }
                     None => {}

@@ -38,6 +38,8 @@ impl Tail {
             time: self.time,
             time_text: self.time_text.as_deref(),
             number: self.number,
+            rows: 1,
+            time_scale: 1.0,
             starts_recording: false,
             place: self.place.clone(),
         }

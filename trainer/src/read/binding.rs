@@ -29,9 +29,11 @@ pub(super) struct Binding {
     pub lacks: Option<String>,
 }
 
-/// Opens a file, which must have every input column that is used and may have any others.
+/// Opens a file, or takes the reader that has been through it. The file must have every input
+/// column that is used, and may have any others.
 pub(super) fn bind(
     file: &DataFile,
+    taped: Option<Reader>,
     schema: &Schema,
     options: &ReadOptions,
     notices: &mut Vec<Notice>,
@@ -45,7 +47,8 @@ pub(super) fn bind(
             .flatten()
             .cloned(),
     );
-    let mut reader = Reader::open(file, options, &wanted, notices)?;
+    let mut reader = taped.map_or_else(|| Reader::open(file, options, &wanted), Ok)?;
+    reader.tell_form(notices);
     let (has_tags, header) = (reader.has_tags(), &mut reader.header);
     let own = Vec::from_iter(header.fields.iter_mut().filter(|it| it.kind == Type::Open));
     let is_positional = matches!(header.naming, Naming::Position { .. });

@@ -4,17 +4,22 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use ndarray::Array2;
-
 use super::error::{Cause, ReadError};
 use super::options::{Purpose, ReadOptions};
 use super::rows::{Rows, group_key};
 use super::source::DataFiles;
+use super::store::Store;
 use super::survey::Survey;
+use super::tape::Replay;
 use super::{copies, glitches, limits, sessions};
-use crate::data::{Features, Origin, Origins, Place, Row, Schema, SparseRows, Table, TagSource};
+use crate::data::{
+    Features, Origin, Origins, Place, RowLabels, Schema, Table, TagSource, Times, room,
+};
 use crate::output::escape::listed;
-use crate::{Notice, NoticeKind};
+use crate::{Notice, NoticeKind, Progress, parallel};
+
+/// Progress is told once in so many rows.
+const STEP: usize = 1024;
 
 /// All that some files hold.
 #[derive(Debug)]
@@ -28,8 +33,12 @@ pub(crate) struct Contents {
 
 impl Contents {
     /// Reads training data. It has a feature, a label, and a row whose labels are known.
-    pub fn read(paths: &[PathBuf], options: &ReadOptions) -> Result<Self, ReadError> {
-        let (contents, survey) = Self::read_any(paths, options)?;
+    pub fn read(
+        paths: &[PathBuf],
+        options: &ReadOptions,
+        progress: &dyn Progress,
+    ) -> Result<Self, ReadError> {
+        let (contents, survey) = Self::read_any(paths, options, progress)?;
         contents.check(&survey)?;
         if survey.has_samples && !options.is_log {
             return Err(survey.place.error(Cause::NoWindow));
@@ -46,16 +55,17 @@ impl Contents {
     ) -> Result<Self, ReadError> {
         let rows = Rows::open(paths, schema, Purpose::Scoring, options, fills)?;
         let place = rows.place().clone();
-        let mut contents = Self::collect(rows, schema, Store::sparse(0))?;
-        let (features, labelled) = (&mut contents.table.features, &contents.table.labelled);
+        let mut contents = Self::collect(rows, schema, Store::sparse(0), None, &())?;
+        let (features, labels) = (&mut contents.table.features, &contents.table.labels);
         if let Features::Sparse(x) = features
             && !is_sparse(x.nnz(), x.rows(), x.cols())
         {
             *features = Features::Dense(x.to_dense());
         }
-        match labelled.contains(&true) {
+        let is_labelled = labels.known().next().is_some();
+        match is_labelled {
             true => Ok(contents),
-            false if labelled.is_empty() => Err(place.error(Cause::NoRows)),
+            false if labels.rows() == 0 => Err(place.error(Cause::NoRows)),
             false => Err(place.error(Cause::NothingLabelled)),
         }
     }
@@ -64,32 +74,54 @@ impl Contents {
     pub(super) fn read_any(
         paths: &[PathBuf],
         options: &ReadOptions,
+        progress: &dyn Progress,
     ) -> Result<(Self, Survey), ReadError> {
         let (mut data, mut notices) = (DataFiles::find(paths, options)?, Vec::new());
-        let survey = Survey::of(&data, &mut notices)?;
+        let (survey, tape) = Survey::of(&data, &mut notices, progress)?;
         data.notices.append(&mut notices);
         let (schema, width) = (&survey.schema, survey.schema.width());
         let (set, cells) = (survey.set, survey.rows * width);
         let sparse = is_sparse(set, survey.rows, width);
         let bytes = if sparse { set * 8 } else { cells * 4 };
-        check_size(bytes + survey.rows * schema.labels.len(), &survey.place)?;
-        let store = match sparse {
-            true => Store::sparse(set),
-            false => Store::dense(cells),
+        let (store, times, tracks) = match tape
+            .filter(|_| !sparse)
+            .and_then(|it| it.into_replay(&survey.columns))
+        {
+            Some(Replay {
+                samples,
+                times,
+                tracks,
+            }) => (Store::Whole(samples), times, tracks),
+            None => {
+                check_size(bytes + survey.rows * schema.labels.len(), &survey.place)?;
+                room::check(bytes / 4, 1)
+                    .map_err(|size| survey.place.error(Cause::NoRoom(size)))?;
+                let store = if sparse {
+                    Store::sparse(set)
+                } else {
+                    Store::dense(cells)
+                };
+                (store, None, Vec::new())
+            }
         };
-        let rows = Rows::over(data, schema, None)?;
-        let mut contents = Self::collect(rows, schema, store)?;
+        progress.begin("encoding", survey.rows as u64);
+        let rows = Rows::over(data, tracks, schema, None)?;
+        let mut contents = Self::collect(rows, schema, store, times, progress)?;
         contents.labels_files = survey.labels_files;
         let Self { table, notices, .. } = &mut contents;
         notices.extend(missing_notice(&survey));
-        notices.extend(copies::find(table, schema));
-        // A knock in a sound is no failed reading.
-        notices.extend(
-            (!survey.has_samples)
-                .then(|| glitches::find(table, schema))
-                .flatten(),
-        );
-        notices.extend(sessions::find(table, schema));
+        let mut checks = vec![copies::find, glitches::find, sessions::find];
+        if survey.has_samples {
+            // A knock in a sound is no failed reading.
+            checks.remove(1);
+        }
+        progress.begin("checking", checks.len() as u64);
+        let found = parallel::map(checks, |find| {
+            let notice = find(table, schema);
+            progress.advance(1);
+            notice
+        });
+        notices.extend(found.into_iter().flatten());
         Ok((contents, survey))
     }
 
@@ -101,43 +133,62 @@ impl Contents {
             provenance,
             ..
         } = &self.schema;
-        let has_positives = || self.table.labels.iter().any(|&on| on);
+        let has_positives = || {
+            self.table
+                .labels
+                .known()
+                .any(|(_, set)| set.contains(&true))
+        };
         Err(survey.place.error(match tags {
             _ if provenance.tag_source == TagSource::Spans && !has_positives() => Cause::EmptySpans,
             None if labels.is_empty() && survey.has_samples => Cause::UnlabelledSamples,
             None if labels.is_empty() => Cause::NoLabels(survey.binary.clone()),
-            _ if !self.table.labelled.contains(&true) => Cause::NothingLabelled,
+            _ if self.table.labels.known().next().is_none() => Cause::NothingLabelled,
             Some(_) if labels.is_empty() => Cause::NoTags,
             _ if self.schema.width() == 0 => Cause::NoFeatures,
             _ => return Ok(()),
         }))
     }
 
-    fn collect(mut rows: Rows, schema: &Schema, mut store: Store) -> Result<Self, ReadError> {
-        let (width, label_count) = (schema.width(), schema.labels.len());
-        let (mut labels, mut labelled) = (Vec::new(), Vec::new());
+    /// `taped` are the times, if the rows come from a tape.
+    fn collect(
+        mut rows: Rows,
+        schema: &Schema,
+        mut store: Store,
+        taped: Option<Times>,
+        progress: &dyn Progress,
+    ) -> Result<Self, ReadError> {
+        let (width, mut labels) = (schema.width(), RowLabels::new(schema.labels.len()));
         let (mut starts, mut places, mut next_line) = (Vec::new(), Vec::new(), None);
-        let mut times = rows.has_times().then(Vec::new);
+        let (mut times, mut taped) = (
+            rows.has_times().then(Times::default),
+            taped.as_ref().map(Times::iter),
+        );
         let mut groups = (rows.has_groups() || rows.has_recordings()).then(Vec::new);
         let (mut ids, mut origins) = (HashMap::<Arc<str>, u32>::new(), Origins::default());
         rows.require_labels()?;
         while let Some(record) = rows.next()? {
+            let (row, starts_file) = (labels.rows(), record.number == 1);
             store.push(record.row, width);
-            labels.extend(record.labels.into_iter().flatten());
-            labelled.push(record.labels.is_some());
-            labels.resize(labelled.len() * label_count, false);
-            check_size(store.bytes() + labels.len(), &record.place)?;
-            let key = record.group.or(record.recording).map(group_key);
-            if let (Some(groups), Some(key)) = (&mut groups, key) {
-                if !ids.contains_key(key) {
-                    ids.insert(key.into(), ids.len() as u32);
+            labels.push(record.labels, record.rows);
+            check_size(store.bytes() + labels.bytes(), &record.place)?;
+            match (&mut times, &mut taped) {
+                (Some(times), Some(taped)) => {
+                    (taped.take(record.rows)).for_each(|time| times.push(time * record.time_scale))
                 }
-                groups.push(ids[key]);
+                (Some(times), None) => record.time.into_iter().for_each(|time| times.push(time)),
+                (None, _) => {}
             }
-            times.iter_mut().for_each(|times| times.extend(record.time));
-            let (row, starts_file) = (labelled.len() - 1, record.number == 1);
+            if let steps @ 1.. = labels.rows() / STEP - row / STEP {
+                progress.advance((steps * STEP) as u64);
+            }
             if record.starts_recording {
                 starts.push(row);
+                let key = record.group.or(record.recording).map(group_key);
+                if let (Some(groups), Some(key)) = (&mut groups, key) {
+                    let next = ids.len() as u32;
+                    groups.push(*ids.entry(key.into()).or_insert(next));
+                }
                 let group = key.and_then(|key| ids.get_key_value(key));
                 let origin = Origin {
                     file: Arc::clone(&record.place.file),
@@ -151,16 +202,14 @@ impl Contents {
             if starts_file || line != next_line {
                 places.push((row, record.place));
             }
-            next_line = line.map(|line| line + 1);
+            next_line = line.map(|line| line + record.rows as u64);
             if starts_file {
                 rows.require_labels()?;
             }
         }
-        let labels = Array2::from_shape_vec((labelled.len(), label_count), labels);
         let table = Table {
-            features: store.finish((labelled.len(), width)),
-            labels: labels.expect("each row has every label"),
-            labelled,
+            features: store.finish((labels.rows(), width)),
+            labels,
             groups,
             times,
             timebase: rows.timebase(),
@@ -195,56 +244,4 @@ fn missing_notice(survey: &Survey) -> Option<Notice> {
     let names = listed(columns().map(|column| &column.name));
     let message = format!("values are missing in {names} ({count} in all)");
     (count > 0).then(|| Notice::new(NoticeKind::Values, message))
-}
-
-/// A matrix that grows by rows.
-struct Store {
-    values: Vec<f32>,
-    /// If it is sparse, where each row starts and the column of each value.
-    sparse: Option<(Vec<usize>, Vec<u32>)>,
-}
-
-impl Store {
-    fn dense(capacity: usize) -> Self {
-        let (values, sparse) = (Vec::with_capacity(capacity), None);
-        Self { values, sparse }
-    }
-
-    fn sparse(capacity: usize) -> Self {
-        let values = Vec::with_capacity(capacity);
-        let sparse = Some((vec![0], Vec::with_capacity(capacity)));
-        Self { values, sparse }
-    }
-
-    fn push(&mut self, row: Row, width: usize) {
-        let (start, values) = (self.values.len(), &mut self.values);
-        match (&mut self.sparse, row) {
-            (None, Row::Dense(row)) => values.extend_from_slice(row),
-            (None, row) => {
-                values.resize(start + width, 0.0);
-                row.write_to(&mut values[start..]);
-            }
-            (Some((starts, indices)), row) => {
-                row.for_each(|input, value| {
-                    if value != 0.0 {
-                        indices.push(input as u32);
-                        values.push(value);
-                    }
-                });
-                starts.push(values.len());
-            }
-        }
-    }
-
-    fn bytes(&self) -> usize {
-        self.values.len() * if self.sparse.is_some() { 8 } else { 4 }
-    }
-
-    fn finish(self, shape: (usize, usize)) -> Features {
-        let Some((starts, indices)) = self.sparse else {
-            let matrix = Array2::from_shape_vec(shape, self.values);
-            return Features::Dense(matrix.expect("each row has every input"));
-        };
-        Features::Sparse(SparseRows::new(shape, starts, indices, self.values))
-    }
 }

@@ -20,36 +20,44 @@ struct Fingerprint {
 }
 
 impl Fingerprint {
-    fn add(&mut self, row: u64) {
-        self.sum = self.sum.wrapping_add(row);
-        self.rows += 1;
+    fn add(&mut self, other: Self) {
+        self.sum = self.sum.wrapping_add(other.sum);
+        self.rows += other.rows;
     }
 }
 
 /// Warns of features that have one positive value just where a label is on, or just where it is
 /// off.
 pub(super) fn find(table: &Table, schema: &Schema) -> Option<Notice> {
-    let mut random = ChaCha8Rng::seed_from_u64(0);
-    let mut all = Fingerprint::default();
-    let mut labels = vec![all; table.labels.ncols()];
-    // The positive value of each feature, or NaN once it has had two.
-    let mut features = vec![(all, None::<f32>); table.features.columns()];
-    for row in (0..table.labelled.len()).filter(|&row| table.labelled[row]) {
-        let mark = random.next_u64();
-        all.add(mark);
-        for (label, &on) in labels.iter_mut().zip(table.labels.row(row)) {
-            if on {
-                label.add(mark);
+    // The one positive value of each feature, or NaN once it has had two.
+    let mut levels = vec![None::<f32>; table.features.columns()];
+    let (mut open, mut features) = (levels.len(), vec![Fingerprint::default(); levels.len()]);
+    let (mut random, mut all) = (ChaCha8Rng::seed_from_u64(0), Fingerprint::default());
+    let mut labels = vec![all; schema.labels.len()];
+    for (rows, set) in table.labels.known() {
+        let mut run = Fingerprint::default();
+        for row in rows {
+            let mark = Fingerprint {
+                sum: random.next_u64(),
+                rows: 1,
+            };
+            run.add(mark);
+            table.features.row(row).for_each(|input, value| {
+                if value > 0.0 {
+                    features[input].add(mark);
+                    let level = levels[input].get_or_insert(value);
+                    if *level != value && !level.is_nan() {
+                        (*level, open) = (f32::NAN, open - 1);
+                    }
+                }
+            });
+            if open == 0 {
+                return None;
             }
         }
-        table.features.row(row).for_each(|input, value| {
-            let (rows, level) = &mut features[input];
-            if value > 0.0 {
-                rows.add(mark);
-                let is_same = level.is_none_or(|level| level == value);
-                *level = Some(if is_same { value } else { f32::NAN });
-            }
-        });
+        all.add(run);
+        let own = labels.iter_mut().zip(set).filter(|(_, on)| **on);
+        own.for_each(|(label, _)| label.add(run));
     }
     let mut by_rows = HashMap::new();
     for (name, label) in schema.labels.iter().zip(labels) {
@@ -60,7 +68,7 @@ pub(super) fn find(table: &Table, schema: &Schema) -> Option<Notice> {
         }
     }
     let inputs = schema.inputs();
-    let two_valued = (inputs.iter().zip(features))
+    let two_valued = (inputs.iter().zip(features.into_iter().zip(levels)))
         .filter(|(_, (_, level))| level.is_some_and(|level| !level.is_nan()));
     let mut copies = two_valued.filter_map(|(input, (rows, _))| {
         let label = quoted(by_rows.get(&rows.sum)?);

@@ -97,7 +97,7 @@ impl Encoder {
                 self.indices.push(first as u32);
             }
         }
-        reader.tags.iter().for_each(|tag| self.tag(tag, "label"));
+        reader.tags().iter().for_each(|tag| self.tag(tag, "label"));
         for (own, text) in cells.iter() {
             let outcome = match binding.sinks[own] {
                 Some(Sink::Input { column, first }) => self.input(column, first, text, notation),

@@ -172,6 +172,8 @@ pub(super) enum Cause {
     Inflated,
     #[error("{0} is larger than the limit of {limit} MiB", limit = .1 >> 20)]
     TooLarge(&'static str, u64),
+    #[error("the table takes {0}")]
+    NoRoom(String),
 
     #[error(
         "a quote opens here and its row does not close it; close it, or double it if it is text"

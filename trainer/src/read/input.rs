@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use aid_toolchain::interrupt::Scratch;
 use encoding_rs::UTF_8;
@@ -28,6 +28,8 @@ pub(super) struct Input {
     pub scratch: Option<Arc<Scratch>>,
     /// Asks a live stream to end.
     pub stop: Arc<AtomicBool>,
+    /// Counts the bytes as they are read, before any unpacking.
+    read: Arc<AtomicU64>,
 }
 
 impl Input {
@@ -40,6 +42,24 @@ impl Input {
             copy: None,
             scratch: None,
             stop: Arc::default(),
+            read: Arc::default(),
+        }
+    }
+
+    /// Its bytes, or 0 if that is not known.
+    pub fn size(&self) -> u64 {
+        let found = match &self.copy {
+            Some(copy) => copy.metadata().ok(),
+            None => self.path.as_deref().and_then(|path| path.metadata().ok()),
+        };
+        found.map_or(0, |found| found.len())
+    }
+
+    /// How many of them have been read since it was opened, or since the last call.
+    pub fn take_bytes_read(&self) -> u64 {
+        match self.read.load(Relaxed) {
+            0 => 0,
+            _ => self.read.swap(0, Relaxed),
         }
     }
 
@@ -78,7 +98,9 @@ impl Input {
     }
 
     pub fn open(&self) -> Result<Bytes, ReadError> {
-        let peeked = self.packed().and_then(|bytes| peek(bytes, 2));
+        self.read.store(0, Relaxed);
+        let counted = |bytes| Box::new(Counted(bytes, Arc::clone(&self.read)));
+        let peeked = self.packed().and_then(|bytes| peek(counted(bytes), 2));
         let (start, bytes) = peeked.map_err(|error| self.place.error(error))?;
         if start != [0x1f, 0x8b] {
             return Ok(bytes);
@@ -126,6 +148,16 @@ pub(super) fn read_all(bytes: Bytes, what: &'static str, limit: u64) -> Result<V
 /// The same as text, which is UTF-8 unless a byte-order mark says otherwise.
 pub(super) fn read_text(bytes: Bytes, what: &'static str, limit: u64) -> Result<String, Cause> {
     Ok(UTF_8.decode(&read_all(bytes, what, limit)?).0.into())
+}
+
+struct Counted(Bytes, Arc<AtomicU64>);
+
+impl Read for Counted {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.read(buffer)?;
+        self.1.fetch_add(count as u64, Relaxed);
+        Ok(count)
+    }
 }
 
 /// Stops at a line that is too long, so that an endless one does not fill the disk.

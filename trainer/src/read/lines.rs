@@ -45,6 +45,8 @@ pub(super) struct Lines {
     ahead: VecDeque<Line>,
     raw: Vec<u8>,
     count: u64,
+    /// How many bytes the lines so far have taken.
+    offset: u64,
     after_return: bool,
     /// Whether the latest line that was read had an ending.
     has_ended: bool,
@@ -53,10 +55,15 @@ pub(super) struct Lines {
 impl Lines {
     pub fn new(bytes: Bytes, place: Place) -> Result<Self, ReadError> {
         let bytes = without_utf16(bytes).map_err(|error| place.error(error))?;
-        Ok(Self {
+        Ok(Self::of_utf8(bytes, place))
+    }
+
+    /// Of bytes that are known to be no UTF-16.
+    pub fn of_utf8(bytes: Bytes, place: Place) -> Self {
+        Self {
             bytes: BufReader::with_capacity(64 << 10, bytes),
             ..Self::replay(&[], place)
-        })
+        }
     }
 
     /// Lines that have been read already.
@@ -69,6 +76,7 @@ impl Lines {
             ahead: lines.iter().cloned().collect(),
             raw: Vec::new(),
             count: 0,
+            offset: 0,
             after_return: false,
             has_ended: true,
         }
@@ -119,6 +127,42 @@ impl Lines {
         Ok(true)
     }
 
+    /// Whether line `number` is the latest that was given out, and none has been looked at since.
+    pub fn is_after(&self, number: u64) -> bool {
+        self.count == number && self.ahead.is_empty()
+    }
+
+    pub fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    /// The bytes from the offset on that have arrived.
+    pub fn buffered(&self) -> &[u8] {
+        self.bytes.buffer()
+    }
+
+    /// Makes later reads this large.
+    pub fn buffer_at_least(&mut self, bytes: usize) {
+        if self.bytes.capacity() < bytes {
+            let none = BufReader::with_capacity(0, Box::new(io::empty()) as Bytes);
+            let small = std::mem::replace(&mut self.bytes, none);
+            self.bytes = BufReader::with_capacity(bytes, Box::new(small));
+        }
+    }
+
+    /// Passes over so many buffered lines, which end at `offset`.
+    pub fn skip(&mut self, lines: usize, offset: u64) {
+        let bytes = (offset - self.offset) as usize;
+        self.after_return = self.buffered()[bytes - 1] == b'\r';
+        self.count += lines as u64;
+        self.consume(bytes);
+    }
+
+    fn consume(&mut self, bytes: usize) {
+        self.bytes.consume(bytes);
+        self.offset += bytes as u64;
+    }
+
     fn read(&mut self, line: &mut Line) -> Result<bool, ReadError> {
         loop {
             self.count += 1;
@@ -152,7 +196,7 @@ impl Lines {
                 return Ok(!self.raw.is_empty());
             };
             if std::mem::take(&mut self.after_return) && first == b'\n' {
-                self.bytes.consume(1);
+                self.consume(1);
                 continue;
             }
             let end = memchr::memchr3(b'\n', b'\r', 0, buffer);
@@ -162,7 +206,7 @@ impl Lines {
             }
             self.raw.extend_from_slice(&buffer[..length]);
             match end.map(|end| buffer[end]) {
-                None => self.bytes.consume(length),
+                None => self.consume(length),
                 Some(0) if self.count <= SURELY_TEXT_LINES && !self.is_port => {
                     return Err(Cause::Foreign("not text, as it holds a zero byte"));
                 }
@@ -171,14 +215,14 @@ impl Lines {
                         .iter()
                         .take_while(|&&byte| byte == 0)
                         .count();
-                    self.bytes.consume(length + zeros);
+                    self.consume(length + zeros);
                     if self.raw.last() != Some(&0) {
                         self.raw.push(0);
                     }
                 }
                 Some(ending) => {
                     self.after_return = ending == b'\r';
-                    self.bytes.consume(length + 1);
+                    self.consume(length + 1);
                     return Ok(true);
                 }
             }

@@ -7,7 +7,8 @@
 // `source` turns paths into files, `input` and `lines` turn a file into text, and `format` turns
 // that into rows of cells. `reader` adds each row's time, and the `labels` from outside its file.
 // Training goes over the rows twice: `survey` decides on a schema, then `rows` encodes by it.
-// Prediction is that second pass alone, so the two cannot disagree.
+// Prediction is that second pass alone, so the two cannot disagree. Of a log the survey keeps a
+// `tape`, which the second pass replays in place of the files.
 
 mod binding;
 mod clock;
@@ -17,6 +18,7 @@ mod copies;
 mod encoder;
 mod error;
 mod format;
+mod gather;
 mod glitches;
 mod input;
 mod labels;
@@ -35,9 +37,11 @@ mod rows;
 mod rule;
 mod sessions;
 mod source;
+mod store;
 mod summary;
 mod survey;
 mod tags;
+mod tape;
 mod time_column;
 mod unheeded;
 mod walk;

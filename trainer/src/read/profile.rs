@@ -1,10 +1,11 @@
 //! What the cells of one column are like, and what that makes of the column.
 
 use std::collections::{BTreeSet, HashSet};
+use std::hint::select_unpredictable;
 
 use super::column::{Omission, Role};
 use super::error::{Cause, ReadError};
-use super::format::{Field, Header, Type};
+use super::format::{Expect, Field, Header, Type};
 use super::number::{self, Notation, Value};
 use super::word::{self, NameHint};
 use super::{clock, limits};
@@ -103,14 +104,14 @@ impl Profile {
         }
     }
 
-    /// Takes in a cell. `at` gives a cause the cell's place.
+    /// Takes in a cell, and gives its number or NaN. `at` gives a cause the cell's place.
     #[inline]
     pub fn add(
         &mut self,
         text: &str,
         notation: Notation,
         at: impl Fn(Cause) -> ReadError,
-    ) -> Result<(), ReadError> {
+    ) -> Result<f64, ReadError> {
         self.cells += 1;
         match notation.value(text) {
             _ if self.reading == Reading::DeclaredWords && !matches!(text, "" | "?") => {
@@ -119,21 +120,41 @@ impl Profile {
             Value::Missing => self.missing += 1,
             _ if self.reading == Reading::Words => self.add_word(text, at),
             Value::Number(x) if self.is_log && (x as f32).is_infinite() => self.missing += 1,
-            Value::Number(number) => self.add_number(number, text),
+            Value::Number(number) => {
+                self.add_numeral(text);
+                self.add_number(number);
+                return Ok(number);
+            }
             Value::Ambiguous => return Err(at(Cause::AmbiguousNumber(text.into()))),
             Value::Word if self.reading == Reading::Either => self.add_word(text, at),
             Value::Word => return Err(at(Cause::NotNumber(text.into()))),
         }
-        Ok(())
+        Ok(f64::NAN)
+    }
+
+    /// What later cells of a log must be like for their numbers to say all about them. A column
+    /// that has had a word is no channel of numbers.
+    pub fn expect(&self) -> Expect {
+        match (self.reading, &self.words) {
+            (Reading::Either | Reading::Numbers, None) => Expect::Numbers(self.numerals.clone()),
+            _ => Expect::Same,
+        }
+    }
+
+    /// Takes in the numbers of such cells.
+    pub fn add_numbers(&mut self, numbers: impl Iterator<Item = f64>) {
+        for number in numbers {
+            self.cells += 1;
+            match (number as f32).is_finite() {
+                true => self.add_number(number),
+                false => self.missing += 1,
+            }
+        }
     }
 
     /// Takes in a value of a format that has no text.
     pub fn add_sample(&mut self, value: f32) {
-        self.cells += 1;
-        match value.is_finite() {
-            true => self.add_number(value.into(), ""),
-            false => self.missing += 1,
-        }
+        self.add_numbers([value.into()].into_iter());
     }
 
     /// A counter may start again with each file.
@@ -144,16 +165,20 @@ impl Profile {
     }
 
     #[inline]
-    fn add_number(&mut self, number: f64, text: &str) {
-        self.numbers += 1;
-        self.set += usize::from(number as f32 != 0.0);
-        self.least = self.least.min(number);
-        self.greatest = self.greatest.max(number);
+    fn add_numeral(&mut self, text: &str) {
         match &mut self.numerals {
             Some(numerals) if numerals.iter().any(|known| **known == *text) => {}
             Some(numerals) if numerals.len() < FEW => numerals.push(text.into()),
             numerals => *numerals = None,
         }
+    }
+
+    #[inline]
+    fn add_number(&mut self, number: f64) {
+        self.numbers += 1;
+        self.set += usize::from(number as f32 != 0.0);
+        self.least = self.least.min(number);
+        self.greatest = self.greatest.max(number);
         if let Some(sequence) = &mut self.sequence {
             sequence.add(number);
         }
@@ -309,18 +334,19 @@ impl Sequence {
             && (self.falls * 200 <= self.steps || self.whole && fills_bits)
     }
 
+    /// A sensor's noise would defeat the branch predictor, so this does not branch on a rise.
+    #[inline]
     fn add(&mut self, number: f64) {
         if let Some(last) = self.last.replace(number) {
             self.steps += 1;
-            if number > last {
-                let before = std::mem::replace(&mut self.rise, number - last);
-                self.steady_rises +=
-                    usize::from((before / 3.0..=before * 3.0).contains(&self.rise));
-            }
+            let (before, rise) = (self.rise, number - last);
+            let is_steady = (rise >= before / 3.0) & (rise <= before * 3.0);
+            self.steady_rises += usize::from((number > last) & is_steady);
+            self.rise = select_unpredictable(number > last, rise, before);
             self.rises += usize::from(number > last);
             self.falls += usize::from(number < last);
         }
-        self.whole &= number.fract() == 0.0;
+        self.whole = self.whole && number.fract() == 0.0;
         if let Some(serials) = &mut self.serials
             && serials.len() < SERIALS
             && !(self.whole && serials.insert(number as i64))

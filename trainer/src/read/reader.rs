@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::error::{Cause, Namer, ReadError};
-use super::format::{Cells, Field, Header, Source, Type};
+use super::format::{Cells, Expect, Field, Header, Run, Source, Type};
 use super::labels::{Reference, Scale, Spans};
 use super::options::{LabelColumns, ReadOptions, TimeUnit};
 use super::rule::LabelRule;
@@ -23,8 +23,8 @@ pub(super) struct Reader {
     /// The latest row.
     pub cells: Cells,
     pub time: Option<f64>,
-    /// The labels that spans give it, unless they only say when those of the path hold.
-    pub tags: Vec<Arc<str>>,
+    /// The labels of the spans that it lies in.
+    pub spanned: Vec<Arc<str>>,
     /// How many rows have been read.
     pub rows: usize,
     source: Source,
@@ -50,7 +50,6 @@ impl Reader {
         file: &DataFile,
         options: &ReadOptions,
         wanted: &[String],
-        notices: &mut Vec<Notice>,
     ) -> Result<Self, ReadError> {
         let mut source = Source::open(&file.input, options, wanted)?;
         let mut header = source.header.clone();
@@ -64,8 +63,6 @@ impl Reader {
         let mut time_column = TimeColumn::find(&header, options)?;
         let unheeded = unheeded::notices(file, &source, time_column.as_ref(), options);
         source.notices.extend(unheeded);
-        source.notices.retain(|notice| !notices.contains(notice));
-        notices.append(&mut source.notices);
         if let Some(time) = time_column
             .as_mut()
             .filter(|it| is_exported && it.column == 0)
@@ -109,7 +106,7 @@ impl Reader {
             time_column,
             cells: Cells::default(),
             time: None,
-            tags: Vec::new(),
+            spanned: Vec::new(),
             rows: 0,
             source,
             path_cells: path_cells.collect(),
@@ -124,6 +121,19 @@ impl Reader {
     /// Whether spans give the labels their names.
     pub fn has_tags(&self) -> bool {
         self.spans.is_some() && self.path_cells.iter().all(|(_, outside)| outside.is_none())
+    }
+
+    /// The labels that spans give the row, unless they only say when those of the path hold.
+    pub fn tags(&self) -> &[Arc<str>] {
+        if self.has_tags() { &self.spanned } else { &[] }
+    }
+
+    /// Adds what was decided about the file's form, unless that has been said.
+    pub fn tell_form(&mut self, notices: &mut Vec<Notice>) {
+        self.source
+            .notices
+            .retain(|notice| !notices.contains(notice));
+        notices.append(&mut self.source.notices);
     }
 
     /// Goes on to the next row, unless the file has ended.
@@ -166,32 +176,71 @@ impl Reader {
         let Some(spans) = &self.spans else {
             return Ok(true);
         };
-        let now = self.position(spans.scale);
+        let now = self.position(spans.scale, self.rows, self.time);
         let now = now.ok_or_else(|| self.header.place.error(Cause::NoClock))?;
         let (first, before) = self.extent.unwrap_or((now, now.next_down()));
         self.extent = Some((first, now));
-        if !spans.labels(before, now).eq(&self.tags) {
-            self.tags = spans.labels(before, now).cloned().collect();
+        if !spans.labels(before, now).eq(&self.spanned) {
+            self.spanned = spans.labels(before, now).cloned().collect();
         }
-        let is_in_span = !self.tags.is_empty();
-        if !self.has_tags() {
-            self.tags.clear();
-        }
-        Ok(is_in_span)
+        Ok(!self.spanned.is_empty())
     }
 
-    /// Where the row lies on a scale, unless that takes a clock which the file lacks.
-    fn position(&self, scale: Scale) -> Option<f64> {
-        let row = self.rows as f64;
+    /// Passes over rows that lie in the latest row's spans and hold what the `columns` expect, and
+    /// says how many. The cells stay those of that row.
+    pub fn skip_run(&mut self, columns: impl FnOnce() -> Vec<Expect>) -> usize {
+        // A rule can give any row another label.
+        if !self.rules.is_empty() {
+            return 0;
+        }
+        let mut rows = self.source.find_run(&self.cells, || {
+            let mut columns = columns();
+            if let Some(time) = &self.time_column {
+                columns[time.column] = Expect::Times(time.clock.clone());
+            }
+            columns
+        });
+        if let (Some(spans), Some((first, mut before)), 1..) = (&self.spans, self.extent, rows) {
+            let times = self.source.run(rows).times;
+            let is_alike = |&row: &usize| {
+                let now = self.position(spans.scale, self.rows + row, times.get(row).copied());
+                let now = now.filter(|&now| spans.labels(before, now).eq(&self.spanned));
+                before = now.unwrap_or(before);
+                now.is_some()
+            };
+            rows = (0..rows).take_while(is_alike).count();
+            self.extent = Some((first, before));
+        }
+        if rows > 0 {
+            self.source.skip_run(rows);
+            self.rows += rows;
+        }
+        rows
+    }
+
+    /// Those rows.
+    pub fn skipped(&self, rows: usize) -> Run<'_> {
+        self.source.run(rows)
+    }
+
+    /// Keeps only what there is to say about the file, once its rows have ended.
+    pub fn close(&mut self) {
+        self.source.close();
+        self.cells = Cells::default();
+    }
+
+    /// Where a row lies on a scale, unless that takes a clock which the file lacks.
+    fn position(&self, scale: Scale, row: usize, time: Option<f64>) -> Option<f64> {
+        let row = row as f64;
         let by_rate = self.rate.map(|rate| row / f64::from(rate));
         let has_dates =
             (self.time_column.as_ref()).is_some_and(|it| it.clock.has_dates == Some(true));
         let elapsed = || {
-            let ticks = self.time.map(|time| time - self.first_time);
+            let ticks = time.map(|time| time - self.first_time);
             let seconds = ticks.zip(self.unit()).map(|(ticks, unit)| ticks * unit);
             seconds.or(by_rate).or(ticks)
         };
-        let seconds = || Some(self.time? * self.unit().unwrap_or(1.0));
+        let seconds = || Some(time? * self.unit().unwrap_or(1.0));
         match scale {
             Scale::Rows => Some(row),
             Scale::Elapsed => elapsed(),
@@ -199,9 +248,9 @@ impl Reader {
             Scale::TimeOfDay => seconds().map(|it| it.rem_euclid(Scale::DAY)).or(by_rate),
             Scale::Clock | Scale::Seconds if has_dates => elapsed(),
             Scale::Seconds => seconds().or(by_rate),
-            Scale::Clock => self.time.or(by_rate).or(Some(row)),
+            Scale::Clock => time.or(by_rate).or(Some(row)),
             Scale::ClockOrRows if has_dates => Some(row),
-            Scale::ClockOrRows => self.time.or(Some(row)),
+            Scale::ClockOrRows => time.or(Some(row)),
         }
     }
 

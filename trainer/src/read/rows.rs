@@ -1,6 +1,7 @@
 //! Streams data files as the rows that a schema describes, in constant memory.
 
 use std::path::PathBuf;
+use std::vec::IntoIter;
 
 use super::binding::{Binding, bind};
 use super::encoder::{Encoder, Labels};
@@ -8,6 +9,7 @@ use super::error::{Cause, Namer, ReadError};
 use super::options::{Purpose, ReadOptions};
 use super::reader::Reader;
 use super::source::{DataFile, DataFiles};
+use super::tape::{Mark, Track};
 use crate::data::pace::Timebase;
 use crate::data::{Place, Row, Schema, TagSource};
 use crate::output::escape::quoted;
@@ -28,6 +30,10 @@ pub(crate) struct Record<'a> {
     pub time_text: Option<&'a str>,
     /// Counts the data rows of its file from 1.
     pub number: usize,
+    /// How many rows it stands for. Those of a tape may be several, and come without inputs.
+    pub rows: usize,
+    /// What turns a time of its file into one such as `time`.
+    pub time_scale: f64,
     /// Whether it starts a file, or has another group or recording than the row before.
     pub starts_recording: bool,
     pub place: Place,
@@ -46,6 +52,9 @@ pub(crate) struct Rows {
     /// What the first file has shown of its clock.
     timebase: Option<Timebase>,
     notices: Vec<Notice>,
+    /// What is left of a tape: the later files, and the rest of this one.
+    tracks: IntoIter<Track>,
+    marks: IntoIter<Mark>,
 }
 
 impl Rows {
@@ -61,7 +70,7 @@ impl Rows {
     ) -> Result<Self, ReadError> {
         let mut options = options.for_schema(schema, purpose);
         options.is_log = fills.is_none();
-        let mut rows = Self::over(DataFiles::find(paths, &options)?, schema, fills)?;
+        let mut rows = Self::over(DataFiles::find(paths, &options)?, Vec::new(), schema, fills)?;
         let is_ungated = schema.provenance.tag_source == TagSource::Spans
             && options.intervals.is_none()
             && (rows.binding.lacks.is_some() || options.path.is_some());
@@ -97,8 +106,10 @@ impl Rows {
         Ok(rows)
     }
 
+    /// With the `tracks` of a tape, the files are not opened.
     pub(super) fn over(
         data: DataFiles,
+        tracks: Vec<Track>,
         schema: &Schema,
         fills: Option<Vec<bool>>,
     ) -> Result<Self, ReadError> {
@@ -108,7 +119,9 @@ impl Rows {
             mut notices,
             ..
         } = data;
-        let (reader, binding) = bind(&files[0], schema, &options, &mut notices)?;
+        let mut tracks = tracks.into_iter();
+        let (taped, marks) = next_track(&mut tracks);
+        let (reader, binding) = bind(&files[0], taped, schema, &options, &mut notices)?;
         Ok(Self {
             files,
             file: 0,
@@ -119,6 +132,8 @@ impl Rows {
             options,
             timebase: None,
             notices,
+            tracks,
+            marks,
         })
     }
 
@@ -189,8 +204,15 @@ impl Rows {
         let name = |column: usize| self.reader.header.fields[column].name.clone();
         options.group = self.binding.group.map(name);
         options.recording = self.binding.recording.map(name);
-        let (mut reader, mut binding) =
-            bind(file, &self.encoder.schema, &options, &mut self.notices)?;
+        let (taped, marks) = next_track(&mut self.tracks);
+        self.marks = marks;
+        let (mut reader, mut binding) = bind(
+            file,
+            taped,
+            &self.encoder.schema,
+            &options,
+            &mut self.notices,
+        )?;
         binding.group = self.binding.group.and(binding.group);
         binding.recording = self.binding.recording.and(binding.recording);
         if let (Some(name), None) = (self.time_column(), &reader.time_column) {
@@ -201,9 +223,9 @@ impl Rows {
         Ok(true)
     }
 
-    /// The time of the latest row, in the unit that all files share.
-    fn time(&mut self) -> Option<f64> {
-        let (time, column) = (self.reader.time?, self.reader.time_column.as_ref()?);
+    /// What turns a time of this file into the unit that all files share, if that is known.
+    fn time_scale(&mut self) -> Option<f64> {
+        let column = self.reader.time_column.as_ref()?;
         let first = *self.timebase.get_or_insert_with(|| column.timebase());
         // A model that has this very clock counts as it does, whatever it took the unit for.
         let is_same = self.options.known.time.as_deref() == self.time_column();
@@ -212,22 +234,29 @@ impl Rows {
             _ if is_same && self.options.time_unit.is_none() => None,
             _ => self.options.model_unit,
         };
-        Some(
-            column
-                .clock
-                .unit
-                .zip(common)
-                .map_or(time, |(own, common)| time * (own / common)),
-        )
+        Some(column.clock.unit? / common?)
+    }
+
+    /// Goes on to the file's next row, or its next mark, and says how many rows that is.
+    fn advance(&mut self) -> Result<usize, ReadError> {
+        let Some(mark) = self.marks.next() else {
+            return Ok(self.reader.next()?.into());
+        };
+        let reader = &mut self.reader;
+        (reader.cells, reader.spanned, reader.rows) = (mark.cells, mark.tags, mark.number);
+        Ok(mark.rows)
     }
 
     pub fn next(&mut self) -> Result<Option<Record<'_>>, ReadError> {
-        while !self.reader.next()? {
-            if !self.open_next()? {
-                return Ok(None);
+        let rows = loop {
+            match self.advance()? {
+                0 if self.open_next()? => {}
+                0 => return Ok(None),
+                rows => break rows,
             }
-        }
-        let time = self.time();
+        };
+        let time_scale = self.time_scale().unwrap_or(1.0);
+        let time = self.reader.time.map(|time| time * time_scale);
         let (header, cells, number) = (&self.reader.header, &self.reader.cells, self.reader.rows);
         let (row, labels) = self.encoder.encode(&self.reader, &self.binding)?;
         let cell = |column| (column, cells.get(column).unwrap_or("0"));
@@ -256,10 +285,17 @@ impl Rows {
             time,
             time_text: clock.map(|clock| cell(clock.column).1),
             number,
+            rows,
+            time_scale,
             starts_recording,
             place: header.place_of(cells.line),
         }))
     }
+}
+
+fn next_track(tracks: &mut IntoIter<Track>) -> (Option<Reader>, IntoIter<Mark>) {
+    let (reader, marks) = tracks.next().map(|it| (it.reader, it.marks)).unzip();
+    (reader, marks.unwrap_or_default().into_iter())
 }
 
 /// What tells one group from another. Another program may have saved the run `3` as `3.0`.

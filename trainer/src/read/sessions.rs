@@ -22,9 +22,12 @@ pub(super) fn find(table: &Table, schema: &Schema) -> Option<Notice> {
         return None;
     }
     let is_confined = |&(label, _): &(usize, &String)| {
-        let own = recordings
-            .iter()
-            .filter(|(_, rows)| rows.clone().any(|row| table.labels[[row, label]]));
+        let own = recordings.iter().filter(|(_, rows)| {
+            table
+                .labels
+                .within(rows.clone())
+                .any(|(_, set)| set.is_some_and(|set| set[label]))
+        });
         let own = Vec::from_iter(own.map(|(folder, _)| folder));
         own.len() > 1 && own.iter().all(|&folder| folder == own[0])
     };

@@ -2,8 +2,6 @@
 
 use std::path::PathBuf;
 
-use ndarray::Axis;
-
 use super::{ColumnSummary, Contents, ReadError, ReadOptions};
 use crate::data::Schema;
 use crate::data::pace::{Hints, Steps};
@@ -54,23 +52,23 @@ impl Summary {
     /// Reads files, folders, or `-` for standard input, just as training does. Unlike training, it
     /// accepts data without labels or without features.
     pub fn read(paths: &[PathBuf], options: &ReadOptions) -> Result<Self, ReadError> {
-        let (contents, survey) = Contents::read_any(paths, options)?;
+        let (contents, survey) = Contents::read_any(paths, options, &())?;
         let unfit = contents.check(&survey).err().map(|error| {
             Notice::new(NoticeKind::TooLittleData, error.to_string()).see(&error.settings())
         });
         let table = contents.table;
-        let times = |rows| Some(&table.times.as_ref()?[rows]);
-        let steps = Steps::of(table.recordings().filter_map::<&[f64], _>(times));
+        let times = |rows| Some(table.times.as_ref()?.of(rows));
+        let steps = Steps::of(table.recordings().filter_map(times));
         let measured = steps.and_then(|steps| steps.measure(Hints::default(), table.timebase));
-        let last_group = table.groups.into_iter().flatten().max();
-        let count = |cells: ndarray::ArrayView1<bool>| cells.iter().filter(|&&on| on).count();
+        let last_group = table.groups.iter().flatten().max();
+        let labelled: usize = table.labels.known().map(|(rows, _)| rows.len()).sum();
         Ok(Self {
             format: survey.format,
             columns: survey.columns,
-            rows: table.labelled.len(),
-            unlabelled: table.labelled.iter().filter(|&&known| !known).count(),
-            positives: table.labels.axis_iter(Axis(1)).map(count).collect(),
-            groups: last_group.map(|id| id as usize + 1),
+            rows: table.labels.rows(),
+            unlabelled: table.labels.rows() - labelled,
+            positives: table.labels.positives(),
+            groups: last_group.map(|&id| id as usize + 1),
             recordings: table.starts.len(),
             rate: measured.map(|it| it.rate),
             schema: contents.schema,

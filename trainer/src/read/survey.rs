@@ -1,24 +1,24 @@
 //! The first pass over training data, which decides what each column is.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
 
 use super::column::{ColumnSummary, Omission, Role};
 use super::error::{Cause, Namer, ReadError};
 use super::format::{Header, Naming, Source, Type};
+use super::gather::{Gathered, Gatherer, Spellings};
 use super::limits;
-use super::number::{Notation, Value};
 use super::options::ReadOptions;
 use super::profile::Profile;
 use super::reader::Reader;
 use super::roles::Roles;
 use super::source::DataFiles;
 use super::tags::{Vocabulary, sorted};
+use super::tape::Tape;
 use super::word;
 use crate::NoticeKind::{Assumed, LeftOut, Values};
 use crate::data::{Column, Encoding, Place, Provenance, Schema, TagSource};
 use crate::output::escape::{listed, quoted};
-use crate::{Notice, Setting};
+use crate::{Notice, Progress, Setting};
 
 pub(super) struct Survey {
     pub schema: Schema,
@@ -37,48 +37,17 @@ pub(super) struct Survey {
     pub labels_files: bool,
 }
 
-/// What is gathered about one column.
-enum Gathered {
-    Feature(Profile),
-    Label(Spellings),
-    Tags(Vocabulary),
-    Nothing(Role),
-}
-
-/// The ways in which a label column has said no, or nothing.
-#[derive(Default)]
-struct Spellings {
-    on: bool,
-    off: bool,
-    zero: bool,
-    minus_one: bool,
-    first_blank: Option<ReadError>,
-}
-
-impl Spellings {
-    fn add(&mut self, text: &str, notation: Notation) -> Result<(), Cause> {
-        match notation.label(text)? {
-            Some(true) => self.on = true,
-            Some(false) => {
-                self.off = true;
-                self.zero |= notation.value(text) == Value::Number(0.0);
-                self.minus_one |= notation.value(text) == Value::Number(-1.0);
-            }
-            None => {}
-        }
-        match self.zero && self.minus_one {
-            true => Err(Cause::ThreeValuedLabel),
-            false => Ok(()),
-        }
-    }
-}
-
 impl Survey {
-    /// The first file settles which columns there are, and the others must have them too.
-    pub fn of(data: &DataFiles, notices: &mut Vec<Notice>) -> Result<Self, ReadError> {
+    /// The first file settles which columns there are, and the others must have them too. Of a
+    /// log there is a tape as well, unless a second reading would serve better.
+    pub fn of(
+        data: &DataFiles,
+        notices: &mut Vec<Notice>,
+        progress: &dyn Progress,
+    ) -> Result<(Self, Option<Tape>), ReadError> {
         let DataFiles { files, options, .. } = data;
-        // The second pass tells of each file's form.
-        let open = |file, wanted: &[String]| Reader::open(file, options, wanted, &mut Vec::new());
+        progress.begin("reading", files.iter().map(|file| file.input.size()).sum());
+        let open = |file, wanted: &[String]| Reader::open(file, options, wanted);
         let mut first = open(&files[0], &options.named_columns())?;
         if first.header.naming == Naming::Index {
             let inputs = files.iter().map(|file| &file.input);
@@ -98,16 +67,33 @@ impl Survey {
             Some(Setting::Path) => Gathered::Nothing(Role::LeftOut(Omission::Path)),
             _ => Gathered::Feature(Profile::new(field, column, asked, options.is_log)),
         });
-        let (mut gathered, mut tags) = (Vec::from_iter(gathered), BTreeSet::new());
-        let same: Vec<_> = (0..gathered.len()).map(Some).collect();
-        let mut rows = gather(&mut first, &same, &mut gathered, &mut tags)?;
-        let header = first.header;
+        let (columns, header) = (Vec::from_iter(gathered), first.header.clone());
+        let is_feature = |column: &usize| matches!(columns[*column], Gathered::Feature(_));
+        let features = (0..columns.len()).filter(is_feature);
+        let same: Vec<_> = (0..columns.len()).map(Some).collect();
+        let mut gatherer = Gatherer {
+            tape: options
+                .is_log
+                .then(|| Tape::new(features.collect(), &first)),
+            columns,
+            tags: BTreeSet::new(),
+            rows: 0,
+            progress,
+        };
+        gatherer.file(first, &files[0].input, &same)?;
         let names: Vec<_> = header.names().cloned().collect();
         for file in &files[1..] {
-            let mut reader = open(file, &names)?;
-            let columns = align(&reader, &header, &gathered, notices)?;
-            rows += gather(&mut reader, &columns, &mut gathered, &mut tags)?;
+            let reader = open(file, &names)?;
+            let columns = align(&reader, &header, &gatherer.columns, notices)?;
+            gatherer.file(reader, &file.input, &columns)?;
         }
+        let Gatherer {
+            columns: gathered,
+            tags,
+            rows,
+            tape,
+            ..
+        } = gatherer;
         if rows == 0 {
             return Err(header.place.error(Cause::NoRows));
         }
@@ -126,7 +112,7 @@ impl Survey {
         survey.add_labels(sorted(tags.iter().map(ToString::to_string)));
         survey.remember(data, &header, &roles);
         survey.tell(&header, notices);
-        Ok(survey)
+        Ok((survey, tape))
     }
 
     fn decide(
@@ -313,46 +299,6 @@ fn doubt(column: &ColumnSummary) -> Option<String> {
             + " varies by so little of its size that a 32-bit float loses most of the detail; \
             subtract a constant from it"
     })
-}
-
-/// Goes through one file, whose column k is the survey's `columns[k]`, and counts its rows.
-fn gather(
-    reader: &mut Reader,
-    columns: &[Option<usize>],
-    gathered: &mut [Gathered],
-    tags: &mut BTreeSet<Arc<str>>,
-) -> Result<usize, ReadError> {
-    for own in gathered.iter_mut() {
-        if let Gathered::Feature(profile) = own {
-            profile.start_file();
-        }
-    }
-    while reader.next()? {
-        let (header, cells, notation) = (&reader.header, &reader.cells, reader.header.notation);
-        for tag in &reader.tags {
-            if !tags.contains(tag) && tags.insert(Arc::clone(tag)) && tags.len() > limits::LABELS {
-                return Err(header.place.error(Cause::TooMany("labels", limits::LABELS)));
-            }
-        }
-        for (column, &value) in columns.iter().zip(&cells.samples) {
-            if let Some(Gathered::Feature(profile)) = column.map(|column| &mut gathered[column]) {
-                profile.add_sample(value);
-            }
-        }
-        for (column, text) in cells.iter() {
-            let at = |cause| header.error(cells.line, column, cause);
-            match columns[column].map(|column| &mut gathered[column]) {
-                Some(Gathered::Feature(profile)) => profile.add(text, notation, at)?,
-                Some(Gathered::Label(spellings)) if text.is_empty() => {
-                    (spellings.first_blank).get_or_insert_with(|| at(Cause::BlankOrOn));
-                }
-                Some(Gathered::Label(spellings)) => spellings.add(text, notation).map_err(at)?,
-                Some(Gathered::Tags(vocabulary)) => vocabulary.add(text).map_err(at)?,
-                Some(Gathered::Nothing(_)) | None => {}
-            }
-        }
-    }
-    Ok(reader.rows)
 }
 
 /// For each column of a later file, the first file's column of the same name.

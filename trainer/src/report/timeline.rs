@@ -180,8 +180,10 @@ impl Timeline<'_> {
         };
         let lane = |&label: &usize| {
             let mut truth = vec![false; bins];
-            (0..recording.rows())
-                .for_each(|row| truth[bin(row)] |= recording.has(row, label) == Some(true));
+            let runs = recording.labels(0..recording.rows());
+            let own = runs.filter(|(_, set)| set.is_some_and(|set| set[label]));
+            own.flat_map(|(rows, _)| rows)
+                .for_each(|row| truth[bin(row)] = true);
             let is_tagged = |step: usize| trace.answers.tags[[step, label]];
             let lacks = |step| {
                 log.examples

@@ -73,9 +73,7 @@ pub(super) fn timing(
 fn doubts(recordings: &[Recording], clock: &str, found: Measured) -> Vec<Notice> {
     let (clock, rate, unit) = (quoted(clock), found.rate, recordings[0].timebase().unit);
     // Only seconds are written in fractions, but for a spreadsheet's days since 1900.
-    let first = recordings
-        .iter()
-        .find_map(|it| it.times()?.first().copied());
+    let first = recordings.iter().find_map(|it| it.times()?.next());
     let may_be_days = first.is_some_and(|it| (30_000.0..60_000.0).contains(&it));
     let of_unit = match unit {
         None if found.step >= 1.0 || may_be_days => Some(format!(

@@ -95,8 +95,9 @@ impl Cut {
             };
             let read = &*recording;
             let at = |row| move |found| (read.place(row), found);
+            let mut times = read.times();
             for row in 0..recording.rows() {
-                let time = recording.times().map(|times| times[row]);
+                let time = times.as_mut().and_then(Iterator::next);
                 if cutter
                     .advance(time, recording.sample(row))
                     .map_err(at(row))?

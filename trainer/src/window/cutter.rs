@@ -38,7 +38,7 @@ impl<'a> Cutter<'a> {
         sample.for_each(|channel, value| {
             if value.is_finite() {
                 self.sizes[channel] = self.sizes[channel].max(value.abs());
-                self.whole &= value.fract() == 0.0;
+                self.whole = self.whole && value.fract() == 0.0;
             } else {
                 self.counts.missing += 1;
             }

@@ -1,7 +1,5 @@
 //! The labels that a window gets from those of its rows.
 
-use ndarray::ArrayView1;
-
 use crate::data::{Labelling, Window, Windows};
 
 /// Why a window has no labels.
@@ -22,18 +20,23 @@ pub(super) fn labels(
     } else {
         window.start
     };
-    let rows = windows.recordings[window.recording].labels(first..end);
-    let rows = rows.ok_or(Unlabelled::Unknown)?;
-    let n = rows.nrows();
-    let label = |column: ArrayView1<bool>| {
-        let count = column.iter().filter(|&&on| on).count();
-        match rule {
-            Labelling::Majority if 2 * count == n => Ok(column[n - 1]),
-            Labelling::Majority => Ok(2 * count > n),
-            Labelling::Any => Ok(count > 0),
-            Labelling::Steady if 0 < count && count < n => Err(Unlabelled::Changing),
-            Labelling::Last | Labelling::All | Labelling::Steady => Ok(count == n),
-        }
+    let recording = &windows.recordings[window.recording];
+    // Padding adds no rows to the count.
+    let recorded = recording.recorded_rows();
+    let rows = first.min(recorded - 1)..end.min(recorded);
+    let (n, mut counts, mut last) = (rows.len(), Vec::new(), &[][..]);
+    for (rows, set) in recording.labels(rows) {
+        last = set.ok_or(Unlabelled::Unknown)?;
+        counts.resize(last.len(), 0);
+        (counts.iter_mut().zip(last))
+            .for_each(|(count, &on)| *count += usize::from(on) * rows.len());
+    }
+    let label = |(count, &last): (usize, &bool)| match rule {
+        Labelling::Majority if 2 * count == n => Ok(last),
+        Labelling::Majority => Ok(2 * count > n),
+        Labelling::Any => Ok(count > 0),
+        Labelling::Steady if 0 < count && count < n => Err(Unlabelled::Changing),
+        Labelling::Last | Labelling::All | Labelling::Steady => Ok(count == n),
     };
-    rows.columns().into_iter().map(label).collect()
+    counts.into_iter().zip(last).map(label).collect()
 }

@@ -84,7 +84,11 @@ impl Cells {
     }
 
     /// The cell of a column, unless the row leaves it out.
+    #[inline]
     pub fn get(&self, column: usize) -> Option<&str> {
+        if let Some(cell) = (self.cells.get(column)).filter(|it| it.column as usize == column) {
+            return Some(self.text_of(cell));
+        }
         let found = (self.cells).binary_search_by_key(&column, |cell| cell.column as usize);
         Some(self.text_of(&self.cells[found.ok()?]))
     }

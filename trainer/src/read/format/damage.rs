@@ -5,7 +5,7 @@ use crate::output::escape::counted;
 use crate::{Notice, NoticeKind};
 
 /// The damaged lines of one file that have been left out.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Damage {
     pub cut_start: Option<u64>,
     pub cut_end: Option<u64>,

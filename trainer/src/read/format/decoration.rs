@@ -23,7 +23,7 @@ fn pattern(text: &str) -> Regex {
 }
 
 /// What nearly every line of a file has.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Decoration {
     pub has_stamps: bool,
     /// Whether lines end as C statements do, though something else separates their cells.

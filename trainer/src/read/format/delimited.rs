@@ -29,6 +29,7 @@ pub(super) enum Origin {
     Sheet(Notation),
 }
 
+#[derive(Clone)]
 pub(super) struct Body {
     pub origin: Origin,
     separator: char,

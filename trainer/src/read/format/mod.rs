@@ -9,6 +9,7 @@ mod header;
 mod impulse;
 mod libsvm;
 mod live;
+mod lookahead;
 mod preamble;
 mod samples;
 mod split;
@@ -19,9 +20,11 @@ pub(super) use cells::Cells;
 pub(super) use delimited::ARRIVAL;
 pub(super) use header::{Field, Header, Naming, Type};
 pub(super) use impulse::recognises as is_impulse;
+pub(super) use lookahead::{Expect, Run};
 pub(super) use split::split_names;
 pub(super) use wav::recognises as is_wav;
 
+use self::lookahead::Lookahead;
 use super::error::{Cause, ReadError};
 use super::input::{Input, peek};
 use super::lines::{Line, Lines};
@@ -36,6 +39,7 @@ pub(super) struct Source {
     lines: Lines,
     line: Line,
     body: Body,
+    lookahead: Lookahead,
 }
 
 enum Body {
@@ -43,6 +47,8 @@ enum Body {
     Delimited(Box<delimited::Body>),
     Libsvm(libsvm::Body),
     Samples(samples::Samples),
+    /// With what the rows had to tell.
+    Closed(Vec<Notice>),
 }
 
 impl Source {
@@ -53,6 +59,7 @@ impl Source {
             lines,
             line: Line::default(),
             body,
+            lookahead: Lookahead::default(),
         }
     }
 
@@ -127,6 +134,7 @@ impl Source {
         loop {
             let is_row = match &mut self.body {
                 Body::Samples(body) => return body.row(cells).map_err(|it| header.place.error(it)),
+                Body::Closed(_) => return Ok(false),
                 _ if !self.lines.next(line)? => return Ok(false),
                 Body::Arff(body) => body.row(line, header, cells),
                 Body::Delimited(body) => body.row(line, &mut self.lines, cells),
@@ -140,10 +148,38 @@ impl Source {
         }
     }
 
+    /// How many rows after `latest` are known to hold what the `columns` expect.
+    pub fn find_run(&mut self, latest: &Cells, columns: impl FnOnce() -> Vec<Expect>) -> usize {
+        match &self.body {
+            Body::Delimited(body) if self.lines.is_after(latest.line) => {
+                (self.lookahead).find(&mut self.lines, body, self.header.notation, columns)
+            }
+            _ => 0,
+        }
+    }
+
+    /// The first `rows` of those.
+    pub fn run(&self, rows: usize) -> Run<'_> {
+        self.lookahead.run(rows)
+    }
+
+    /// Passes over them.
+    pub fn skip_run(&mut self, rows: usize) {
+        self.lines.skip(rows, self.lookahead.end(rows));
+    }
+
+    /// Gives up the file and the buffers, once the rows have ended.
+    pub fn close(&mut self) {
+        self.body = Body::Closed(self.row_notices());
+        self.lines = Lines::replay(&[], self.header.place.clone());
+        (self.line, self.lookahead) = Default::default();
+    }
+
     /// What the user should know about the rows, once they have been read.
     pub fn row_notices(&self) -> Vec<Notice> {
         let place = &self.header.place;
         let message = match &self.body {
+            Body::Closed(notices) => return notices.clone(),
             Body::Delimited(body) => return body.damage.notices(place).collect(),
             Body::Libsvm(libsvm::Body {
                 unwanted: Some(index),

@@ -123,11 +123,17 @@ fn the_xml_beside_a_file_wins_over_its_relation_and_loses_to_the_options() {
     ] {
         let paths = [path];
         assert_eq!(
-            Contents::read(&paths, &labels("")).unwrap().schema.labels,
+            Contents::read(&paths, &labels(""), &())
+                .unwrap()
+                .schema
+                .labels,
             ["a&b", "c"]
         );
         assert_eq!(
-            Contents::read(&paths, &labels("c")).unwrap().schema.labels,
+            Contents::read(&paths, &labels("c"), &())
+                .unwrap()
+                .schema
+                .labels,
             ["c"]
         );
     }
@@ -150,6 +156,9 @@ fn a_bad_xml_is_named() {
         ),
     ] {
         folder.save("set.xml", xml);
-        says(Contents::read(&paths, &labels("")).unwrap_err(), &parts);
+        says(
+            Contents::read(&paths, &labels(""), &()).unwrap_err(),
+            &parts,
+        );
     }
 }

@@ -200,7 +200,7 @@ fn tags_become_labels_whatever_separates_them() {
         let table = read(format!("x,tags\n1.5,{both}\n2,\n3,hot\n4,?\n"), &options);
         assert_eq!(table.schema.labels, ["hot", "leak"], "{both}");
         assert_eq!(table.y()[..3], [[1, 1], [0, 0], [1, 0]]);
-        assert_eq!(table.table.labelled, [true, true, true, false]);
+        assert_eq!(table.labelled(), [true, true, true, false]);
     }
     let table = read("x,tags\n1,oil leak;hot\n2,oil leak\n", &options);
     assert_eq!(table.schema.labels, ["hot", "oil leak"]);

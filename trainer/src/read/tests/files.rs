@@ -10,12 +10,12 @@ fn a_folder_is_read_in_the_order_of_its_names_with_a_group_for_each_file() {
     folder.save("a.csv", "x,m,leak,\n1.5,idle,1,\n\n3,idle,0,\n");
     folder.save("README.txt", "Two recordings");
     folder.save(".hidden", "\0");
-    let table = Contents::read(&[folder.0.path().into()], &labels("leak")).unwrap();
+    let table = Contents::read(&[folder.0.path().into()], &labels("leak"), &()).unwrap();
     assert_eq!(
         table.x(),
         [[1.5, 1.0, 0.0], [3.0, 1.0, 0.0], [2.5, 0.0, 1.0]]
     );
-    assert_eq!(table.table.groups.as_deref().unwrap(), [0, 0, 1]);
+    assert_eq!(table.table.row_groups().unwrap(), [0, 0, 1]);
     says(table.table.place(1), &["a.csv, line 4"]);
     says(table.table.place(2), &["b.csv.gz, line 2"]);
     says(table.told(), &["`README.txt`", "`note`"]);
@@ -29,7 +29,7 @@ fn a_later_file_that_lacks_a_column_is_named() {
         folder.save("b.csv", "x,leak\n1,0\n"),
     ];
     says(
-        Contents::read(&paths, &labels("leak")).unwrap_err(),
+        Contents::read(&paths, &labels("leak"), &()).unwrap_err(),
         &["b.csv", "no column `y`"],
     );
 }
@@ -45,8 +45,8 @@ fn a_group_that_spans_files_stays_one_group() {
         group: Some("run".into()),
         ..labels("leak")
     };
-    let table = Contents::read(&paths, &options).unwrap();
-    assert_eq!(table.table.groups.unwrap(), [0, 1, 1]);
+    let table = Contents::read(&paths, &options, &()).unwrap();
+    assert_eq!(table.table.row_groups().unwrap(), [0, 1, 1]);
     assert_eq!(table.table.starts, [0, 1, 2]);
     refused(
         "run,x,leak\n,1,1\n",
@@ -77,11 +77,7 @@ fn times_are_numbers_or_dates_that_leave_no_doubt() {
         ("2024-03-01", NOON - 43_200.0),
         ("12:00:01.5", 43_201.5),
     ] {
-        assert_eq!(
-            read(file(time), &options).table.times.unwrap(),
-            [seconds],
-            "{time}"
-        );
+        assert_eq!(read(file(time), &options).times(), [seconds], "{time}");
     }
     for time in ["01/03/2024 12:00", "2024-02-30", "noon"] {
         refused(file(time), &options, &["line 2, column `t`", "ISO"]);
@@ -101,7 +97,7 @@ fn files_that_are_no_data_say_what_they_are() {
     refused("[{\"x\": 1}]", &labels("leak"), &["JSON"]);
     let empty = Folder::new();
     says(
-        Contents::read(&[empty.0.path().into()], &labels("leak")).unwrap_err(),
+        Contents::read(&[empty.0.path().into()], &labels("leak"), &()).unwrap_err(),
         &["no data file"],
     );
 }
@@ -113,7 +109,7 @@ fn neither_a_file_named_twice_nor_a_respelled_number_makes_another_group() {
     folder.save("b.csv", "run,x,y\n3.0,3,0\n3.5,4,1\n");
     let mut options = labels("y");
     options.group = Some("run".into());
-    let table = Contents::read(&[folder.0.path().into(), first], &options).unwrap();
-    assert_eq!(table.table.groups.unwrap(), [0, 1, 0, 2]);
+    let table = Contents::read(&[folder.0.path().into(), first], &options, &()).unwrap();
+    assert_eq!(table.table.row_groups().unwrap(), [0, 1, 0, 2]);
     says(&table.notices[0], &["read once", "a.csv"]);
 }

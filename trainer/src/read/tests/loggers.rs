@@ -162,17 +162,18 @@ fn a_date_that_reads_only_one_way_is_read() {
         ("09:00:00Z", 32_400.0),
     ] {
         let table = read(format!("t,x,y\n{time},1,1\n"), &timed()).table;
-        assert_eq!(table.times.unwrap(), [seconds], "{time}");
+        assert_eq!(
+            Vec::from_iter(table.times.unwrap().iter()),
+            [seconds],
+            "{time}"
+        );
     }
     let by_pattern = |pattern: &str, time: &str| {
         let options = ReadOptions {
             time_format: Some(pattern.into()),
             ..timed()
         };
-        read(format!("t,x,y\n{time},1,1\n"), &options)
-            .table
-            .times
-            .unwrap()[0]
+        read(format!("t,x,y\n{time},1,1\n"), &options).times()[0]
     };
     assert_eq!(by_pattern("%Y%m%d%H%M%S", "20250317130500"), THEN);
     assert_eq!(
@@ -189,15 +190,11 @@ fn any_date_of_any_file_settles_the_order_of_day_and_month() {
     folder.save("a.csv", "t,x,y\n03/03/2025,1,0\n04/03/2025,2,1\n");
     let paths = [folder.0.path().to_owned()];
     says(
-        Contents::read(&paths, &timed()).unwrap_err(),
+        Contents::read(&paths, &timed(), &()).unwrap_err(),
         &["line 3", "day or the month"],
     );
     folder.save("b.csv", "t,x,y\n05/03/2025,1,0\n13/03/2025,2,1\n");
-    let times = Contents::read(&paths, &timed())
-        .unwrap()
-        .table
-        .times
-        .unwrap();
+    let times = Contents::read(&paths, &timed(), &()).unwrap().times();
     assert_eq!(
         Vec::from_iter(times.iter().map(|it| (it - times[0]) / 86_400.0)),
         [0.0, 1.0, 2.0, 10.0]

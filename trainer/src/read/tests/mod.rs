@@ -4,6 +4,7 @@ mod files;
 mod libsvm;
 mod limits;
 mod loggers;
+mod long_logs;
 mod prediction;
 mod properties;
 mod samples;
@@ -43,7 +44,7 @@ fn labels(columns: &str) -> ReadOptions {
 
 fn try_read(contents: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Contents, ReadError> {
     let folder = Folder::new();
-    Contents::read(&[folder.save("data", contents)], options)
+    Contents::read(&[folder.save("data", contents)], options, &())
 }
 
 #[track_caller]
@@ -86,9 +87,18 @@ impl Contents {
     }
 
     fn y(&self) -> Vec<Vec<u8>> {
-        let rows = self.table.labels.rows().into_iter();
-        rows.map(|row| row.iter().map(|&on| on.into()).collect())
+        let labels = self.table.labels.to_matrix().mapv(u8::from);
+        labels.outer_iter().map(|row| row.to_vec()).collect()
+    }
+
+    fn labelled(&self) -> Vec<bool> {
+        let runs = self.table.labels.within(0..self.table.labels.rows());
+        runs.flat_map(|(rows, set)| rows.map(move |_| set.is_some()))
             .collect()
+    }
+
+    fn times(&self) -> Vec<f64> {
+        self.table.times.as_ref().unwrap().iter().collect()
     }
 
     fn told(&self) -> String {

@@ -159,7 +159,7 @@ proptest! {
             match try_read(bytes, &labels(columns)) {
                 Ok(table) => {
                     prop_assert_eq!(table.table.features.columns(), table.schema.inputs().len());
-                    prop_assert_eq!(table.table.labels.dim(), (table.table.features.rows(), table.schema.labels.len()));
+                    prop_assert_eq!(table.table.labels.to_matrix().dim(), (table.table.features.rows(), table.schema.labels.len()));
                     prop_assert!(!table.x().concat().iter().any(|x| x.is_infinite()));
                 }
                 Err(error) => prop_assert!(!error.to_string().contains(char::is_control)),

@@ -33,7 +33,7 @@ fn wav(code: u16, bits: u16, channels: u16, data: &[u8]) -> Vec<u8> {
 
 fn read_any(name: &str, contents: impl AsRef<[u8]>) -> Result<Contents, ReadError> {
     let folder = Folder::new();
-    Ok(Contents::read_any(&[folder.save(name, contents)], &ReadOptions::default())?.0)
+    Ok(Contents::read_any(&[folder.save(name, contents)], &ReadOptions::default(), &())?.0)
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn every_depth_of_wav_gives_the_same_16_bit_counts() {
     ] {
         let read = read_any("x", wav(code, bits, 1, &data)).unwrap();
         assert_eq!(read.x().concat(), counts.map(f32::from), "{bits}");
-        assert_eq!(read.table.times.unwrap()[4], 0.0005);
+        assert_eq!(read.times()[4], 0.0005);
     }
 }
 
@@ -161,7 +161,7 @@ fn an_export_gives_its_training_part_with_its_segments() {
         read.told(),
         &["not the testing part", "nothing gives their labels"],
     );
-    assert_eq!(read.table.times.unwrap()[4..], [0.0, 0.016]);
+    assert_eq!(read.times()[4..], [0.0, 0.016]);
 }
 
 #[test]
@@ -199,7 +199,7 @@ fn without_a_manifest_the_label_is_a_files_own_folder_or_else_its_name() {
         );
     }
     for path in ["a", "b", "b/training"].map(|it| folder.0.path().join(it)) {
-        let (read, _) = Contents::read_any(&[path], &ReadOptions::default()).unwrap();
+        let (read, _) = Contents::read_any(&[path], &ReadOptions::default(), &()).unwrap();
         assert_eq!(read.schema.labels, ["idle", "wave"]);
     }
 }

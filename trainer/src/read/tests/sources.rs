@@ -20,7 +20,7 @@ fn timed() -> ReadOptions {
 
 impl Folder {
     fn read(&self, below: &str, options: &ReadOptions) -> Result<Contents, ReadError> {
-        Contents::read(&[self.0.path().join(below)], options)
+        Contents::read(&[self.0.path().join(below)], options, &())
     }
 }
 
@@ -28,15 +28,17 @@ impl Contents {
     /// Each label, and a character for each row.
     fn timeline(&self) -> Vec<String> {
         let line = |(label, name)| {
-            let mark =
-                |(row, &known): (usize, &bool)| match (known, self.table.labels[[row, label]]) {
-                    (false, _) => '?',
-                    (_, true) => '#',
-                    (_, false) => '.',
-                };
+            let mark = |(row, &known): (usize, &bool)| match (
+                known,
+                self.table.labels.to_matrix()[[row, label]],
+            ) {
+                (false, _) => '?',
+                (_, true) => '#',
+                (_, false) => '.',
+            };
             format!(
                 "{name} {}",
-                String::from_iter(self.table.labelled.iter().enumerate().map(mark))
+                String::from_iter(self.labelled().iter().enumerate().map(mark))
             )
         };
         self.schema.labels.iter().enumerate().map(line).collect()
@@ -100,7 +102,7 @@ fn parts_of_the_path_are_labels_tags_and_groups_at_once() {
     };
     let read = folder.read("", &options).unwrap();
     assert_eq!(read.timeline(), ["load #.#", "high #..", "low .##"]);
-    assert_eq!(read.table.groups.as_deref().unwrap(), [0, 0, 1]);
+    assert_eq!(read.table.row_groups().unwrap(), [0, 0, 1]);
     assert_eq!(read.schema.inputs(), ["x"]);
     says(
         read.told(),

@@ -345,7 +345,7 @@ fn a_label_with_a_third_value_is_an_error() {
 #[test]
 fn rows_with_an_unknown_label_are_marked() {
     let table = read("x,a,b\n1,1,?\n2,0,1\n3,,0\n4,1,0\n", &labels("a,b"));
-    assert_eq!(table.table.labelled, [false, true, false, true]);
+    assert_eq!(table.labelled(), [false, true, false, true]);
     refused(
         "x,a\n1,?\n2,NA\n",
         &labels("a"),
@@ -361,7 +361,7 @@ fn a_label_that_is_on_or_blank_asks_what_blank_means() {
         blank_label: Some(BlankLabel::No),
         ..labels("a")
     };
-    assert_eq!(read(text, &options).table.labelled, [true; 3]);
+    assert_eq!(read(text, &options).labelled(), [true; 3]);
 }
 
 #[test]
@@ -389,6 +389,6 @@ fn two_stray_quotes_cannot_swallow_rows_but_a_note_may_span_lines() {
         "x,y,note\n1,0,\"loose\nbolt, nut, washer\"\n2,1,\n",
         "x,note,y\n1,\"size\n12\",0\n2,,1\n",
     ] {
-        assert_eq!(read(text, &options).table.labelled.len(), 2, "{text}");
+        assert_eq!(read(text, &options).labelled().len(), 2, "{text}");
     }
 }

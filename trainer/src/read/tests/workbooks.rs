@@ -72,10 +72,7 @@ fn a_sheet_is_read_as_its_cells_show() {
     assert!(table.x()[1][1].is_nan());
     assert_eq!(table.y(), [[1], [0]]);
     // Noon on 1 March 2024, and the midnight after it.
-    assert_eq!(
-        table.table.times.unwrap(),
-        [1_709_294_400.0, 1_709_337_600.0]
-    );
+    assert_eq!(table.times(), [1_709_294_400.0, 1_709_337_600.0]);
 }
 
 #[test]

@@ -4,18 +4,20 @@ use aid_runtime::stream::Trigger;
 use ndarray::Array2;
 
 use crate::data::pace::Timebase;
-use crate::data::{Dataset, Features, Place, Table, Windows};
+use crate::data::{Dataset, Features, Place, RowLabels, Table, Windows};
 use crate::window::{
     Cut, Feature, Labelling, TriggerCheck, WindowError, WindowOptions, extract, trained_plan,
 };
 
 /// One channel, and one label for each character: `1` is on, `.` off and `?` unknown.
-fn log(labels: &str, value: impl Fn(usize) -> f32) -> Table {
-    let (rows, labels) = (labels.len(), labels.as_bytes());
+fn log(marks: &str, value: impl Fn(usize) -> f32) -> Table {
+    let (rows, mut labels) = (marks.len(), RowLabels::new(1));
+    for mark in marks.chars() {
+        labels.push((mark != '?').then_some(&[mark == '1']), 1);
+    }
     Table {
         features: Features::Dense(Array2::from_shape_fn((rows, 1), |(row, _)| value(row))),
-        labels: Array2::from_shape_fn((rows, 1), |(row, _)| labels[row] == b'1'),
-        labelled: labels.iter().map(|&label| label != b'?').collect(),
+        labels,
         groups: None,
         times: None,
         timebase: Default::default(),
@@ -37,7 +39,7 @@ pub(super) fn timed(times: impl IntoIterator<Item = f64>) -> Table {
         ..Timebase::default()
     };
     Table {
-        times: Some(times),
+        times: Some(times.into_iter().collect()),
         timebase,
         ..log
     }
@@ -304,4 +306,20 @@ fn labels_that_change_between_windows_now_and_then_call_for_no_trigger() {
     };
     assert_eq!(verdict(16), Trigger::NotNeeded);
     assert_eq!(verdict(4), Trigger::Needed);
+}
+
+#[test]
+fn a_clock_that_is_measured_in_parts_gives_one_rate_and_its_delays_are_no_gaps() {
+    // One stamp in the last part is late, and the next ones catch up.
+    let lag = |row: u32| {
+        if (590_000..590_004).contains(&row) {
+            f64::from(590_004 - row) * 0.75
+        } else {
+            0.0
+        }
+    };
+    let log = timed((0..600_000).map(|row| (f64::from(row) + lag(row)) / 4096.0));
+    let windows = windows(log, &WindowOptions::new(64));
+    assert_eq!(windows.plan.rate(), Some(4096.0));
+    assert!(windows.all.iter().all(|window| window.run_end == 600_000));
 }

@@ -10,7 +10,7 @@ use aid_trainer::window::WindowError;
 
 use super::parse::choice;
 use super::window::WindowFlags;
-use crate::console;
+use crate::console::{self, Bar};
 
 /// What the examples are, for the commands that learn a schema from the data.
 #[derive(clap::Args)]
@@ -139,7 +139,7 @@ impl DataFlags {
     pub fn read(&self, paths: &[PathBuf]) -> anyhow::Result<Dataset> {
         let mut options = DataOptions::default();
         (options.read, options.window) = (self.options(), self.window.options());
-        Dataset::read(paths, &options).map_err(|error| match error {
+        Dataset::read_with_progress(paths, &options, &Bar::new()).map_err(|error| match error {
             DataError::Window(WindowError::Options(message)) => self.window.misuse(&message),
             other => other.into(),
         })
