@@ -42,10 +42,16 @@ impl<const D: usize, const M: usize, W: Weight> Model<'_, D, M, W> {
     /// ```
     /// # static MODEL: aid_runtime::Model<3, 2> =
     /// #     aid_runtime::include_model!("../tests/models/pump.aid");
-    /// # static SELF_TEST: [u32; 0] = [];
-    /// if let Err(cause) = MODEL.self_test(&SELF_TEST) {
-    ///     println!("the tags cannot be trusted: {cause}");
-    /// }
+    /// # use aid_runtime::SelfTestError;
+    /// # // The checksum, an input, its logits by hand, and its tags.
+    /// # let checksum = u32::from_le_bytes(*MODEL.file().bytes().last_chunk().unwrap());
+    /// # let case = [90.0, 2.0, 0.3, 6.0, -2.0, 4.5, -1.0].map(f32::to_bits);
+    /// # let mut cases = [&[checksum][..], &case, &[1, 0]].concat();
+    /// assert_eq!(MODEL.self_test(&cases), Ok(()));
+    ///
+    /// // As if the chip had got the last bit of a logit wrong.
+    /// cases[4] ^= 1;
+    /// assert_eq!(MODEL.self_test(&cases), Err(SelfTestError::Mismatch(0)));
     /// ```
     pub fn self_test(&self, cases: &[u32]) -> Result<(), SelfTestError> {
         if self.file().window_section().is_some() {
