@@ -68,6 +68,19 @@ fn a_board_that_stops_early_is_a_failure_and_not_an_agreement() {
     );
 }
 
+#[test]
+fn an_output_in_the_text_mode_of_windows_is_read_as_it_was_written() {
+    let desk = desk_with_model(300, 4, 2);
+    // Byte by byte, so that a CR and its LF may arrive apart.
+    let translate = r#"import os, sys
+plain = sys.stdin.buffer.read()
+assert b"\n" in plain or "nochain" in sys.argv[1]
+for byte in plain.replace(b"\n", b"\r\n"): os.write(1, bytes([byte]))"#;
+    let script = &format!("real \"$@\" | python3 -c '{translate}' \"$*\"");
+    let printed = exits(0, emulate_with(&desk, script).arg("--json"));
+    assert_eq!(printed.json()["mismatches"], 0);
+}
+
 /// The bytes that a message says are needed, after checking its other figures.
 fn shortfall(message: &str, region: &str, available: u64) -> u64 {
     let after = |words: &str| -> u64 {

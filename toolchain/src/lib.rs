@@ -15,6 +15,7 @@ mod process;
 mod project;
 mod qemu;
 mod sysroot;
+mod text_mode;
 mod toolchain;
 
 pub use board::{Board, Memory, Region, UnknownBoard};

@@ -10,6 +10,7 @@ use wait_timeout::ChildExt;
 
 use crate::Error;
 use crate::interrupt::{Guard, Leftover};
+use crate::text_mode::Untranslated;
 
 /// When a program is given up on.
 #[derive(Clone, Copy, Debug)]
@@ -131,6 +132,13 @@ impl<'a> Pipe<'a> {
             news,
             ended: false,
         }
+    }
+
+    /// The same, for a program that writes each LF as CR LF.
+    pub(crate) fn untranslated(mut self) -> Self {
+        let translated = std::mem::replace(&mut self.source, Box::new(io::empty()));
+        self.source = Box::new(Untranslated::new(translated));
+        self
     }
 }
 

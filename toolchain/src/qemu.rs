@@ -1,6 +1,7 @@
 //! Runs firmware in QEMU.
 
 use std::process::Command;
+use std::sync::OnceLock;
 use std::time::Duration;
 use std::{env, fs};
 
@@ -103,6 +104,15 @@ impl<'a> Qemu<'a> {
             // This core has just I, M, A and C, so any other instruction faults.
             command.args(["-cpu", "sifive-e31", "-bios", "none"]);
         }
+        // On Windows the output may be in text mode, and QEMU's own text then shows it.
+        let is_text_mode = self.help()?.ends_with("\r\n");
+        let out = |pipe: Pipe<'_>| {
+            out(if is_text_mode {
+                pipe.untranslated()
+            } else {
+                pipe
+            })
+        };
         let child = Child::spawn(command.args(&self.args))?;
         let Ended { status, out, err } = child.follow(self.deadline, out, err)?;
         let (said, err) = err;
@@ -122,13 +132,21 @@ impl<'a> Qemu<'a> {
         Ok(folder)
     }
 
+    /// What QEMU prints for `-help`. Each of the two programs is asked once.
+    fn help(&self) -> Result<&'static str, Error> {
+        static HELPS: [OnceLock<String>; 2] = [const { OnceLock::new() }; 2];
+        let known = &HELPS[usize::from(self.board == Board::Virt)];
+        if let Some(help) = known.get() {
+            return Ok(help);
+        }
+        let child = Child::spawn(emulator(self.board)?.arg("-help"))?;
+        let ended = child.follow(self.deadline, process::text, process::text)?;
+        Ok(known.get_or_init(|| ended.out))
+    }
+
     /// QEMU 8.1 renamed the option, and 9.0 dropped the old name.
     fn single_step(&self) -> Result<&'static [&'static str], Error> {
-        let help = Child::spawn(emulator(self.board)?.arg("-help"))?;
-        let help = help
-            .follow(self.deadline, process::text, process::text)?
-            .out;
-        Ok(if help.contains("one-insn-per-tb") {
+        Ok(if self.help()?.contains("one-insn-per-tb") {
             &["-accel", "tcg,one-insn-per-tb=on"]
         } else {
             &["-singlestep"]
