@@ -55,7 +55,7 @@ pub fn run(args: &[&str]) -> Result<()> {
 
 fn cargo_fuzz(shell: &Shell) -> Result<PathBuf> {
     let tools = xtask::target().join("tools");
-    let program = tools.join("bin/cargo-fuzz");
+    let program = xtask::program(&tools.join("bin"), "cargo-fuzz");
     if !program.exists() {
         cmd!(
             shell,

@@ -61,11 +61,16 @@ pub fn beside<T, U: Send>(
     })
 }
 
+/// The path of a program in `folder`.
+pub fn program(folder: &Path, name: &str) -> PathBuf {
+    folder.join(name).with_extension(env::consts::EXE_EXTENSION)
+}
+
 /// Builds one of the workspace's programs, and gives its path.
-pub fn build(shell: &Shell, program: &str) -> Result<PathBuf> {
+pub fn build(shell: &Shell, name: &str) -> Result<PathBuf> {
     // With `--workspace` the features are those of the tests, which then reuse this build.
-    cmd!(shell, "cargo build --workspace --locked --bin {program}").run()?;
-    Ok(target().join(format!("debug/{program}{}", env::consts::EXE_SUFFIX)))
+    cmd!(shell, "cargo build --workspace --locked --bin {name}").run()?;
+    Ok(program(&target().join("debug"), name))
 }
 
 /// `folder`, and then the `PATH`.
@@ -79,7 +84,7 @@ pub fn path_with(folder: &Path) -> Result<OsString> {
 /// Builds `aid` as `cargo install` would, and gives its path.
 pub fn release_aid(shell: &Shell) -> Result<PathBuf> {
     cmd!(shell, "cargo build --release --workspace --bin aid").run()?;
-    Ok(target().join(format!("release/aid{}", env::consts::EXE_SUFFIX)))
+    Ok(program(&target().join("release"), "aid"))
 }
 
 /// The path of a public data set, such as `paper/emotions.arff`.
@@ -97,11 +102,13 @@ pub fn data(name: &str) -> Result<PathBuf> {
 /// A Python under `target/` that has these packages from PyPI.
 pub fn python(shell: &Shell, packages: &[&str]) -> Result<PathBuf> {
     let environment = target().join("python");
-    let python = environment.join("bin/python");
+    let programs = environment.join(if cfg!(windows) { "Scripts" } else { "bin" });
+    let python = program(&programs, "python");
     // Where Debian's python3-venv is missing, `venv` names it and leaves a Python without pip.
-    if !environment.join("bin/pip").exists() {
-        packages::install(&[("python3-venv", "python3")])?;
-        cmd!(shell, "python3 -m venv --clear {environment}").run()?;
+    if !program(&programs, "pip").exists() {
+        let system = if cfg!(windows) { "python" } else { "python3" };
+        packages::install(&[("python3-venv", system)])?;
+        cmd!(shell, "{system} -m venv --clear {environment}").run()?;
     }
     if !packages.is_empty() {
         // Compiling every module takes longer than all the runs that it would speed up.

@@ -5,6 +5,7 @@
 
 mod fuzz;
 mod lint;
+mod platforms;
 mod test;
 
 use std::env;
@@ -24,6 +25,8 @@ Usage: cargo xtask TASK
   setup                          Install QEMU and all of Rust's bare-metal targets
   bench [training|device]        Measure against LIBLINEAR and CMSIS-DSP; see its --help
   reproduce                      Make the tables of docs/scores.md; see its --help
+  platforms [windows|macos|arm]  Type-check for Windows and macOS, and test the solver's NEON code
+                                 under qemu-user
   fuzz [TARGET...] [--seconds N] Fuzz `model`, `delimited`, `sparse` and `recordings`, each for
                                  600 seconds
 
@@ -48,6 +51,8 @@ fn run(args: &[&str]) -> Result<()> {
         }
         ["test", filter @ ..] => test::run(filter),
         ["lint"] => lint::run(),
+        ["platforms"] => platforms::ALL.into_iter().try_for_each(platforms::run),
+        ["platforms", one] if platforms::ALL.contains(one) => platforms::run(one),
         ["fuzz", rest @ ..] => fuzz::run(rest),
         _ => bail!("cannot make sense of `{}`\n\n{USAGE}", args.join(" ")),
     }
