@@ -1,6 +1,7 @@
 //! `cargo xtask bench training`: time beside LIBLINEAR's, and how time and memory scale.
 
 mod generate;
+mod logs;
 mod peers;
 mod process;
 mod scale;
@@ -46,6 +47,8 @@ enum Part {
     Growth,
     /// tmc2007-500, a million rows, and delicious
     Large,
+    /// An hour at 4 kHz beside the first release and pandas, and a week at 100 Hz
+    Logs,
     /// The speed and memory of `aid predict`
     Predict,
 }
@@ -78,6 +81,10 @@ pub fn run(args: Args) -> Result<()> {
             Part::Large => (
                 "Large sets: `aid train` on all threads",
                 scale::large(&aid, &mut targets)?,
+            ),
+            Part::Logs => (
+                "Long logs: `aid train` on two threads",
+                logs::table(&aid, &mut targets)?,
             ),
             Part::Predict => (
                 "`aid predict`: 100 features and 10 labels",

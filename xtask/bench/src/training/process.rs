@@ -1,6 +1,5 @@
 //! Runs `aid` and measures the whole process.
 
-use std::env::consts::EXE_EXTENSION;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -10,6 +9,9 @@ use anyhow::{Result, ensure};
 use tempfile::{NamedTempFile, TempDir};
 use wait4::Wait4;
 use xshell::cmd;
+
+/// The commit of the first release.
+pub(super) const RELEASE: &str = "c169f25";
 
 /// A release build of `aid`, and the folder that it runs in.
 pub(super) struct Aid {
@@ -36,7 +38,7 @@ impl Aid {
     /// That of an earlier commit of this repository.
     pub(super) fn build_commit(commit: &str) -> Result<Self> {
         let (shell, root) = (xtask::shell()?, xtask::target().join(commit));
-        let program = root.join("bin/aid").with_extension(EXE_EXTENSION);
+        let program = xtask::program(&root.join("bin"), "aid");
         if !program.exists() {
             let repository = format!("file://{}", xtask::root().display());
             let commit = cmd!(shell, "git rev-parse {commit}").read()?;
@@ -63,12 +65,13 @@ impl Aid {
 
     /// Runs `aid WORDS… DATA`, and discards its output.
     pub(super) fn run(&self, words: &str, data: &Path) -> Result<Cost> {
+        self.measure(Command::new(&self.program).args(words.split(' ')).arg(data))
+    }
+
+    /// Runs any program in the same way.
+    pub(super) fn measure(&self, command: &mut Command) -> Result<Cost> {
         let errors = NamedTempFile::new_in(self.folder())?;
-        let mut command = Command::new(&self.program);
-        command
-            .args(words.split(' '))
-            .arg(data)
-            .current_dir(self.folder());
+        command.current_dir(self.folder());
         command.stdout(Stdio::null()).stderr(File::create(&errors)?);
         let start = Instant::now();
         let ended = command.spawn()?.wait4()?;

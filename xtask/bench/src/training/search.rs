@@ -3,11 +3,10 @@
 use anyhow::Result;
 
 use super::Targets;
-use super::process::Aid;
+use super::process::{Aid, RELEASE};
 use crate::sensor_sets::{self, SensorSet};
 use crate::table::Table;
 
-const RELEASE: &str = "c169f25";
 const TARGET: f64 = 10.0;
 
 pub(super) fn table(aid: &Aid, targets: &mut Targets) -> Result<Table> {
