@@ -1,11 +1,12 @@
 //! Real C programs around exported models: on the host, and on an emulated M0 and M4F.
 
 use std::fs;
+use std::process::Command;
 
 use aid_runtime::stream::whole;
 use aid_tests::golden::{self, ALARMS, MODELS};
 use aid_tests::product::{AWKWARD_LABELS, documented};
-use aid_tests::{Desk, checkout};
+use aid_tests::{Desk, checkout, exits};
 use aid_toolchain::{Elf, Qemu};
 use aid_trainer::device::Board;
 use serde_json::Value;
@@ -13,7 +14,15 @@ use serde_json::Value;
 const STRICT: &str = "-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wundef -Wcast-qual -Werror";
 const SANITIZED: &str = "gcc -std=c99 -fsanitize=address,undefined -fno-sanitize-recover=all";
 const BARE: &str = "arm-none-eabi-gcc -std=c99 -O2 -mthumb -ffreestanding -nostdlib -T board.ld \
-    -Wl,--gc-sections -Wl,--fatal-warnings -Wl,-z,noexecstack board.c";
+    -Wl,--gc-sections -Wl,--fatal-warnings board.c";
+
+const CORES: [(Board, &str); 2] = [
+    (Board::Microbit, "-mcpu=cortex-m0"),
+    (
+        Board::Mps2An386,
+        "-mcpu=cortex-m4 -mfloat-abi=hard -mfpu=fpv4-sp-d16",
+    ),
+];
 
 /// A folder with the C programs, and these models exported into `model`.
 fn exported(models: &[&str], flags: &[&str]) -> Desk {
@@ -144,14 +153,7 @@ fn all_models_in_one_sanitized_program_give_the_bits_of_predict() {
 
 #[test]
 fn the_same_program_gives_them_on_the_m0_and_the_m4f_and_cannot_panic() {
-    let cores = [
-        (Board::Microbit, "-mcpu=cortex-m0"),
-        (
-            Board::Mps2An386,
-            "-mcpu=cortex-m4 -mfloat-abi=hard -mfpu=fpv4-sp-d16",
-        ),
-    ];
-    for (board, core) in cores {
+    for (board, core) in CORES {
         let desk = exported(&replayed(), &["--target", board.target()]);
         write_models(&desk);
         compile(&desk, &format!("{BARE} {core}"), "replay.c");
@@ -174,7 +176,7 @@ fn the_same_program_gives_them_on_the_m0_and_the_m4f_and_cannot_panic() {
 #[test]
 fn an_integer_model_links_no_floating_point_and_no_other_engine() {
     let desk = exported(&["log-i16"], &["--target", Board::Microbit.target()]);
-    compile(&desk, &format!("{BARE} -mcpu=cortex-m0"), "integers.c");
+    compile(&desk, &format!("{BARE} -mcpu=cortex-m0"), "integers.c -lc");
     let firmware = firmware(&desk);
     Qemu::new(Board::Microbit, &firmware).run().unwrap();
     assert!(firmware.symbol("aid_engine_i16").is_some());
@@ -287,4 +289,135 @@ fn an_unknown_target_is_bad_usage_and_writes_nothing() {
         ],
     );
     assert!(!desk.path("out").exists());
+}
+
+/// Each name that the library offers a linker is its own.
+fn assert_offers_only_its_interface(desk: &Desk, nm: &str) {
+    let names = desk
+        .tool(nm, &["-gj", "--defined-only", "model/libaid.a"])
+        .out;
+    let mut names = names
+        .lines()
+        .filter(|it| !it.is_empty() && !it.ends_with(':'));
+    assert!(names.clone().any(|name| name == "aid_push"));
+    assert_eq!(names.find(|name| !name.starts_with("aid_")), None);
+}
+
+#[test]
+fn a_program_keeps_the_routines_of_glibc() {
+    let desk = exported(&["table-f32"], &[]);
+    assert_offers_only_its_interface(&desk, "nm");
+    let line = "gcc -Imodel libc.c model/table_f32.c model/libaid.a -lm -o program";
+    desk.tool("sh", &["-c", line]);
+    run_on_the_host(&desk);
+}
+
+#[test]
+fn a_program_keeps_the_routines_of_newlib_and_links_with_no_warning() {
+    for (board, core) in CORES {
+        let desk = exported(&["table-f32"], &["--target", board.target()]);
+        assert_offers_only_its_interface(&desk, "arm-none-eabi-nm");
+        let link = |flags: &str| {
+            let line = format!(
+                "arm-none-eabi-gcc -mthumb {core} -Imodel libc.c model/table_f32.c model/libaid.a \
+                 -lm -Wl,--gc-sections -o program {flags} 2>&1"
+            );
+            desk.tool("sh", &["-c", &line]).out
+        };
+        let traced = link("--specs=rdimon.specs -Wl,-y,memcpy,-y,sqrtf,-y,sinf,-y,fmod");
+        let definitions = Vec::from_iter(traced.lines().filter(|it| it.contains("definition of")));
+        assert_eq!(definitions.len(), 4, "{traced}");
+        assert!(!definitions.concat().contains("libaid"), "{traced}");
+        assert_eq!(link("--specs=rdimon.specs"), "");
+        assert_eq!(link("-nostartfiles -T board.ld board.c"), "");
+        Qemu::new(board, &firmware(&desk)).run().unwrap();
+    }
+}
+
+#[test]
+fn the_m33_has_its_dsp_kernels_and_a_core_that_the_library_does_not_suit_is_sent_to_c99() {
+    let desk = exported(&["log-i16"], &["--target", Board::Mps2An505.target()]);
+    let code = desk.tool("arm-none-eabi-objdump", &["-d", "model/libaid.a"]);
+    assert!(code.out.contains("smlad"));
+    for (status, core) in [
+        (0, "-mcpu=cortex-m33 -mfloat-abi=hard"),
+        (1, "-mcpu=cortex-m33 -mfloat-abi=softfp"),
+        (1, "-mcpu=cortex-m33+nodsp -mfloat-abi=hard"),
+    ] {
+        let mut gcc = Command::new("arm-none-eabi-gcc");
+        gcc.args(core.split(' ')).arg("-fsyntax-only");
+        let said = exits(status, gcc.arg(desk.path("model/log_i16.c"))).err;
+        assert_eq!(said.contains("--lang c99"), status == 1, "{said}");
+    }
+}
+
+#[test]
+fn a_second_target_never_silently_replaces_a_folders_library() {
+    let desk = exported(&["table-f32"], &["--target", Board::Microbit.target()]);
+    let export = |status, model| {
+        let args = ["export", &golden::file(model), "--lang=c", "--out=model"];
+        desk.aid_exits(status, &args).err
+    };
+    let library = desk.read("model/libaid.a");
+    let refusal = export(1, "table-i8");
+    assert!(
+        refusal.contains("table_f32 for thumbv6m-none-eabi"),
+        "{refusal}"
+    );
+    assert!(desk.read("model/libaid.a") == library && !desk.path("model/table_i8.c").exists());
+    // A model that is alone may change its target.
+    assert!(export(0, "table-f32").contains("was for thumbv6m-none-eabi"));
+    assert_eq!(export(0, "table-i8"), "");
+
+    fs::remove_dir_all(desk.path("model")).unwrap();
+    fs::create_dir(desk.path("model")).unwrap();
+    desk.write("model/libaid.a", "my own");
+    assert!(export(1, "table-i8").contains("libaid.a was not written by aid"));
+}
+
+#[test]
+fn a_target_that_cannot_be_built_is_sent_to_c99() {
+    let (desk, file) = (Desk::default(), golden::file("table-f32"));
+    for target in ["xtensa-esp32-none-elf", "avr-none", "esp32"] {
+        let said = desk.aid_exits(
+            2,
+            &["export", &file, "--lang=c", "-o=out", "--target", target],
+        );
+        assert!(said.err.contains("--lang c99"), "{said:?}");
+    }
+    let mut without_cargo = desk.command(&["export", &file, "--lang=c", "-o=out"]);
+    assert!(
+        exits(1, without_cargo.env("PATH", ""))
+            .err
+            .contains("--lang c99")
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn floats_for_a_target_that_leaves_the_fpu_idle_are_sent_to_c99() {
+    let (desk, target) = (Desk::default(), "thumbv7em-none-eabi");
+    // Building Rust's own libraries for one more target would take a minute.
+    let root = desk.path("").display().to_string();
+    fs::create_dir_all(desk.path(&format!("lib/rustlib/{target}/lib"))).unwrap();
+    desk.stand_in(
+        "rustc",
+        &format!("[ $1 = --print ] && echo {target} || echo {root}"),
+    );
+    let built = format!("$CARGO_TARGET_DIR/{target}/release");
+    desk.stand_in(
+        "cargo",
+        &format!("mkdir -p {built}; touch {built}/libaid.a"),
+    );
+    for (model, is_sent) in [("table-f32", true), ("log-i16", false)] {
+        let file = golden::file(model);
+        let mut aid = desk.command(&["export", &file, "--lang=c", "-o=out", "--target", target]);
+        aid.env("PATH", format!("{root}bin:/usr/bin:/bin"));
+        let said = exits(0, aid.env("AID_CACHE", desk.path("cache"))).err;
+        assert_eq!(
+            said.contains("softfp") && said.contains("c99"),
+            is_sent,
+            "{said}"
+        );
+    }
 }

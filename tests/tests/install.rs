@@ -96,6 +96,9 @@ fn use_as_installed(desk: &Desk) {
     desk.write("main.c", main);
     shell(&desk.path(""), "cc -Ic main.c c/m.c c/libaid.a && ./a.out");
 
+    aid("export m.aid --lang c99 --out plain");
+    shell(&desk.path(""), "cc -c plain/m.c");
+
     // The projects that other tests build and run come from the checkout's `aid`.
     for (folder, flags) in [("example", ""), ("table", " --model m.aid --data data.csv")] {
         aid(&format!("new {folder} --board mps2-an386{flags}"));
@@ -159,4 +162,59 @@ fn an_install_through_git_and_the_packaged_crates_works_with_both_gone() {
     install(&desk, &["--path", &trainer, &patches[0], &patches[1]]);
     fs::remove_dir_all(&source).unwrap();
     use_as_installed(&desk);
+}
+
+/// A clone as Git makes it on Windows: each link is a file, and line ends would be converted.
+fn windows_clone(desk: &Desk, name: &str, before: &str) {
+    let source = repository(name);
+    shell(&source, before);
+    let settings = "-c core.symlinks=false -c core.autocrlf=true";
+    shell(
+        &desk.path(""),
+        &format!("git clone -q {settings} {source:?} clone"),
+    );
+    assert!(
+        desk.read("clone/trainer/firmware/example/src")
+            .starts_with(b"../")
+    );
+}
+
+#[test]
+fn a_clone_without_links_carries_the_example_with_its_line_ends_unchanged() {
+    let desk = Desk::default();
+    windows_clone(&desk, "aid-clone-test", "true");
+    let example = checkout().join("trainer/firmware/example");
+    shell(
+        &desk.path("clone/trainer"),
+        &format!("rustc --edition 2024 build.rs; OUT_DIR=. ./build; diff -r example {example:?}"),
+    );
+}
+
+#[test]
+#[ignore = "it builds the trainer once more"]
+fn an_install_from_a_clone_without_links_and_with_crlf_makes_the_same_projects() {
+    let desk = Desk::default();
+    let author = "-c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false";
+    let unprotected = format!("git rm -q .gitattributes; git {author} commit -qm convert");
+    windows_clone(&desk, "aid-crlf-test", &unprotected);
+    assert!(
+        desk.read("clone/firmware-example/src/main.rs")
+            .ends_with(b"\r\n")
+    );
+    install(
+        &desk,
+        &["--path", desk.path("clone/trainer").to_str().unwrap()],
+    );
+    let model = aid_tests::golden::file("table-f32");
+    for line in [
+        "new FOLDER --board microbit".to_owned(),
+        format!("new FOLDER/table --board microbit --model {model}"),
+        format!("export {model} --lang c99 --out FOLDER/plain"),
+    ] {
+        let mut aid = Command::new(desk.path("bin/aid"));
+        aid.args(line.replace("FOLDER", "cloned").split(' '));
+        succeed(aid.env("AID_CACHE", cache()).current_dir(desk.path("")));
+        desk.run(&line.replace("FOLDER", "twin"));
+    }
+    shell(&desk.path(""), "diff -r --strip-trailing-cr cloned twin");
 }

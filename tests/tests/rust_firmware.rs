@@ -217,3 +217,88 @@ fn any_file_name_gives_a_usable_module_name() {
         assert!(desk.path(module).exists(), "{name}");
     }
 }
+
+#[test]
+fn an_export_replaces_a_model_file_only_if_an_export_wrote_it() {
+    let desk = Desk::default();
+    let export = |status, model| {
+        let args = [
+            "export",
+            &golden::file(model),
+            "--lang=rust",
+            "-o=.",
+            "--name=m",
+        ];
+        desk.aid_exits(status, &args).err
+    };
+    let trained = fs::read(golden::file("table-and")).unwrap();
+    desk.write("m.aid", &trained);
+    assert!(export(1, "table-f32").contains("m.aid was not written by aid"));
+    assert!(desk.read("m.aid") == trained && !desk.path("m.rs").exists());
+    export(0, "table-and");
+    export(0, "table-h2");
+
+    // Training has since put a model of the same size in the place of the export's.
+    assert_eq!(desk.read("m.aid").len(), trained.len());
+    desk.write("m.aid", &trained);
+    export(1, "table-f32");
+    assert_eq!(desk.read("m.aid"), trained);
+
+    // The first release's modules have no checksum.
+    export(0, "table-and");
+    let module = text(&desk, "m.rs");
+    let start = module.find(" Checksum").unwrap();
+    desk.write("m.rs", module.replace(&module[start..start + 19], ""));
+    export(0, "table-f32");
+}
+
+#[test]
+fn a_runtime_takes_the_place_of_an_older_one_and_leaves_what_is_not_its_source() {
+    let (desk, file) = (Desk::default(), golden::file("table-f32"));
+    let export = |flag| desk.aid(&["export", &file, "--lang=rust", "-o=.", flag]);
+    export("--runtime=copy");
+    export("--runtime=fresh");
+    fs::create_dir(desk.path("copy/src/gone")).unwrap();
+    for name in [
+        "src/model.rs",
+        "src/gone/mod.rs",
+        "src/notes.txt",
+        "Cargo.lock",
+    ] {
+        desk.write(&format!("copy/{name}"), "");
+    }
+    export("--runtime=copy");
+    let difference = desk.tool("sh", &["-c", "diff -r copy fresh || true"]).out;
+    assert_eq!(
+        difference,
+        "Only in copy: Cargo.lock\nOnly in copy/src: notes.txt\n"
+    );
+}
+
+#[test]
+fn a_new_project_asks_rustup_first_and_commits_no_path_of_this_machine() {
+    let desk = Desk::default();
+    let (root, target) = (desk.path("").display().to_string(), "thumbv6m-none-eabi");
+    let libraries = format!("lib/rustlib/{target}/lib");
+    desk.stand_in(
+        "rustc",
+        &format!("[ $1 = --version ] && echo rustc 1.95.0 - || echo {root}rust"),
+    );
+    desk.stand_in("rustup", &format!("mkdir -p {root}rust/{libraries}"));
+    desk.stand_in("micromamba", &format!("touch {root}asked"));
+    desk.stand_in("cargo", "exit 1");
+    let new = |folder| {
+        let mut aid = desk.command(&["new", folder, "--board=microbit"]);
+        aid.env("PATH", format!("{root}bin:/usr/bin:/bin"));
+        exits(0, aid.env("AID_CACHE", desk.path("cache"))).err
+    };
+    assert_eq!(new("first"), "");
+    assert!(!desk.path("asked").exists() && !desk.path("first/.cargo/local.toml").exists());
+
+    // As if it had been built from source.
+    fs::rename(desk.path("rust"), desk.path("cache/sysroot-1.95.0")).unwrap();
+    assert!(new("second").contains("built from source"));
+    assert!(text(&desk, "second/.cargo/local.toml").contains(&root));
+    let search = format!("cd second; git init -q; git add -A; git grep -lF {root} || true");
+    assert_eq!(desk.tool("sh", &["-ec", &search]).out, "");
+}

@@ -3,6 +3,7 @@
 //! This crate serves `aid-trainer` and the project's own tasks. Only what `aid-trainer` exports
 //! again is stable.
 
+mod archive;
 mod board;
 mod cargo;
 mod count;

@@ -107,9 +107,9 @@ impl Project {
         Ok(())
     }
 
-    /// Removes the files of `folder` that are not the project's. Left there, an old `a.rs` would
-    /// clash with a new `a/mod.rs`.
-    pub(crate) fn remove_strays(&self, folder: &Path) -> Result<(), Error> {
+    /// Removes the files of `folder` that are not the project's, of those whose paths within it
+    /// are `eligible`. Left there, an old `a.rs` would clash with a new `a/mod.rs`.
+    pub fn remove_strays(&self, folder: &Path, eligible: fn(&Path) -> bool) -> Result<(), Error> {
         let mut pending = vec![PathBuf::new()];
         while let Some(inner) = pending.pop() {
             for entry in fs::read_dir(folder.join(&inner)).into_iter().flatten() {
@@ -117,8 +117,11 @@ impl Project {
                 let (path, name) = (entry.path(), inner.join(entry.file_name()));
                 if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                     pending.push(name);
-                } else if !self.files.contains_key(&name) {
+                } else if eligible(&name) && !self.files.contains_key(&name) {
                     fs::remove_file(&path).map_err(Error::at(&path))?;
+                    // A folder goes with its last file.
+                    let mut above = inner.ancestors().take(inner.iter().count());
+                    above.all(|it| fs::remove_dir(folder.join(it)).is_ok());
                 }
             }
         }

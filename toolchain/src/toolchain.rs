@@ -6,7 +6,7 @@ use std::process::Command;
 use std::{env, path};
 
 use etcetera::{BaseStrategy, choose_base_strategy};
-use toml_edit::{Array, DocumentMut};
+use toml_edit::Array;
 use which::which;
 
 use crate::cargo::cargo;
@@ -63,8 +63,8 @@ impl Toolchain {
         sysroot::libraries(&self.own_sysroot, target).exists() || self.sysroot(target).is_some()
     }
 
-    /// Gets the targets that are missing: built into the cache where `micromamba` is on the
-    /// `PATH`, and through `rustup` otherwise.
+    /// Gets the targets that are missing: through `rustup`, and where that fails and `micromamba`
+    /// is on the `PATH`, by building them into the cache.
     pub fn add_targets(&self, targets: &[&str]) -> Result<(), Error> {
         if targets.iter().all(|target| self.has_target(target)) {
             return Ok(());
@@ -75,22 +75,16 @@ impl Toolchain {
         if missing.is_empty() {
             return Ok(());
         }
-        let rustup = || {
-            let mut rustup = Command::new("rustup");
-            rustup.args(["target", "add"]).args(&missing);
-            process::output(rustup.current_dir(&self.cache)).map(drop)
-        };
-        let outcome = if which("micromamba").is_ok() {
-            // conda-forge has no source for a nightly, nor for a release of the last few days.
-            sysroot::build(
-                &self.release,
-                &self.own_sysroot,
-                &self.built_sysroot(),
-                &missing,
-            )
-            .or_else(|error| rustup().map_err(|_| error))
-        } else {
-            rustup()
+        let mut rustup = Command::new("rustup");
+        rustup.args(["target", "add"]).args(&missing);
+        let outcome = match process::output(rustup.current_dir(&self.cache)).map(drop) {
+            // A rustup may also serve another compiler than the one on the `PATH`.
+            Ok(()) if missing.iter().all(|target| self.has_target(target)) => Ok(()),
+            _ if which("micromamba").is_ok() => {
+                let (own, built) = (&self.own_sysroot, self.built_sysroot());
+                sysroot::build(&self.release, own, &built, &missing)
+            }
+            outcome => outcome,
         };
         outcome.map_err(|error| {
             let remedy = format!(
@@ -107,24 +101,24 @@ impl Toolchain {
         Some(self.built_sysroot()).filter(|built| has(built) && !has(&self.own_sysroot))
     }
 
-    /// Adds to a Cargo configuration what a plain `cargo build` needs to find the targets that are
-    /// in the cache.
-    pub fn configure(&self, config: &mut DocumentMut) {
-        for target in Board::ALL.iter().map(|board| board.target()) {
-            let Some(flag) = self.sysroot_flag(target) else {
-                continue;
-            };
-            // Cargo looks up `thumbv8m.main` as two keys.
-            let keys = ["target"].into_iter().chain(target.split('.'));
-            let table = keys.fold(config.as_item_mut(), |table, key| &mut table[key]);
-            table["rustflags"] = toml_edit::value(Array::from_iter([flag]));
-        }
+    /// The Cargo configuration that a plain `cargo build` needs to find the targets that are in the
+    /// cache. It is empty without any.
+    pub fn configuration(&self) -> String {
+        let table = |board: &Board| {
+            let flags = Array::from_iter([self.sysroot_flag(board.target())?]);
+            // Cargo looks up `thumbv8m.main` as two keys, so the name has no quotes.
+            Some(format!(
+                "[target.{}]\nrustflags = {flags}\n",
+                board.target()
+            ))
+        };
+        Board::ALL.iter().filter_map(table).collect()
     }
 
-    /// Writes such a configuration as `targets.toml` in `folder`, for a project to include.
+    /// Writes that as `targets.toml` in `folder`, for a project to include.
     pub fn share_targets(&self, folder: &Path) -> Result<(), Error> {
         let settings = Project::new("settings");
-        (settings.edit_toml("targets.toml", |config| self.configure(config))).write(folder)
+        (settings.file("targets.toml", self.configuration())).write(folder)
     }
 
     /// Runs Cargo with `args` on `project` for `target` in the release profile, and gives the file
@@ -156,7 +150,7 @@ impl Toolchain {
         let _lock = self.lock()?;
         let folder = |project: &Project| self.cache.join("projects").join(project.name());
         for project in [&Project::runtime(), project] {
-            project.remove_strays(&folder(project))?;
+            project.remove_strays(&folder(project), |_| true)?;
             project.write(&folder(project))?;
         }
         work(&mut self.cargo_for(&folder(project), target))

@@ -3,6 +3,7 @@
 //! It builds in seconds. A task that needs the project's crates is a program of its own, in
 //! `device/` or `bench/`, which is built while its packages are installed.
 
+mod c99;
 mod fuzz;
 mod lint;
 mod platforms;
@@ -21,6 +22,8 @@ Usage: cargo xtask TASK
   demo [--update-example]        Simulate a pump, cross-validate and train on its log, and run the
                                  firmware in QEMU. The flag updates firmware-example/src
   test [ARGS]                    Run every test, QEMU included. ARGS go to `cargo test`
+  c99 [bits|costs|folder]        Run the plain C on every emulator, count its cost, and check its
+                                 sketch and manifests
   lint                           Check formatting, lints, types and documentation
   setup                          Install QEMU and all of Rust's bare-metal targets
   bench [training|device]        Measure against LIBLINEAR and CMSIS-DSP; see its --help
@@ -50,6 +53,8 @@ fn run(args: &[&str]) -> Result<()> {
             Ok(())
         }
         ["test", filter @ ..] => test::run(filter),
+        ["c99"] => c99::run(""),
+        ["c99", filter] => c99::run(filter),
         ["lint"] => lint::run(),
         ["platforms"] => platforms::ALL.into_iter().try_for_each(platforms::run),
         ["platforms", one] if platforms::ALL.contains(one) => platforms::run(one),

@@ -15,6 +15,12 @@ pub const QEMU_ARM: Package = ("qemu-system-arm", "qemu-system-arm");
 pub const QEMU_RISCV: Package = ("qemu-system-misc", "qemu-system-riscv32");
 /// The C compiler for Arm.
 pub const ARM_GCC: Package = ("gcc-arm-none-eabi", "arm-none-eabi-gcc");
+/// The C compiler for the AVR, whose `int` has 16 bits.
+pub const AVR_GCC: Package = ("gcc-avr", "avr-gcc");
+/// Its C library.
+pub const AVR_LIBC: Package = ("avr-libc", "/usr/lib/avr/include/avr/pgmspace.h");
+/// The emulator for the AVR.
+pub const SIMAVR: Package = ("simavr", "simavr");
 
 /// The recommended packages are large, and clash with a backported `qemu-utils`.
 const INSTALL: [&str; 3] = ["install", "--yes", "--no-install-recommends"];

@@ -4,13 +4,17 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use xshell::cmd;
-use xtask::packages::{ARM_GCC, Package, QEMU_ARM, QEMU_RISCV, install};
+use xtask::packages::{ARM_GCC, AVR_GCC, AVR_LIBC, Package, QEMU_ARM, QEMU_RISCV, SIMAVR, install};
 
 /// The emulators, the oracles that the tests compare with, and the tools that users of C have.
 const PACKAGES: &[Package] = &[
     QEMU_ARM,
     QEMU_RISCV,
     ARM_GCC,
+    AVR_GCC,
+    AVR_LIBC,
+    SIMAVR,
+    ("libnewlib-arm-none-eabi", "/usr/lib/arm-none-eabi/newlib"),
     ("liblinear-tools", "liblinear-train"),
     ("binutils-arm-none-eabi", "arm-none-eabi-objdump"),
     ("g++", "g++"),

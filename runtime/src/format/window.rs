@@ -356,6 +356,11 @@ impl<'a> WindowSection<'a> {
         self.bands.iter().map(|band| band.map(u16::from_le_bytes))
     }
 
+    /// The bits of each cosine.
+    pub fn cosine_bits(self) -> impl Iterator<Item = u32> {
+        self.cosines.iter().copied().map(u32::from_le_bytes)
+    }
+
     /// Appends a section with as many channels and bands as `header` says, up to its list.
     pub fn emit(
         header: &Header,

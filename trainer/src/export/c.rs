@@ -5,21 +5,65 @@ use aid_runtime::__sources::SRC;
 use heck::ToShoutySnakeCase;
 
 use super::facts::{Facts, hexadecimal, trigger};
+use super::library::Library;
 use super::{MARK, identifier};
-use crate::output::escape;
+use crate::model::Weights;
 use crate::window::WindowInfo;
+use crate::{Notice, NoticeKind};
 
-/// The name and text of each file, for a model called `stem` and the library in the file `library`.
-pub(super) fn sources(facts: &Facts<'_>, stem: &str, library: &str) -> Vec<(String, String)> {
+/// The name and text of each file, for a model called `stem` that runs through `library`.
+pub(super) fn sources(facts: &Facts<'_>, stem: &str, library: &Library) -> Vec<(String, String)> {
     let interface = SRC
         .get_file("c/aid.h")
         .and_then(|file| file.contents_utf8());
     vec![
         (format!("{stem}.h"), header(facts, stem)),
-        (format!("{stem}.c"), source(facts, stem)),
+        (format!("{stem}.c"), source(facts, stem, &library.target)),
         (format!("{stem}.cmake"), cmake(stem, library)),
         ("aid.h".into(), interface.expect("it is carried").into()),
     ]
+}
+
+/// What a CMake file says before its library's target.
+const BUILT_FOR: &str = "# The library is built for ";
+
+/// The target that the CMake file of an earlier export names.
+pub(super) fn target_of(cmake: &str) -> Option<&str> {
+    cmake.lines().find_map(|line| line.strip_prefix(BUILT_FOR))
+}
+
+/// Rust has no target for a Cortex-M that uses the FPU and passes floats in the core's registers.
+pub(super) fn software_floats(facts: &Facts<'_>, target: &str) -> Option<Notice> {
+    let has_float_samples = facts
+        .window
+        .as_ref()
+        .is_some_and(|it| it.sample_type == "f32");
+    let has_floats = facts.model.weights() == Weights::F32 || has_float_samples;
+    let may_have_fpu = matches!(target, "thumbv7em-none-eabi" | "thumbv8m.main-none-eabi");
+    (has_floats && may_have_fpu).then(|| {
+        let message = format!(
+            "the library for {target} does its floats in software. For a toolchain with \
+             -mfloat-abi=softfp, as the Pico 2 and the Nano 33 BLE have, export in the language \
+             c99, which uses the FPU"
+        );
+        Notice::new(NoticeKind::Environment, message)
+    })
+}
+
+/// What stops a build whose core the library does not suit, with a better message than a linker's
+/// or a fault's.
+fn guards(facts: &Facts<'_>, target: &str) -> String {
+    let has_hard_floats = target.starts_with("thumb") && target.ends_with("eabihf");
+    let needs_dsp = target.starts_with("thumbv8m.main") && facts.model.weights() != Weights::F32;
+    let guards = [
+        has_hard_floats.then_some(include_str!("../../firmware/library/hard_floats.h")),
+        needs_dsp.then_some(include_str!("../../firmware/library/dsp.h")),
+    ];
+    guards
+        .into_iter()
+        .flatten()
+        .flat_map(|guard| [guard, "\n"])
+        .collect()
 }
 
 fn header(facts: &Facts<'_>, stem: &str) -> String {
@@ -88,8 +132,8 @@ aid_status {stem}_load({stem}_state *state);
         work = features + 4 * labels,
         hash = model.schema_hash(),
         words = model.bytes().len() / 4,
-        label_list = enumerators(&format!("{upper}_LABEL"), facts.labels),
-        input_list = enumerators(&format!("{upper}_INPUT"), &facts.inputs),
+        label_list = identifier::enumerators(&format!("{upper}_LABEL"), facts.labels),
+        input_list = identifier::enumerators(&format!("{upper}_INPUT"), &facts.inputs),
     )
 }
 
@@ -118,18 +162,7 @@ fn stream(window: &WindowInfo, upper: &str) -> String {
     )
 }
 
-fn enumerators(prefix: &str, names: &[String]) -> String {
-    let constants = identifier::constants(prefix, names);
-    let line = |(index, (constant, name)): (usize, (&String, &String))| {
-        // A star could end the comment or start another, and question marks could be a trigraph.
-        let name = escape::terminal(name).replace(['*', '?'], "_");
-        format!("    {constant} = {index} /* {name} */")
-    };
-    let lines: Vec<_> = constants.iter().zip(names).enumerate().map(line).collect();
-    lines.join(",\n")
-}
-
-fn source(facts: &Facts<'_>, stem: &str) -> String {
+fn source(facts: &Facts<'_>, stem: &str, target: &str) -> String {
     let (upper, weights) = (stem.to_uppercase(), facts.model.weights());
     let (words, _) = facts.model.bytes().as_chunks();
     let start = facts.window.as_ref().map_or(String::new(), |window| {
@@ -163,7 +196,7 @@ aid_status {stem}_self_test({stem}_state *state)
         "/* {MARK}, which replaces any change. */
 #include \"{stem}.h\"
 
-aid_status {stem}_load({stem}_state *state)
+{guards}aid_status {stem}_load({stem}_state *state)
 {{
     aid_status status = AID_ERROR_NULL;
     if (state) {{
@@ -177,13 +210,16 @@ const uint32_t {stem}_file[{count}] = {{
 {file}}};
 {self_test}",
         count = words.len(),
+        guards = guards(facts, target),
         file = hexadecimal(words.iter().copied().map(u32::from_le_bytes)),
     )
 }
 
-fn cmake(stem: &str, library: &str) -> String {
+fn cmake(stem: &str, library: &Library) -> String {
+    let (target, library) = (&library.target, library.name);
     format!(
         "# {MARK}, which replaces any change.
+{BUILT_FOR}{target}
 #
 #   include(path/to/{stem}.cmake)
 #   target_link_libraries(my_firmware PRIVATE aid::{stem})

@@ -23,12 +23,26 @@ pub enum ExportError {
     /// The data holds no row, or no whole window.
     #[error("the data holds no example for this model; give data like that of training")]
     NoExamples,
-    /// Rust has no target of this name.
+    /// Rust has no target of this name, or none that the library can be built for.
     #[error(
-        "Rust has no target {0:?}; `rustc --print target-list` names them, such as \
-         thumbv6m-none-eabi for a Cortex-M0 and thumbv7em-none-eabihf for a Cortex-M4F"
+        "the library cannot be built for {0:?}. `rustc --print target-list` names Rust's targets, \
+         such as thumbv6m-none-eabi for a Cortex-M0 and thumbv7em-none-eabihf for a Cortex-M4F"
     )]
     Target(String),
+    /// The folder's library serves another model on another target.
+    #[error(
+        "this folder holds {model} for {target}, and its models share one library; give each target \
+         a folder of its own"
+    )]
+    OtherTarget {
+        /// The name of that model.
+        model: String,
+        /// Its target.
+        target: String,
+    },
+    /// The model's checksum is right, but no training gives such contents.
+    #[error("the model cannot be written as C, as {0}; train it again")]
+    Unsound(&'static str),
     /// A file that no export has written is in the way.
     #[error(
         "{} was not written by aid, and would be lost; choose another folder or name",
@@ -55,6 +69,10 @@ impl From<aid_toolchain::Error> for ExportError {
 }
 
 impl ExportError {
+    pub(super) fn unless(is_sound: bool, flaw: &'static str) -> Result<(), Self> {
+        is_sound.then_some(()).ok_or(Self::Unsound(flaw))
+    }
+
     pub(super) fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |source| Self::Write {
             path: path.to_owned(),

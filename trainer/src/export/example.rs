@@ -3,8 +3,8 @@
 use aid_toolchain::Project;
 use include_dir::{Dir, include_dir};
 
-/// Links to the files of `firmware-example`, which `cargo package` turns into copies.
-static SOURCES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/firmware/example");
+/// The files of `firmware-example`, which the build script gathers.
+static SOURCES: Dir<'_> = include_dir!("$OUT_DIR/example");
 
 pub(super) const CONFIG: &str = ".cargo/config.toml";
 

@@ -28,7 +28,8 @@ impl<'a> Facts<'a> {
         let model = self.model;
         let (method, weights, bytes) =
             (model.method().name(), model.weights(), model.bytes().len());
-        format!("Method `{method}`, {weights} weights, {bytes} bytes.")
+        let checksum = checksum(model);
+        format!("Method `{method}`, {weights} weights, {bytes} bytes. Checksum {checksum:08x}.")
     }
 
     pub fn trigger_notice(&self) -> Option<Notice> {
@@ -38,6 +39,10 @@ impl<'a> Facts<'a> {
             Notice::new(NoticeKind::Trigger, message).see(&[Setting::Stride])
         })
     }
+}
+
+pub(super) fn checksum(model: &Model) -> u32 {
+    u32::from_le_bytes(*model.bytes().last_chunk().expect("a model ends with one"))
 }
 
 /// The name of the runtime's `Trigger`, and the lines that tell a programmer what to do about it.

@@ -4,6 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use heck::{ToShoutySnakeCase, ToSnakeCase, ToUpperCamelCase};
 
+use crate::output::escape;
+
 /// No module may have these names.
 const KEYWORDS: &str = "abstract as async await become box break const continue crate do dyn else \
     enum extern false final fn for gen if impl in lib let loop macro main match mod move mut \
@@ -40,8 +42,24 @@ pub(super) fn variants(kind: &str, names: &[String]) -> Vec<String> {
     distinct(names.iter().map(variant).collect(), "")
 }
 
+/// The lines of a C enum with a constant for each name.
+pub(super) fn enumerators(prefix: &str, names: &[String]) -> String {
+    let constants = constants(prefix, names);
+    let line = |(index, (constant, name)): (usize, (&String, &String))| {
+        format!("    {constant} = {index} /* {} */", comment(name))
+    };
+    let lines: Vec<_> = constants.iter().zip(names).enumerate().map(line).collect();
+    lines.join(",\n")
+}
+
+/// A name as it may stand in a C comment. A star could end that or start another, and question
+/// marks could be a trigraph.
+pub(super) fn comment(name: &str) -> String {
+    escape::terminal(name).replace(['*', '?'], "_")
+}
+
 /// C's constants, each of which starts with `prefix`.
-pub(super) fn constants(prefix: &str, names: &[String]) -> Vec<String> {
+fn constants(prefix: &str, names: &[String]) -> Vec<String> {
     let constant = |name: &String| match ascii(name).to_shouty_snake_case() {
         word if word.is_empty() => prefix.to_owned(),
         word => format!("{prefix}_{word}"),

@@ -7,6 +7,7 @@ use std::mem::replace;
 use std::path::PathBuf;
 
 use super::ExportError;
+use super::facts::checksum;
 use crate::Notice;
 use crate::data::{Numbers, Row};
 use crate::emulate::{self, feed};
@@ -92,8 +93,7 @@ pub(super) fn bits(model: &Model, values: &[f32]) -> Vec<u32> {
 /// The words that the runtime's self-test reads: the model's checksum, and each input with what
 /// the host says of it.
 pub(super) fn self_test(model: &Model, inputs: &[Vec<f32>]) -> Result<Vec<u32>, ExportError> {
-    let checksum = model.bytes().last_chunk().expect("a model ends with one");
-    let mut words = vec![u32::from_le_bytes(*checksum)];
+    let mut words = vec![checksum(model)];
     let (mut predictor, mut memory) = (model.predictor(), Vec::new());
     let (mut tagger, width) = (Tagger::new(model, &mut memory), model.schema().width());
     for input in inputs {

@@ -4,6 +4,7 @@
 //! that the model file gives.
 
 mod c;
+mod c99;
 mod error;
 mod example;
 mod facts;
@@ -11,16 +12,17 @@ mod identifier;
 mod inputs;
 mod library;
 mod project;
+mod replace;
 mod rust;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use aid_toolchain::Project;
 pub use error::ExportError;
 pub use project::{ProjectOptions, new_project};
 
 use self::facts::Facts;
+use self::library::Library;
 use crate::model::Model;
 use crate::output::write_atomically;
 use crate::read::ReadOptions;
@@ -38,6 +40,9 @@ pub enum Language {
     Rust,
     /// A header, the model as an array, the runtime as a static library, and a CMake file.
     C,
+    /// A header and a C file for this model alone, with the manifests that make their folder a
+    /// library for Arduino, PlatformIO, ESP-IDF, Zephyr and CMake. It needs no Cargo.
+    C99,
 }
 
 /// How to [`export`].
@@ -84,9 +89,9 @@ pub struct Exported {
     pub notices: Vec<Notice>,
 }
 
-/// Writes `model` into `folder` as source code. It replaces an earlier export, and no other source.
+/// Writes `model` into `folder` as source code. It replaces an earlier export, and no other file.
 ///
-/// For C it needs Cargo, with which it builds the library. In a build script:
+/// For [`Language::C`] it needs Cargo, with which it builds the library. In a build script:
 ///
 /// ```
 /// use aid_trainer::export::{ExportOptions, export};
@@ -119,25 +124,32 @@ pub fn export(
     let (sources, binary) = match options.language {
         Language::Rust => {
             let module = (format!("{stem}.rs"), rust::module(&facts, &stem));
-            (vec![module], (format!("{stem}.aid"), model.bytes().into()))
+            let name = format!("{stem}.aid");
+            replace::check_model(&folder.join(&name), model)?;
+            (vec![module], Some((name, model.bytes().into())))
         }
         Language::C => {
-            let (name, archive) = library::build(options.target.as_deref(), progress)?;
-            (c::sources(&facts, &stem, name), (name.into(), archive))
+            let library = Library::build(options.target.as_deref(), progress)?;
+            notices.extend(replace::check_library(folder, &stem, &library)?);
+            notices.extend(c::software_floats(&facts, &library.target));
+            let sources = c::sources(&facts, &stem, &library);
+            (sources, Some((library.name.into(), library.bytes)))
         }
+        Language::C99 => (c99::sources(&facts, &stem, folder)?, None),
     };
     for (name, _) in &sources {
-        refuse_foreign(&folder.join(name), MARK)?;
+        replace::check_source(&folder.join(name))?;
     }
     let mut paths = Vec::new();
     if let Some(runtime) = &options.runtime {
-        write_runtime(runtime)?;
+        replace::write_runtime(runtime)?;
         paths.push(runtime.clone());
     }
-    fs::create_dir_all(folder).map_err(ExportError::at(folder))?;
     let sources = sources.into_iter().map(|(name, text)| (name, text.into()));
-    for (name, bytes) in sources.chain([binary]) {
+    for (name, bytes) in sources.chain(binary) {
         let path = folder.join(name);
+        let parent = path.parent().unwrap_or(folder);
+        fs::create_dir_all(parent).map_err(ExportError::at(parent))?;
         // A build system goes by the times of files, so one that is right stays untouched.
         if !fs::read(&path).is_ok_and(|old| old == bytes) {
             write_atomically(&path, &bytes).map_err(ExportError::at(&path))?;
@@ -145,28 +157,6 @@ pub fn export(
         paths.push(path);
     }
     Ok(Exported { paths, notices })
-}
-
-/// Refuses to replace a file that lacks `mark` near its start.
-fn refuse_foreign(path: &Path, mark: &str) -> Result<(), ExportError> {
-    let Ok(old) = fs::read(path) else {
-        return Ok(());
-    };
-    let old = String::from_utf8_lossy(&old);
-    if old.lines().take(2).any(|line| line.contains(mark)) {
-        return Ok(());
-    }
-    Err(ExportError::Foreign(path.to_owned()))
-}
-
-/// Writes the runtime into an empty folder, or over an earlier copy.
-fn write_runtime(folder: &Path) -> Result<(), ExportError> {
-    let manifest = folder.join("Cargo.toml");
-    refuse_foreign(&manifest, "name = \"aid-runtime\"")?;
-    if !manifest.exists() && !is_vacant(folder) {
-        return Err(ExportError::NotEmpty(folder.to_owned()));
-    }
-    Ok(Project::runtime().write(folder)?)
 }
 
 /// Whether there is nothing at `path`, or an empty folder.

@@ -14,6 +14,9 @@ use aid_toolchain::{Board, Error, Project, Toolchain};
 
 const RUNTIME: &str = "aid-runtime";
 
+/// The one file with paths of this machine, which Git is told to ignore.
+const LOCAL: &str = ".cargo/local.toml";
+
 /// How to make a [`new_project`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -76,7 +79,14 @@ pub fn new_project(
     });
     let tell = |error: &Error| Notice::new(NoticeKind::Environment, error.to_string());
     notices.extend(toolchain.as_ref().err().map(tell));
-    let project = standalone(project, options.board, toolchain.ok());
+    let mut project = standalone(project, options.board);
+    if let Ok(toolchain) = toolchain {
+        notices.extend(built_from_source(&toolchain, options.board));
+        let local = toolchain.configuration();
+        if !local.is_empty() {
+            project = project.file(LOCAL, local);
+        }
+    }
     write(&project, folder)?;
     let paths = vec![folder.to_owned()];
     Ok(Exported { paths, notices })
@@ -130,13 +140,22 @@ fn around(model: &Model, recording: &[f32]) -> Result<Project, ExportError> {
     })
 }
 
+fn built_from_source(toolchain: &Toolchain, board: Board) -> Option<Notice> {
+    let target = board.target();
+    toolchain.sysroot(target).map(|_| {
+        let message = format!(
+            "rustup could not get {target}, so it was built from source for this compiler alone. \
+             {LOCAL}, which Git ignores, points to it; with another Rust, delete that file and run \
+             `rustup target add {target}`"
+        );
+        Notice::new(NoticeKind::Environment, message)
+    })
+}
+
 /// Cuts the example's ties to the checkout.
-fn standalone(project: Project, board: Board, toolchain: Option<Toolchain>) -> Project {
+fn standalone(project: Project, board: Board) -> Project {
     let project = project.edit_toml(CONFIG, |config| {
         config["build"]["target"] = board.target().into();
-        // Each target's flags join its table, as a Cargo older than 1.94 includes no other file.
-        config.remove("include");
-        toolchain.inspect(|toolchain| toolchain.configure(config));
     });
     let project = edit(project, "Cargo.toml", "../runtime", RUNTIME).optimised_for(board);
     let project = project.edit_toml("Cargo.toml", |manifest| {
@@ -144,14 +163,16 @@ fn standalone(project: Project, board: Board, toolchain: Option<Toolchain>) -> P
         manifest["workspace"]["exclude"] = toml_edit::Array::from_iter([RUNTIME]).into();
     });
     let readme = include_str!("../../firmware/project/README.md");
+    let targets = include_str!("../../firmware/project/targets.toml");
     project
         .file("README.md", readme)
-        .file(".gitignore", "/target\n")
+        .file(".cargo/targets.toml", targets)
+        .file(".gitignore", format!("/target\n/{LOCAL}\n"))
 }
 
 fn edit(mut project: Project, path: &str, old: &str, new: &str) -> Project {
     let text = project.remove(path).expect("the example has this file");
-    let text = String::from_utf8_lossy(&text);
+    let text = String::from_utf8_lossy(&text).replace("\r\n", "\n");
     assert!(text.contains(old), "the example's {path} has {old:?}");
     project.file(path, text.replace(old, new))
 }

@@ -13,14 +13,15 @@ use crate::flags::usage;
 
 /// Write a model as source code for Rust or C firmware
 ///
-/// For C, this needs Cargo, with which it builds the runtime as a static library. Several models
-/// may be exported into one folder. An earlier export is replaced, and no other source file.
+/// c99 is plain source for any chip with a C compiler. c needs Cargo, with which it builds the
+/// runtime as a static library. Several models may be exported into one folder. An earlier export
+/// is replaced, and no other file.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   aid export pump.aid --lang rust --out src --runtime aid-runtime
-  aid export pump.aid --lang c --out model --target thumbv7em-none-eabihf
-  aid export pump.aid --lang c --out model --self-test pump.csv")]
+  aid export pump.aid --lang c99 --out pump --self-test pump.csv
+  aid export pump.aid --lang c --out model --target thumbv7em-none-eabihf")]
 pub struct Args {
     /// The model file
     model: PathBuf,
@@ -63,18 +64,23 @@ enum Lang {
     Rust,
     /// Headers, the model as an array, a static library and a CMake file
     C,
+    /// A header and a C file, as a library for Arduino, PlatformIO, ESP-IDF, Zephyr and CMake
+    C99,
 }
+
+const PLAIN: &str = "--lang c99 needs no Rust, and serves any chip with a C compiler";
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let mut options = ExportOptions::default();
     options.language = match args.lang {
-        Lang::Rust if args.target.is_some() => {
+        Lang::Rust | Lang::C99 if args.target.is_some() => {
             return Err(usage(
-                "--target is for --lang c; a Rust module serves any target",
+                "--target is for --lang c; source in Rust or C99 serves any target",
             ));
         }
         Lang::Rust => Language::Rust,
         Lang::C => Language::C,
+        Lang::C99 => Language::C99,
     };
     let stem = args.model.file_stem().unwrap_or_default().to_string_lossy();
     options.name = args.name.unwrap_or(stem.into());
@@ -85,7 +91,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
     let model = Model::open(&args.model)?;
     let exported = match export(&model, &args.out, &options, &Bar::new()) {
-        Err(error @ ExportError::Target(_)) => return Err(usage(error)),
+        Err(error @ ExportError::Target(_)) => return Err(usage(format!("{error}\n{PLAIN}"))),
+        Err(error @ ExportError::Device(_)) if options.language == Language::C => {
+            let error = anyhow::Error::from(error);
+            anyhow::bail!("{error:#}\n{PLAIN}")
+        }
         outcome => outcome?,
     };
     console::warn(&exported.notices);

@@ -1,0 +1,3 @@
+# Written by `aid export`, which replaces any change.
+version: "1.0.0"
+description: Multi-label tagging by a trained model
