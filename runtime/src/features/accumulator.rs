@@ -25,8 +25,9 @@ pub(crate) struct Accumulator<'a, S: Sample> {
     sums: &'a mut [[S::Wide; 4]],
     /// Whether a value was present, and how many crossed the zero level.
     counts: &'a mut [[u32; 2]],
-    /// As in the plan's header.
+    /// These three are from the plan's header.
     statistics: u8,
+    statistic_count: u8,
     segments: u8,
     segment: Segment,
     spectrum: Option<Spectrum<'a, S>>,
@@ -68,6 +69,7 @@ impl<'a, S: Sample> Accumulator<'a, S> {
             sums: arena.take(sizes.sums)?,
             counts: arena.take(sizes.counts)?,
             statistics,
+            statistic_count: statistics.count_ones() as u8,
             segments,
             segment: Segment::new(plan.window(), segments, 0, 0),
             spectrum,
@@ -188,7 +190,7 @@ impl<'a, S: Sample> Accumulator<'a, S> {
     /// The origin is added at the end, as a channel may not have one yet.
     fn close_segment(&mut self) {
         let Segment { index, start, end } = self.segment;
-        let feature = self.statistics.count_ones() as usize + index as usize;
+        let feature = usize::from(self.statistic_count) + index as usize;
         let means = self.features.get_mut(feature * self.sums.len()..);
         for (mean, [.., sum]) in zip(means.unwrap_or_default(), &mut *self.sums) {
             keep_rolled();

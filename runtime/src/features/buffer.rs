@@ -164,14 +164,32 @@ impl<'a, S: Sample> Buffer<'a, S> {
 fn admit<S: Sample>(values: &mut [S], &[.., [fraction_bits, ..]]: &Record) -> Option<[S; 2]> {
     let first = values.iter().find_map(|value| value.admit(fraction_bits));
     let [mut latest, mut least, mut greatest] = [first.unwrap_or_else(S::zeroed); 3];
-    for value in values {
-        keep_rolled();
-        latest = value.admit(fraction_bits).unwrap_or(latest);
-        *value = latest;
-        if latest < least {
-            least = latest;
-        } else if latest > greatest {
-            greatest = latest;
+    let mut rest = values;
+    loop {
+        // With an FPU, floats between the extremes so far, as nearly all are, pass in eights.
+        let mut count = rest.len();
+        if cfg!(kernels = "vfp") && !S::INTEGER && first.is_some() {
+            while let Some(eight) = rest.first_chunk::<8>()
+                && eight.iter().all(|value| value.is_between(least, greatest))
+            {
+                keep_rolled();
+                latest = eight[7];
+                rest = rest.get_mut(8..)?;
+            }
+            count = rest.len().min(8);
+        }
+        for value in rest.split_off_mut(..count)? {
+            keep_rolled();
+            latest = value.admit(fraction_bits).unwrap_or(latest);
+            *value = latest;
+            if latest < least {
+                least = latest;
+            } else if latest > greatest {
+                greatest = latest;
+            }
+        }
+        if rest.is_empty() {
+            break;
         }
     }
     first.map(|_| [least, greatest])

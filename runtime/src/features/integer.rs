@@ -39,6 +39,33 @@ fn divide(sum: u64, count: u32) -> u64 {
     quotient(sum.wrapping_add(u64::from(count / 2)), count)
 }
 
+/// Adds a run's sum, and the sum of its running sums.
+#[inline(always)]
+fn add_sums([own_sum, own_ramp]: [i32; 2], rows: usize, [sum, _, ramp, segment]: &mut [i64; 4]) {
+    *ramp += *sum * rows as i64 + i64::from(own_ramp);
+    *sum += i64::from(own_sum);
+    *segment += i64::from(own_sum);
+}
+
+/// One channel's part of [`Run::add`](super::run::Run::add), through the kernel.
+#[cfg(kernels = "dsp")]
+#[inline(always)]
+pub(super) fn add_tuned(
+    values: (&[i32], usize),
+    fraction_bits: u8,
+    (levels, present, sums): (&mut [i32; 4], &mut u32, &mut [i64; 4]),
+    distances: &mut [i32],
+) -> Option<()> {
+    const { assert!(INTEGER_LIMIT == 0x7F_FFFF && MISSING == i32::MIN) };
+    let (shift, state) = (
+        fraction_bits.min(MAX_SHIFT),
+        (levels, present, &mut sums[1]),
+    );
+    let own = crate::kernel::follow_run(values, shift, state, distances)?;
+    add_sums(own, distances.len(), sums);
+    Some(())
+}
+
 impl Arithmetic for i32 {
     type Wide = i64;
     type Step = ();
@@ -117,16 +144,10 @@ impl Arithmetic for i32 {
     /// Within a run the first and the last fit one word.
     #[cfg_attr(kernels = "thumb1", inline(never))]
     #[cfg_attr(not(kernels = "thumb1"), inline(always))]
-    fn accumulate(
-        distances: &[i32],
-        _: (usize, &[()]),
-        [sum, squares, ramp, segment]: &mut [i64; 4],
-    ) {
+    fn accumulate(distances: &[i32], _: (usize, &[()]), sums: &mut [i64; 4]) {
         let own = run_sums(distances);
-        *ramp += *sum * distances.len() as i64 + i64::from(own.ramp);
-        *sum += i64::from(own.sum);
-        *segment += i64::from(own.sum);
-        *squares = squares.wrapping_add(own.squares);
+        sums[1] = sums[1].wrapping_add(own.squares);
+        add_sums([own.sum, own.ramp], distances.len(), sums);
     }
 
     fn moments(&[sum, squares, ramp]: &[i64; 3], origin: Self, count: u32) -> Moments<Self> {

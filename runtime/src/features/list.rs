@@ -76,7 +76,11 @@ impl<'a, S: Sample> Rows<'a, S> {
             signal => S::stored(&self.record(*signal.channels().first()?)?[0]),
         };
         let log = |power| log_above(power, floor);
-        let mut own = Summary::of(self.values::<L>(series, room)?)?;
+        let values = self.values::<L>(series, room)?;
+        // A spectrum takes the mean of each frame, and has no use for that of the series.
+        let is_spectral = |entry: &[[u8; 4]; 2]| entry[0][0] >= Formula::Band as u8;
+        let skips_mean = L::has(Formula::Cepstrum.bit()) && series.entries.iter().all(is_spectral);
+        let mut own = Summary::of(if skips_mean { values.get(..1)? } else { values })?;
         welch.forget();
         for (entry, feature) in zip(series.entries, out) {
             keep_rolled();
@@ -108,8 +112,8 @@ impl<'a, S: Sample> Rows<'a, S> {
                 Autocorrelation => own.autocorrelation(count)?,
                 Correlation => own.correlation(&mut Summary::of(self.get(counts[0], series.segment)?)?),
                 Octave => log(own.octave(count)?),
-                Band => welch.of(own.values, frame)?.level(counts, floor)?,
-                Cepstrum => welch.of(own.values, frame)?.cepstrum(self.plan.bands, floor, count)?,
+                Band => welch.of(values, frame)?.level(counts, floor)?,
+                Cepstrum => welch.of(values, frame)?.cepstrum(self.plan.bands, floor, count)?,
             };
         }
         Some(())

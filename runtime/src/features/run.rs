@@ -58,6 +58,20 @@ impl<S: Sample> Run<'_, S> {
             };
             let (values, distances) =
                 (self.values.get(channel..)?, distances.get_mut(..self.rows)?);
+            #[cfg(kernels = "dsp")]
+            if S::INTEGER {
+                let state = (
+                    bytemuck::try_cast_mut(levels).ok()?,
+                    present,
+                    bytemuck::try_cast_mut(sums).ok()?,
+                );
+                let (values, distances) = (
+                    bytemuck::must_cast_slice(values),
+                    must_cast_slice_mut(distances),
+                );
+                super::integer::add_tuned((values, channels), record[3][0], state, distances)?;
+                continue;
+            }
             measure(
                 (values, channels),
                 record[3][0],

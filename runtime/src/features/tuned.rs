@@ -119,6 +119,11 @@ pub(super) fn add_bins<S: Sample>(
     circle: Circle,
     totals: &mut [S::Wide],
 ) -> Option<()> {
+    if let Some(kernel) = const { kernels::<S>().add_bins } {
+        let cosines = Cosines::new(circle.cosines, circle.stride, packed.len())?;
+        let (packed, totals) = (try_cast_slice(packed), try_cast_slice_mut(totals));
+        return cosines.add_bins(kernel, packed.ok()?, totals.ok()?);
+    }
     let mut totals = totals.get_mut(1..packed.len())?.iter_mut();
     let Some(kernel) = (const { kernels::<S>().band_power }) else {
         return fourier::bins(packed, 1..packed.len(), circle, |[re, im]| {

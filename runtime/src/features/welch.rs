@@ -58,7 +58,11 @@ impl<'a, S: Sample> Welch<'a, S> {
         let powers = self.powers.get_mut(..frame / 2)?;
         let spare = values.len().checked_sub(frame)?;
         let hops = narrow_quotient(2 * spare + frame - 1, frame);
-        clear(powers);
+        clear(
+            powers
+                .as_chunks_mut::<{ if cfg!(kernels = "vfp") { 4 } else { 1 } }>()
+                .0,
+        );
         for hop in 0..hops + 1 {
             let start = narrow_quotient(hop * spare, hops);
             let own = values.get(start..)?.get(..frame)?;
@@ -75,7 +79,7 @@ impl<'a, S: Sample> Welch<'a, S> {
     pub fn level(&self, [first, end]: [u16; 2], floor: S) -> Option<S> {
         let mut total = S::Wide::zeroed();
         for &power in self.powers.get(first.into()..end.into())? {
-            keep_rolled();
+            keep_rolled_on_thumb1();
             S::add_wide(power, &mut total);
         }
         // This is `untapered` in less code, and more time.

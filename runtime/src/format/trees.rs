@@ -10,8 +10,8 @@ use super::{Sections, WeightType};
 pub struct Trees<'a> {
     /// The logit that a leaf's weight of 1 stands for.
     pub step: u32,
-    rows: usize,
-    rest: &'a [u32],
+    pub(crate) rows: usize,
+    pub(crate) rest: &'a [u32],
 }
 
 /// One of some [`Trees`].
@@ -49,6 +49,12 @@ impl Split {
         }
     }
 
+    /// One of a split's children, in a single load.
+    #[inline]
+    pub fn child([_, rest]: &[u32; 2], is_above: bool) -> u8 {
+        bytemuck::must_cast_ref::<_, [u8; 4]>(rest)[2 + usize::from(is_above)]
+    }
+
     /// Its words.
     pub const fn emit(self) -> [u32; 2] {
         let children = u16::from_le_bytes(self.children) as u32;
@@ -73,7 +79,7 @@ impl<'a> Trees<'a> {
             return None;
         }
         let (splits, rest) = some!(rest.split_at_checked(2 * count as usize));
-        let weight_words = ((count as usize + 1) * self.rows).div_ceil(4);
+        let weight_words = ((count as usize + 1) * self.rows + 3) >> 2;
         let (weights, rest) = some!(rest.split_at_checked(weight_words));
         self.rest = rest;
         Some(Tree {

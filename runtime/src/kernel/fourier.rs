@@ -35,12 +35,20 @@ pub struct BandPower(pub(super) BandPowerFn);
 type BandPowerFn =
     unsafe extern "C" fn(*const [u32; 2], *const [u32; 2], *const u32, &[usize; 3]) -> i64;
 
+/// The transform and its end, the cosines, and a float for each bin. Then the bytes of the cosines'
+/// stride and of a quarter turn.
+#[derive(Clone, Copy)]
+pub struct AddBins(pub(super) AddBinsFn);
+type AddBinsFn =
+    unsafe extern "C" fn(*const [u32; 2], *const [u32; 2], *const u32, *mut f32, &[usize; 2]);
+
 /// Those that a core has for one type of number.
 #[derive(Clone, Copy)]
 pub struct Kernels {
     pub taper: Option<Taper>,
     pub transform: Option<Transform>,
     pub add_powers: Option<AddPowers>,
+    pub add_bins: Option<AddBins>,
     pub band_power: Option<BandPower>,
 }
 
@@ -49,6 +57,7 @@ impl Kernels {
         taper: None,
         transform: None,
         add_powers: None,
+        add_bins: None,
         band_power: None,
     };
 }
@@ -144,7 +153,31 @@ impl<'a> Cosines<'a> {
         Some(unsafe { kernel(at(first), at(self.pairs + 1 - first), cosine, &arguments) })
     }
 
-    /// Adds the power of each band to every `stride`th of `totals`.
+    /// Adds the power of each bin but the first to its total.
+    #[inline(always)]
+    pub fn add_bins(
+        self,
+        AddBins(kernel): AddBins,
+        packed: &[[u32; 2]],
+        totals: &mut [f32],
+    ) -> Option<()> {
+        let packed = packed.get(..self.pairs)?.as_ptr_range();
+        let totals = totals.get_mut(..self.pairs)?.as_mut_ptr();
+        let arguments = [self.stride, self.quarter()];
+        // SAFETY: there are four values or more, each with a root and a total.
+        unsafe {
+            kernel(
+                packed.start,
+                packed.end,
+                self.all.as_ptr(),
+                totals,
+                &arguments,
+            )
+        };
+        Some(())
+    }
+
+    /// Adds the power of each band to every `stride`th of `totals`. The frame takes every cosine.
     #[inline(always)]
     pub fn add_powers<Total: bytemuck::Pod>(
         self,
@@ -158,6 +191,9 @@ impl<'a> Cosines<'a> {
     ) -> Option<()> {
         let totals = Some(totals)
             .filter(|_| align_of::<Total>() >= 4 && size_of::<Total>() == total_bytes)?;
+        if self.stride != 4 {
+            return None;
+        }
         let last = bands.len().checked_sub(1)?.checked_mul(stride)?;
         let packed = totals.get(last).and(packed.get(..self.pairs))?;
         let (bands, cosines) = (bands.as_ptr_range(), self.all.as_ptr().expose_provenance());
@@ -173,7 +209,7 @@ impl<'a> Cosines<'a> {
             bands.end.cast(),
             totals.as_mut_ptr().cast(),
         );
-        // SAFETY: there is a band, and a total for each.
+        // SAFETY: there is a band, a total for each, and a cosine for each step.
         unsafe { kernel(packed.as_ptr(), first, end, totals, &arguments) };
         Some(())
     }

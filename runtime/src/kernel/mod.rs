@@ -39,7 +39,7 @@ pub use plain::{product_f32, scale_all};
 pub use vfp::{product_f32, scale_all};
 
 #[cfg(kernels = "dsp")]
-pub(crate) use dsp::fourier::KERNELS as INTEGER_FOURIER;
+pub(crate) use dsp::{add_leaves, follow_run, fourier::KERNELS as INTEGER_FOURIER};
 #[cfg(kernels = "thumb1")]
 pub(crate) use thumb1::fourier::KERNELS as INTEGER_FOURIER;
 #[cfg(kernels = "vfp")]

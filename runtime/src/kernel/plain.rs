@@ -1,6 +1,6 @@
 //! The kernels in plain Rust. They define the bits that a tuned kernel must give.
 
-use core::array;
+use core::iter::zip;
 
 use bytemuck::{must_cast, must_cast_slice, must_cast_slice_mut};
 
@@ -24,7 +24,9 @@ pub fn scale_all<'s>(scaler: &[u32], features: &[f32], scratch: Scratch<'s>) -> 
 /// Adds one input's term to each logit of a panel.
 #[inline]
 pub fn add_terms(logits: &mut [f32; PANEL], weights: &[f32; PANEL], z: f32) {
-    *logits = array::from_fn(|row| logits[row] + weights[row] * z);
+    for (logit, weight) in zip(logits, weights) {
+        *logit += weight * z;
+    }
 }
 
 /// Writes each row's bias plus its terms, added in order.
@@ -78,13 +80,16 @@ pub fn unpack_i16(pair: &[u32; PANEL], input: usize) -> [i32; PANEL] {
 /// As `unpack_i16`. A word holds two rows' weights for the first input, then for the second.
 #[inline]
 pub fn unpack_i8(pair: &[u32; PANEL / 2], input: usize) -> [i32; PANEL] {
-    array::from_fn(|row| i32::from((pair[row / 2] >> (16 * (input & 1) + 8 * (row % 2))) as i8))
+    let [first, second] = pair.map(|word| word >> (16 * (input & 1)));
+    [first, first >> 8, second, second >> 8].map(|word| i32::from(word as i8))
 }
 
 /// Adds one input's product to each dot product of a panel.
 #[inline]
 pub fn add_products(dots: &mut [i32; PANEL], weights: [i32; PANEL], level: i32) {
-    *dots = array::from_fn(|row| dots[row].wrapping_add(weights[row].wrapping_mul(level)));
+    for (dot, weight) in zip(dots, weights) {
+        *dot = dot.wrapping_add(weight.wrapping_mul(level));
+    }
 }
 
 /// ⌊dot · multiplier / 2¹⁶⌋ + bias, for the 16-bit multiplier in the low half of its word. It is
@@ -98,8 +103,11 @@ pub fn rescale(dot: i32, multiplier: u32, bias: u32) -> i32 {
 
 /// Turns a panel's dot products into logits, by the multipliers and biases at its end.
 #[inline]
-pub fn finish(dots: [i32; PANEL], tail: &[u32; 2 * PANEL]) -> [i32; PANEL] {
-    array::from_fn(|row| rescale(dots[row], tail[2 * row], tail[2 * row + 1]))
+pub fn finish(mut dots: [i32; PANEL], tail: &[u32; 2 * PANEL]) -> [i32; PANEL] {
+    for (dot, &[multiplier, bias]) in zip(&mut dots, tail.as_chunks().0) {
+        *dot = rescale(*dot, multiplier, bias);
+    }
+    dots
 }
 
 /// Writes each row's logit.

@@ -40,7 +40,7 @@ pub trait Arithmetic: Copy + 'static {
     fn rectified(logits: &mut [u32]) -> &[u32];
 
     /// Whether one input is above a threshold of the same kind.
-    fn is_above(inputs: &[u32], input: usize, threshold: u32) -> bool;
+    fn is_above(inputs: &[u32], input: usize, threshold: u32) -> Option<bool>;
 }
 
 /// Passes on the pairs of a sparse input, for as long as their indices are sorted and in range.

@@ -31,8 +31,15 @@ pub fn set_score<S: Logit>(prior: S, margins: impl Iterator<Item = S>) -> S::Tot
 /// The position of the first of the largest values, passing over any NaN.
 #[inline]
 pub fn first_largest<T: PartialOrd + Copy>(values: impl Iterator<Item = T>) -> Option<usize> {
+    key_of_first_largest(values.enumerate())
+}
+
+#[inline]
+pub(super) fn key_of_first_largest<T: PartialOrd + Copy>(
+    entries: impl Iterator<Item = (usize, T)>,
+) -> Option<usize> {
     let mut best = None;
-    for (position, value) in values.enumerate() {
+    for (position, value) in entries {
         keep_rolled();
         let is_number = value.partial_cmp(&value).is_some();
         if best.map_or(is_number, |(_, largest)| value > largest) {

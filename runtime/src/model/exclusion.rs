@@ -1,6 +1,6 @@
 //! The rule for labels that exclude each other, as classes and a machine's speeds do.
 
-use super::decision::first_largest;
+use super::decision::key_of_first_largest;
 use super::logit::Logit;
 use super::pipeline::{Pipeline, Scores};
 use super::prediction::Source;
@@ -20,22 +20,16 @@ pub(super) fn exclusive<S: Logit>(model: &Pipeline<'_, S>, scores: &mut Scores<'
 ///
 /// Each group gets its best label first. The other labels follow by falling margin.
 pub fn apply_exclusions<S: Logit>(section: &[u32], margins: &[S], tags: &mut [u8]) {
-    let lists = Lists::parse(section);
-    let give = |label: usize, tags: &mut [u8]| {
-        for &other in lists.clone().nth(label).unwrap_or_default() {
-            mark(tags, other.into(), RULED_OUT);
-        }
-        mark(tags, label, GIVEN);
-    };
-    for group in lists.clone().skip(tags.len()) {
+    let (lists, labels) = (Lists::parse(section), tags.len());
+    for (_, group) in lists.clone().enumerate().filter(|&(at, _)| at >= labels) {
         let members = group.iter().map(|&label| usize::from(label));
         if let Some(label) = best(margins, tags, members, |tag| tag & RULED_OUT == 0) {
-            give(label, tags);
+            give(&lists, label, tags);
         }
     }
     let is_open = |tag| (1..RULED_OUT).contains(&tag);
-    while let Some(label) = best(margins, tags, 0..tags.len(), is_open) {
-        give(label, tags);
+    while let Some(label) = best(margins, tags, 0..labels, is_open) {
+        give(&lists, label, tags);
     }
     for tag in tags {
         keep_rolled();
@@ -51,13 +45,25 @@ pub fn apply_exclusions<S: Logit>(section: &[u32], margins: &[S], tags: &mut [u8
 fn best<S: Logit>(
     margins: &[S],
     tags: &[u8],
-    labels: impl Iterator<Item = usize> + Clone,
+    labels: impl Iterator<Item = usize>,
     eligible: impl Fn(u8) -> bool,
 ) -> Option<usize> {
-    let entry = |label: usize| Some((label, *margins.get(label)?, *tags.get(label)?));
-    let mut entries = labels.filter_map(entry).filter(|&(.., tag)| eligible(tag));
-    let place = first_largest(entries.clone().map(|(_, margin, _)| margin))?;
-    entries.nth(place).map(|(label, ..)| label)
+    let entry = |label: usize| {
+        let margin = margins
+            .get(label)
+            .filter(|_| tags.get(label).is_some_and(|&tag| eligible(tag)));
+        Some((label, *margin?))
+    };
+    key_of_first_largest(labels.filter_map(entry))
+}
+
+#[inline(never)]
+fn give(lists: &Lists, label: usize, tags: &mut [u8]) {
+    for &other in lists.clone().nth(label).unwrap_or_default() {
+        keep_rolled();
+        mark(tags, other.into(), RULED_OUT);
+    }
+    mark(tags, label, GIVEN);
 }
 
 fn mark(tags: &mut [u8], label: usize, mark: u8) {

@@ -52,17 +52,38 @@ pub fn trees<W: Arithmetic>(sections: &Sections<'_>, inputs: &[u32], logits: &mu
     let Some(mut trees) = Trees::parse(sections) else {
         return;
     };
-    let (step, rows) = (W::Logit::from_word(trees.step), sections.rows());
+    // With no rows the compiler would make a second copy of the loops.
+    let Some(logits @ [_, ..]) = logits.get_mut(..trees.rows) else {
+        return;
+    };
+    #[cfg(kernels = "dsp")]
+    if !matches!(W::STORED, crate::format::WeightType::F32) {
+        return crate::kernel::add_leaves(trees.rest, trees.step, inputs, logits);
+    }
+    let step = W::Logit::from_word(trees.step);
     while let Some(tree) = trees.pop() {
         // The loader has seen that each child comes after its parent, so the walk ends.
         let mut node = 0;
-        while let Some(split) = tree.splits.get(usize::from(node)).map(Split::parse) {
-            let is_above = W::is_above(inputs, split.feature.into(), split.threshold);
-            node = split.children[usize::from(is_above)];
+        while let Some(words) = tree.splits.get(node) {
+            let Split {
+                feature, threshold, ..
+            } = Split::parse(words);
+            let Some(is_above) = W::is_above(inputs, feature.into(), threshold) else {
+                return;
+            };
+            node = Split::child(words, is_above).into();
         }
-        let leaf = usize::from(node.wrapping_sub(Split::LEAF));
-        let weights = tree.weights.get(leaf * rows..).unwrap_or_default();
-        for (logit, &weight) in logits.iter_mut().zip(weights).take(rows) {
+        let first = node
+            .wrapping_sub(Split::LEAF.into())
+            .wrapping_mul(logits.len());
+        let Some(weights) = tree
+            .weights
+            .get(first..)
+            .and_then(|it| it.get(..logits.len()))
+        else {
+            return;
+        };
+        for (logit, &weight) in logits.iter_mut().zip(weights) {
             keep_rolled();
             add(logit, step.multiple(weight));
         }

@@ -88,9 +88,9 @@ impl Arithmetic for f32 {
     }
 
     #[inline]
-    fn is_above(inputs: &[u32], input: usize, threshold: u32) -> bool {
+    fn is_above(inputs: &[u32], input: usize, threshold: u32) -> Option<bool> {
         let is_above = |&z: &u32| f32::from_bits(z) > f32::from_bits(threshold);
-        inputs.get(input).is_some_and(is_above)
+        inputs.get(input).map(is_above)
     }
 }
 

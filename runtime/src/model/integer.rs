@@ -103,9 +103,9 @@ impl<W: Packed> Arithmetic for W {
     }
 
     #[inline]
-    fn is_above(levels: &[u32], input: usize, threshold: u32) -> bool {
+    fn is_above(levels: &[u32], input: usize, threshold: u32) -> Option<bool> {
         let level = bytemuck::must_cast_slice::<_, u16>(levels).get(input);
-        level.is_some_and(|&level| u32::from(level) > threshold)
+        level.map(|&level| u32::from(level) > threshold)
     }
 }
 

@@ -14,6 +14,8 @@ pub(super) struct Backlog<'a, S> {
     /// How many of the newest samples the current window has yet to absorb.
     pub waiting: usize,
     pace: usize,
+    /// That of the stage, which between pushes is closed to any sample but the backlog's.
+    pub open: usize,
 }
 
 impl<'a, S: Sample> Backlog<'a, S> {
@@ -24,6 +26,7 @@ impl<'a, S: Sample> Backlog<'a, S> {
             ring: ring.get_mut(..plan.backlog_rows() * plan.channels())?,
             next: 0,
             waiting: 0,
+            open: 0,
             pace: (plan.window() - 1).checked_div(plan.stride()).unwrap_or(0) + 1,
         })
     }

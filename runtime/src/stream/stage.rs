@@ -9,10 +9,12 @@ use crate::kernel::keep_rolled;
 /// what comes at once.
 pub(super) struct Stage<'a, S> {
     room: &'a mut [S],
-    /// How many values wait. The room is at most a frame, and one sample at most 65,535 values.
-    filled: u16,
-    /// How many the run will have, and in how many rows. Zero if none has been planned.
-    whole: u16,
+    /// How many values wait.
+    filled: usize,
+    /// The room that they may take before their run is complete. Zero if none has been planned,
+    /// or if samples must go to a backlog first.
+    pub open: usize,
+    /// The rows of that run.
     rows: usize,
 }
 
@@ -21,27 +23,24 @@ impl<'a, S: Sample> Stage<'a, S> {
         Self {
             room,
             filled: 0,
-            whole: 0,
+            open: 0,
             rows: 0,
         }
     }
 
     pub fn clear(&mut self) {
-        (self.filled, self.whole) = (0, 0);
+        (self.filled, self.open) = (0, 0);
     }
 
     /// Keeps a sample, unless it is the last of its run.
     #[inline(always)]
     pub fn offer(&mut self, sample: &[S]) -> bool {
-        usize::from(self.filled) + sample.len() < self.whole.into() && self.keep(sample)
+        self.filled + sample.len() < self.open && self.keep(sample)
     }
 
     #[inline(always)]
     fn keep(&mut self, sample: &[S]) -> bool {
-        let (start, end) = (
-            usize::from(self.filled),
-            usize::from(self.filled) + sample.len(),
-        );
+        let (start, end) = (self.filled, self.filled + sample.len());
         let Some(room) = self.room.get_mut(start..end) else {
             return false;
         };
@@ -53,7 +52,7 @@ impl<'a, S: Sample> Stage<'a, S> {
                 *slot = value;
             }),
         }
-        self.filled = end as u16;
+        self.filled = end;
         true
     }
 
@@ -66,12 +65,12 @@ impl<'a, S: Sample> Stage<'a, S> {
             if self.filled == 0 {
                 self.rows = accumulator.next_run(block.len().max(self.room.len()));
             }
-            let (whole, filled) = (self.rows * channels, usize::from(self.filled));
+            let (whole, filled) = (self.rows * channels, self.filled);
             let due = block.split_off(..block.len().min(whole - filled));
             let mut run = due.unwrap_or_default();
             // A run that is not all in this block is gathered, if it can be.
             if run.len() < whole {
-                self.whole = whole as u16;
+                self.open = whole;
                 self.keep(run);
                 if filled + run.len() < whole {
                     return false;

@@ -33,8 +33,6 @@ pub struct Stream<'a, S: Sample> {
     /// Only a constructor names these two, so firmware links the code of its own plan alone.
     absorb: Absorb<'a, S>,
     finish: Finish<'a, S>,
-    /// Whether samples go straight to the stage. Where windows overlap, they come from the backlog.
-    is_direct: bool,
     channels: usize,
     /// The samples between two windows, when the stride is longer than a window.
     between: usize,
@@ -132,7 +130,6 @@ impl<'a, S: Sample> Stream<'a, S> {
             stage: Stage::new(scratch),
             absorb,
             finish,
-            is_direct: L::has(GRID) && is_staged && plan.overlap() == 0,
             channels: plan.channels(),
             between: plan.stride().saturating_sub(plan.window()),
             skip: 0,
@@ -160,7 +157,7 @@ impl<'a, S: Sample> Stream<'a, S> {
     /// Keeps a sample that only waits for the rest of its run, as most do, and tells whether it has.
     #[inline(always)]
     pub(super) fn stages(&mut self, sample: &[S]) -> bool {
-        self.is_direct && self.stage.offer(sample)
+        self.stage.offer(sample)
     }
 
     /// Takes samples off the front of `block`, one after the other, until they complete a window.
@@ -217,7 +214,7 @@ impl<'a, S: Sample> Stream<'a, S> {
         match &mut self.state {
             State::Grid(accumulator, backlog) => {
                 accumulator.restart();
-                backlog.waiting = 0;
+                (backlog.waiting, backlog.open) = (0, 0);
             }
             State::List(buffer) => buffer.position = 0,
         }
@@ -255,10 +252,13 @@ fn absorb_through_backlog<S: Sample, const STAGED: bool>(
     };
     let sample = next_sample(block, &accumulator.plan);
     backlog.store(sample);
-    backlog.feed(sample.len(), |mut sample| match STAGED {
+    stage.open = backlog.open;
+    let is_complete = backlog.feed(sample.len(), |mut sample| match STAGED {
         true => !stage.offer(sample) && stage.absorb(&mut sample, accumulator),
         false => accumulator.absorb(sample),
-    })
+    });
+    backlog.open = core::mem::take(&mut stage.open);
+    is_complete
 }
 
 fn finish_grid<S: Sample>(state: &mut State<S>) -> Option<Fault> {

@@ -7,5 +7,9 @@
 mod encoding;
 pub mod fourier;
 mod model;
+mod moments;
+mod trees;
 
 pub use model::{levels, product_i8, product_i16};
+pub use moments::follow_run;
+pub use trees::add_leaves;

@@ -1,6 +1,6 @@
 //! The Fourier transform in floats.
 
-use crate::kernel::fourier::{AddPowers, Kernels, Taper, Transform};
+use crate::kernel::fourier::{AddBins, AddPowers, Kernels, Taper, Transform};
 
 pub const KERNELS: Kernels = Kernels {
     taper: Some(Taper(taper)),
@@ -9,6 +9,7 @@ pub const KERNELS: Kernels = Kernels {
         kernel: add_powers,
         total_bytes: 4,
     }),
+    add_bins: Some(AddBins(add_bins)),
     ..Kernels::NONE
 };
 
@@ -218,6 +219,24 @@ unsafe extern "C" fn transform(
     }
 }
 
+/// Adds the squares of a bin to s0, from its value, that of its mirror image, and its root. It
+/// overwrites the four parts of the values.
+macro_rules! add_bin {
+    ($a:literal $b:literal and $c:literal $d:literal by $cos:literal $sin:literal) => {
+        concat!(
+            // The even part, and the odd one.
+            concat!("vadd.f32 s14, ", $a, ", ", $c, "\n vsub.f32 s15, ", $b, ", ", $d, "\n"),
+            concat!("vadd.f32 ", $b, ", ", $b, ", ", $d, "\n vsub.f32 ", $a, ", ", $c, ", ", $a, "\n"),
+            rotate!($b $a by $cos $sin into $c $d),
+            concat!("vadd.f32 s14, s14, ", $c, "\n vadd.f32 s15, s15, ", $d, "\n"),
+            "vmul.f32 s14, s14, s14\n vmul.f32 s15, s15, s15\n",
+            "vadd.f32 s0, s0, s14\n vadd.f32 s0, s0, s15\n",
+        )
+    };
+}
+
+/// r9 and r11 walk the values and their mirror images, r12 the cosines and lr the sines. Where a
+/// band starts at the end r5 of the one before it, they are in place already.
 unsafe extern "C" fn add_powers(
     packed: *const [u32; 2],
     bands: *const u8,
@@ -231,51 +250,126 @@ unsafe extern "C" fn add_powers(
             "r0" = packed, "r1" = bands, "r2" = end, "r3" = totals, "r12" = rest.as_ptr();
             "push {{r4-r11}}",
             "ldm r12, {{r4-r8}}",
-            "mov r9, #0",
-            "vmov s10, r9",
-            "2: ldrh r9, [r1], #2",
-            "ldrh r10, [r1], #2",
-            "cmp r10, r7",
-            "bhi 4f",
-            "subs r10, r9",
-            "bls 4f",
-            "sub r11, r7, r9",
-            "cmp r9, #0",
-            "beq 4f",
-            "add r11, r0, r11, lsl #3",
-            "mla r12, r9, r5, r4",
-            "add lr, r12, r6",
-            "add r9, r0, r9, lsl #3",
-            "vmov.f32 s0, s10",
-            "3: vldr d1, [r9]",
-            "vldr d2, [r11]",
-            "vldr s6, [r12]",
-            "vldr s7, [lr]",
-            // The even part, and the odd one.
-            "vadd.f32 s8, s2, s4",
-            "vsub.f32 s9, s3, s5",
-            "vadd.f32 s3, s3, s5",
-            "vsub.f32 s2, s4, s2",
-            rotate!("s3" "s2" by "s6" "s7" into "s4" "s5"),
-            "vadd.f32 s8, s8, s4",
-            "vadd.f32 s9, s9, s5",
-            "vmul.f32 s8, s8, s8",
-            "vmul.f32 s9, s9, s9",
-            "vadd.f32 s0, s0, s8",
-            "vadd.f32 s0, s0, s9",
-            "add r9, #8",
-            "sub r11, #8",
-            "add r12, r5",
-            "add lr, r5",
+            "mov r5, #0",
+            "vmov s1, r5",
+            "mvn r5, r5",
+            "2: ldrh r10, [r1], #4",
+            "cmp r10, r5",
+            "ldrh r5, [r1, #-2]",
+            "bne 7f",
+            "3: cmp r5, r7",
+            "bhi 8f",
+            "subs r10, r5, r10",
+            "bls 8f",
+            "vmov.f32 s0, s1",
+            "lsrs r10, #1",
+            "bcs 6f",
+            "4: vldmia r9!, {{s2-s5}}",
+            "vldmdb r11!, {{s6-s9}}",
+            "vldmia r12!, {{s10, s11}}",
+            "vldmia lr!, {{s12, s13}}",
+            add_bin!("s2" "s3" and "s8" "s9" by "s10" "s12"),
+            add_bin!("s4" "s5" and "s6" "s7" by "s11" "s13"),
             "subs r10, #1",
-            "bne 3b",
-            "vldr s1, [r3]",
-            "vadd.f32 s1, s1, s0",
-            "vstr s1, [r3]",
+            "bne 4b",
+            "5: vldr s2, [r3]",
+            "vadd.f32 s2, s2, s0",
+            "vstr s2, [r3]",
             "add r3, r8",
             "cmp r1, r2",
             "bne 2b",
-            "4: pop {{r4-r11}}",
+            "b 8f",
+            // The first of an odd number of bins.
+            "6: vldmia r9!, {{s2, s3}}",
+            "vldmdb r11!, {{s8, s9}}",
+            "vldmia r12!, {{s10}}",
+            "vldmia lr!, {{s12}}",
+            add_bin!("s2" "s3" and "s8" "s9" by "s10" "s12"),
+            "bne 4b",
+            "b 5b",
+            "7: add r9, r0, r10, lsl #3",
+            "sub r11, r7, r10",
+            "add r11, r0, r11, lsl #3",
+            "add r11, #8",
+            "add r12, r4, r10, lsl #2",
+            "add lr, r12, r6",
+            "cmp r10, #0",
+            "bne 3b",
+            "8: pop {{r4-r11}}",
+        );
+    }
+}
+
+/// Adds the sum of two squares to a total.
+macro_rules! add_squares {
+    ($x:literal $y:literal to $total:literal) => {
+        concat!(
+            concat!("vmul.f32 ", $x, ", ", $x, ", ", $x, "\n"),
+            concat!("vmul.f32 ", $y, ", ", $y, ", ", $y, "\n"),
+            concat!("vadd.f32 ", $x, ", ", $x, ", ", $y, "\n"),
+            concat!("vadd.f32 ", $total, ", ", $total, ", ", $x, "\n"),
+        )
+    };
+}
+
+/// A bin and its mirror image share their even and odd parts, but for signs that a square loses.
+/// The middle bin is its own image: both its totals are loaded before either is stored.
+unsafe extern "C" fn add_bins(
+    packed: *const [u32; 2],
+    end: *const [u32; 2],
+    cosines: *const u32,
+    totals: *mut f32,
+    rest: &[usize; 2],
+) {
+    // SAFETY: the caller vouches for the memory.
+    unsafe {
+        fpu_asm!(
+            "r0" = packed, "r1" = end, "r2" = cosines, "r3" = totals, "r12" = rest.as_ptr();
+            "push {{r4-r7}}",
+            "ldm r12, {{r4, r5}}",
+            "sub r12, r1, r0",
+            "add r12, r3, r12, lsr #1",
+            "adds r0, #8",
+            // The cosine and the sine of the bin, and of its image.
+            "add r6, r2, r5, lsl #1",
+            "add r7, r6, r5",
+            "add r5, r2",
+            "2: add r2, r4",
+            "add r5, r4",
+            "sub r6, r4",
+            "sub r7, r4",
+            "vldmia r0!, {{s0, s1}}",
+            "vldmdb r1!, {{s2, s3}}",
+            "vldr s4, [r2]",
+            "vldr s5, [r5]",
+            "vldr s6, [r6]",
+            "vldr s7, [r7]",
+            "vldr s14, [r3, #4]",
+            "vldr s15, [r12, #-4]",
+            "vadd.f32 s8, s0, s2",
+            "vsub.f32 s9, s1, s3",
+            "vadd.f32 s1, s1, s3",
+            "vsub.f32 s0, s2, s0",
+            "vmul.f32 s10, s1, s6",
+            "vmul.f32 s11, s1, s7",
+            "vmul.f32 s7, s0, s7",
+            "vmul.f32 s6, s0, s6",
+            "vadd.f32 s10, s10, s7",
+            "vsub.f32 s11, s11, s6",
+            "vadd.f32 s10, s8, s10",
+            "vsub.f32 s11, s11, s9",
+            rotate!("s1" "s0" by "s4" "s5" into "s2" "s3"),
+            "vadd.f32 s8, s8, s2",
+            "vadd.f32 s9, s9, s3",
+            add_squares!("s8" "s9" to "s14"),
+            add_squares!("s10" "s11" to "s15"),
+            "vstr s14, [r3, #4]",
+            "vstr s15, [r12, #-4]",
+            "adds r3, #4",
+            "sub r12, #4",
+            "cmp r0, r1",
+            "bls 2b",
+            "pop {{r4-r7}}",
         );
     }
 }
