@@ -2,7 +2,8 @@
 
 use crate::model::{CHANNELS, Value};
 
-/// One reading of each channel, in the order and the units of the training log.
+/// One reading of each channel, in the order and the units of the training log. If the model has
+/// `SCALES`, each is times its scale, and rounded.
 pub type Sample = [Value; CHANNELS];
 
 /// Implement this for a real driver.

@@ -54,6 +54,7 @@ impl Grid {
             trigger: 0,
             labelling: 0,
             listed: false,
+            slices: 1,
             tolerated: 0,
         };
         let channel = |_| Channel {

@@ -5,6 +5,7 @@ mod alarms;
 mod architecture;
 mod auto;
 mod boards;
+mod budgets;
 mod c99;
 mod c_firmware;
 mod compare;

@@ -61,6 +61,16 @@ impl Board {
         (self == Self::Microbit).then_some("s")
     }
 
+    /// Whether its core has instructions for `f32`.
+    pub fn has_fpu(self) -> bool {
+        self.target().ends_with("hf")
+    }
+
+    /// Whether a trace on it gives modelled cycles.
+    pub fn has_cycle_model(self) -> bool {
+        matches!(self, Self::Microbit | Self::Mps2An386)
+    }
+
     /// The Rust target that its firmware is built for.
     pub fn target(self) -> &'static str {
         match self {

@@ -36,6 +36,7 @@
 //! returns [`Notice`]s and reports to a [`Progress`]. What these pages do not show is not stable.
 
 pub mod compare;
+mod cost;
 pub mod data;
 mod emulate;
 mod evaluate;
@@ -58,8 +59,8 @@ pub use evaluate::{EvaluateOptions, Evaluation, evaluate, evaluate_model, evalua
 pub use model::shared::{Method, UnknownMethod};
 pub use output::notice::{Notice, NoticeKind, Progress, Setting};
 pub use train::{
-    Aggregate, Candidate, CapUnit, Choice, FalseAlarmCap, Fill, OptionsError, Protocol, Rounds,
-    TrainError, TrainOptions, Trained, train,
+    Aggregate, Budget, Candidate, CapUnit, Choice, FalseAlarmCap, Fill, OptionsError, Protocol,
+    Replacement, Rounds, TrainError, TrainOptions, Trained, WindowChoice, train,
 };
 
 /// Labelled examples to learn from, and files streamed through a model.
@@ -70,10 +71,11 @@ pub mod dataset {
     pub use crate::predict::{Example, Examples};
 }
 
-/// Builds firmware around a model and runs it in QEMU.
+/// Estimates what a model takes on a board, or builds firmware around it and runs that in QEMU.
 pub mod device {
     pub use aid_toolchain::{Board, Region, UnknownBoard};
 
+    pub use crate::cost::{Duty, Footprint};
     pub use crate::data::shared::Numbers;
     pub use crate::emulate::{Cost, DeviceError, EmulateOptions, Emulation, Layout, emulate};
 }

@@ -28,6 +28,7 @@ Usage: cargo xtask TASK
   setup                          Install QEMU and all of Rust's bare-metal targets
   bench [training|device]        Measure against LIBLINEAR and CMSIS-DSP; see its --help
   reproduce                      Make the tables of docs/scores.md; see its --help
+  calibrate                      Refit the estimates of flash, RAM and cycles to real builds
   platforms [windows|macos|arm]  Type-check for Windows and macOS, and test the solver's NEON code
                                  under qemu-user
   fuzz [TARGET...] [--seconds N] Fuzz `model`, `delimited`, `sparse` and `recordings`, each for
@@ -53,6 +54,7 @@ fn run(args: &[&str]) -> Result<()> {
             Ok(())
         }
         ["test", filter @ ..] => test::run(filter),
+        ["calibrate"] => test::run(&["--lib", "--", "--ignored", "--nocapture", "write_the_table"]),
         ["c99"] => c99::run(""),
         ["c99", filter] => c99::run(filter),
         ["lint"] => lint::run(),

@@ -137,7 +137,7 @@ impl<'a> Plan<'a> {
         }
         let each = self.section.header.statistic_count()
             + self.section.header.segments as usize
-            + self.bands();
+            + self.bands() * self.section.header.slices as usize;
         each * self.channels()
     }
 

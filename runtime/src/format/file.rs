@@ -303,6 +303,11 @@ pub const fn section(file: ModelFile<'_>, section: Section) -> Option<&[u8]> {
     }
 }
 
+/// The format version of a file.
+pub const fn version(file: ModelFile<'_>) -> u16 {
+    file.words[field::VERSION_AND_WEIGHTS] as u16
+}
+
 /// A file that `ModelFile::from_bytes` has accepted before, without the cost of its checksum.
 pub const fn reopen(words: &[u32]) -> ModelFile<'_> {
     ModelFile { words }

@@ -56,7 +56,7 @@ pub use alarms::{Alarm, AlarmRecord};
 pub use clusters::{Axis, Clusters};
 pub use decision::{Aggregation, Decision, Feed, Rule};
 pub use error::LoadError;
-pub use file::{Envelope, ModelFile, checksum, reopen, section};
+pub use file::{Envelope, ModelFile, checksum, reopen, section, version};
 pub use hidden::Hidden;
 pub use lists::Lists;
 pub use names::Names;
@@ -129,6 +129,8 @@ pub enum Section {
     Clusters = 131,
     /// How the training data was read, for the host.
     Provenance = 132,
+    /// The power of ten by which each channel becomes an integer sample, for the host.
+    Scales = 133,
 }
 
 impl Section {

@@ -40,6 +40,8 @@ pub struct Header {
     pub off_after: u8,
     /// Whether a [`List`] of features follows the cosines. If not, they are a grid.
     pub listed: bool,
+    /// The equal runs of a grid's frames that each have bands of their own; from 1.
+    pub slices: u8,
     /// A bit for each [`FaultKind`](crate::stream::FaultKind) that lets the tags follow the model.
     pub tolerated: u8,
 }
@@ -163,7 +165,8 @@ impl Header {
             labelling: b[27],
             on_after: b[28],
             off_after: b[29],
-            listed: b[30] != 0,
+            listed: b[30] == 1,
+            slices: if b[30] > 1 { b[30] } else { 1 },
             tolerated: b[31],
         }
     }
@@ -178,7 +181,11 @@ impl Header {
         }
         out.extend([self.segments, self.bands, self.statistics, self.arithmetic]);
         out.extend([self.trigger, self.labelling, self.on_after, self.off_after]);
-        out.extend([self.listed.into(), self.tolerated]);
+        let form = match self.slices {
+            ..=1 => self.listed.into(),
+            slices => slices,
+        };
+        out.extend([form, self.tolerated]);
     }
 
     const fn is_sound(&self) -> bool {
@@ -196,6 +203,7 @@ impl Header {
             && self.window > 0
             && self.channels > 0
             && self.frame <= self.window
+            && (self.slices as u32 + 1) * (self.frame as u32 / 2) <= self.window as u32
             && self.segments as u16 <= self.window
             && self.statistics < 1 << Statistic::ALL.len()
             && self.arithmetic <= 1

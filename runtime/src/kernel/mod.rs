@@ -50,7 +50,7 @@ pub(crate) const INTEGER_FOURIER: fourier::Kernels = fourier::Kernels::NONE;
 pub(crate) const FLOAT_FOURIER: fourier::Kernels = fourier::Kernels::NONE;
 
 /// The most samples that are added to a window's sums at once.
-pub(crate) const RUN: usize = 15;
+pub const RUN: usize = 15;
 
 /// Whether this build has the kernels for Thumb-1, for the DSP extension and for an FPU. A test
 /// asks, lest it compare the plain kernels with themselves.

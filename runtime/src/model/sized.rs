@@ -79,7 +79,7 @@ impl<'a, const D: usize, const M: usize, W: Weight> Model<'a, D, M, W> {
             Scratch::new(&mut scratch),
             scores.as_flattened_mut(),
         )?;
-        Ok(self.prediction(scores))
+        Ok(self.0.sized(scores))
     }
 
     /// Tags one example from the index and value of each feature that is not zero, sorted by
@@ -99,15 +99,18 @@ impl<'a, const D: usize, const M: usize, W: Weight> Model<'a, D, M, W> {
     ) -> Result<Prediction<M>, PredictError> {
         let mut scores = [[0; M]; _];
         self.0.predict_sparse(features, scores.as_flattened_mut())?;
-        Ok(self.prediction(&scores))
+        Ok(self.0.sized(&scores))
     }
+}
 
+impl<W: Weight> ModelView<'_, W> {
+    /// The prediction in the scores of a model with `M` labels.
     #[inline(always)]
-    pub(crate) fn prediction(&self, scores: &[[u32; M]; SCORE_WORDS]) -> Prediction<M> {
+    pub(crate) fn sized<const M: usize>(&self, scores: &[[u32; M]; SCORE_WORDS]) -> Prediction<M> {
         Prediction {
             logits: copied(scores.first_chunk().unwrap_or(&[[0; M]; 2])),
             tags: *must_cast_slice(&scores[3]).first_chunk().unwrap_or(&[0; M]),
-            reading: Reading::of(&self.0.pipeline.sections),
+            reading: Reading::of(&self.pipeline.sections),
         }
     }
 }
@@ -132,7 +135,7 @@ impl<const D: usize, const M: usize, W: IntegerWeight> Model<'_, D, M, W> {
             Scratch::new(&mut scratch),
             scores.as_flattened_mut(),
         );
-        self.prediction(scores)
+        self.0.sized(scores)
     }
 
     /// As [`predict_sparse`](Self::predict_sparse), with no floating point at all.
@@ -143,7 +146,7 @@ impl<const D: usize, const M: usize, W: IntegerWeight> Model<'_, D, M, W> {
         let mut scores = [[0; M]; _];
         self.0
             .predict_sparse_integers(features, scores.as_flattened_mut())?;
-        Ok(self.prediction(&scores))
+        Ok(self.0.sized(&scores))
     }
 }
 

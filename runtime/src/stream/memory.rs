@@ -3,8 +3,8 @@
 use core::marker::PhantomData;
 
 use super::Stream;
-use super::view::{TaggerView, memory_words};
-use crate::features::{GRID, Linked, Linking, Plan, Sample, StreamError};
+use super::view::{TaggerView, memory_words, words_with_room};
+use crate::features::{AnyPlan, GRID, Linked, Linking, Plan, Sample, StreamError};
 use crate::format::{AlarmRecord, ModelFile};
 
 /// The buffers of a [`Tagger`](super::Tagger): `WORDS` words of 8 bytes, for samples of `C` values
@@ -64,11 +64,14 @@ impl<S: Sample, const C: usize, const WORDS: usize, const BANDS: usize, L: Linki
 /// static MODEL: Model<3, 2> = include_model!("../../tests/models/pump.aid");
 /// let memory = memory_for!(MODEL);
 /// ```
+///
+/// `memory_for!(MODEL, room = 128)` is for [`Tagger::with_room`](crate::stream::Tagger::with_room).
+/// It has room for 128 features, and links every kind.
 #[macro_export]
 macro_rules! memory_for {
-    ($model:path $(,)?) => {{
+    ($model:path $(, room = $room:expr)? $(,)?) => {{
         const __NEEDS: $crate::stream::internal::Needs =
-            $crate::stream::internal::Needs::of($model.file());
+            $crate::stream::internal::Needs::of($model.file())$(.with_room($model.file(), $room))?;
         $crate::stream::Memory::<
             <() as $crate::stream::internal::Named<{ __NEEDS.integer }>>::Sample,
             { __NEEDS.channels },
@@ -111,6 +114,20 @@ impl Needs {
             },
             Err(error) => panic!("{}", error.message()),
         }
+    }
+
+    /// Those of the same `file`, for any plan of up to so many features in buffers of its size.
+    #[must_use]
+    pub const fn with_room(mut self, file: ModelFile<'_>, features: usize) -> Self {
+        assert!(
+            file.features() <= features,
+            "the built-in model has more features than the room"
+        );
+        if let Ok(plan) = Plan::of(file) {
+            self.words = words_with_room(&plan, file.labels(), features);
+        }
+        (self.bands, self.code) = (1, AnyPlan::CODE);
+        self
     }
 }
 

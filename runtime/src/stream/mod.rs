@@ -53,6 +53,6 @@ pub use crate::features::{AnyPlan, Fault, FaultKind, Plan, Sample, StreamError, 
 #[doc(hidden)]
 pub mod internal {
     pub use super::memory::{Named, Needs};
-    pub use super::view::{TaggerView, memory_words};
+    pub use super::view::{TaggerView, memory_words, words_with_room};
     pub use crate::features::{Linked, Linking};
 }

@@ -7,7 +7,7 @@ use bytemuck::must_cast_slice;
 use super::view::{TaggerView, Untagged};
 use super::{Debouncer, Event, Memory, Window};
 use crate::features::{Fault, Linking, Plan, Sample, StreamError};
-use crate::format::ModelFile;
+use crate::format::{AlarmRecord, ModelFile};
 use crate::kernel::{Scratch, cleared};
 use crate::model::{IntegerWeight, Model, ModelView, PredictError, Prediction, Weight};
 
@@ -15,7 +15,7 @@ use crate::model::{IntegerWeight, Model, ModelView, PredictError, Prediction, We
 ///
 /// The [module's example](super) shows the whole loop.
 pub struct Tagger<'a, S: Sample, const C: usize, const D: usize, const M: usize, W: Weight = f32> {
-    pub(crate) model: &'a Model<'a, D, M, W>,
+    pub(crate) model: &'a ModelView<'a, W>,
     view: TaggerView<'a, S>,
 }
 
@@ -115,6 +115,44 @@ impl<'a, S: Feeds<W>, const C: usize, const D: usize, const M: usize, W: Weight>
             Some(known) => (Plan::within(known.window, file)?, known.alarms),
             None => (Plan::of(file)?, file.alarms()),
         };
+        Self::start(model.view(), (plan, alarms), memory)
+    }
+
+    /// Starts tagging with a model of `M` labels and up to `D` features, such as an update that a
+    /// search has trained.
+    ///
+    /// ```
+    /// # use aid_runtime::{Model, ModelView, include_model, memory_for, stream::Tagger};
+    /// # static BUILT_IN: Model<1, 1> = include_model!("../../tests/models/oven.aid");
+    /// # let received = BUILT_IN.file().bytes();
+    /// const ROOM: usize = 64;
+    /// let mut memory = memory_for!(BUILT_IN, room = ROOM);
+    /// let model = ModelView::from_bytes(received).unwrap_or(*BUILT_IN.view());
+    /// let mut tagger = Tagger::<f32, 1, ROOM, 1>::with_room(&model, &mut memory)?;
+    /// let window = tagger.push_block(&mut &[[81.0], [82.0], [80.0], [83.0]][..])?;
+    /// assert!(window.is_some_and(|window| window.prediction.has(0)));
+    /// # Ok::<(), Box<dyn core::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`Self::new`], and [`StreamError::Memory`] for more features or another number of labels.
+    pub fn with_room<const WORDS: usize, const BANDS: usize>(
+        model: &'a ModelView<'a, W>,
+        memory: &'a mut Memory<S, C, WORDS, BANDS, impl Linking>,
+    ) -> Result<Self, StreamError> {
+        let file = model.file();
+        if file.features() > D || file.labels() != M {
+            return Err(StreamError::Memory);
+        }
+        Self::start(model, (Plan::of(file)?, file.alarms()), memory)
+    }
+
+    #[inline(always)]
+    fn start<const WORDS: usize, const BANDS: usize>(
+        model: &'a ModelView<'a, W>,
+        (plan, alarms): (Plan<'a>, &'a [AlarmRecord]),
+        memory: &'a mut Memory<S, C, WORDS, BANDS, impl Linking>,
+    ) -> Result<Self, StreamError> {
         if plan.channels() != C {
             return Err(StreamError::Channels);
         }
@@ -183,16 +221,17 @@ impl<'a, S: Feeds<W>, const C: usize, const D: usize, const M: usize, W: Weight>
     /// It gives what a push does, so that the result is written once and never moved.
     #[inline(never)]
     fn tag<'t>(
-        model: &'a Model<'a, D, M, W>,
+        model: &'a ModelView<'a, W>,
         untagged: Untagged<'t, 'a, S>,
     ) -> Result<Option<Tagged<'t, M>>, PredictError> {
         let Window { features, fault } = untagged.window;
         let (mut room, mut scratch) = (MaybeUninit::uninit(), [MaybeUninit::uninit(); D]);
-        let (scores, scratch) = (cleared(&mut room), Scratch::new(&mut scratch));
-        S::score(model.view(), features, scratch, scores.as_flattened_mut())?;
-        let debouncer = untagged.count(model.view().prediction(scores.as_flattened()));
+        let scratch = Scratch::new(scratch.get_mut(..features.len()).unwrap_or_default());
+        let scores = cleared(&mut room);
+        S::score(model, features, scratch, scores.as_flattened_mut())?;
+        let debouncer = untagged.count(model.prediction(scores.as_flattened()));
         Ok(Some(Tagged {
-            prediction: model.prediction(scores),
+            prediction: model.sized(scores),
             fault,
             debouncer,
             file: model.file(),

@@ -142,3 +142,8 @@ impl<'a, S: Sample> TaggerView<'a, S> {
 pub const fn memory_words(plan: &Plan, labels: usize) -> usize {
     plan.memory_words() + Debouncer::memory_words(labels)
 }
+
+/// The same with room for up to so many features.
+pub const fn words_with_room(plan: &Plan, labels: usize, features: usize) -> usize {
+    memory_words(plan, labels) + features.saturating_sub(plan.features()).div_ceil(2)
+}

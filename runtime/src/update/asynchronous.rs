@@ -4,13 +4,13 @@ use core::ops::Range;
 
 use embedded_storage_async::nor_flash::NorFlash;
 
+use super::Accepted;
 use super::block::Geometry;
 use super::check::Check;
 use super::job::run_async as run;
 use super::record::Commit;
-use super::slot::{Kind, Slot};
+use super::slot::Slot;
 use super::{Slots, UpdateError};
-use crate::ModelFile;
 
 /// A future that is dropped half-way has the effect of an error of the flash.
 impl<F: NorFlash> Slots<F> {
@@ -20,14 +20,14 @@ impl<F: NorFlash> Slots<F> {
     pub async fn open_async(
         mut flash: F,
         region: Range<u32>,
-        built_in: ModelFile<'_>,
+        built_in: impl Into<Accepted>,
     ) -> Result<Self, UpdateError<F::Error>> {
         let slots = Slot::pair(Self::ASYNC_GEOMETRY, flash.capacity(), region)?;
-        let (kind, mut found) = (Kind::of(built_in), [None; 2]);
+        let (accepted, mut found) = (built_in.into(), [None; 2]);
         for (found, slot) in found.iter_mut().zip(slots) {
-            *found = run(&mut flash, &mut Check::slot(slot, kind)).await.ok();
+            *found = run(&mut flash, &mut Check::slot(slot, accepted)).await.ok();
         }
-        Ok(Self::new(flash, slots, kind, found))
+        Ok(Self::new(flash, slots, accepted, found))
     }
 
     /// As [`write`](Self::write).
@@ -35,7 +35,7 @@ impl<F: NorFlash> Slots<F> {
         let mut upload = self.upload.take().ok_or(UpdateError::NotBegun)?;
         run(
             &mut self.flash,
-            &mut upload.feed(chunk, self.kind, &mut self.previous),
+            &mut upload.feed(chunk, self.accepted, &mut self.previous),
         )
         .await?;
         self.upload = Some(upload);

@@ -4,9 +4,10 @@ use core::mem::replace;
 
 use crc::{CRC_32_ISO_HDLC, Crc, Digest, NoTable};
 
+use super::Accepted;
 use super::block::Block;
 use super::job::{Job, Step};
-use super::slot::{Kind, Slot, Stored};
+use super::slot::{Slot, Stored};
 use super::{UpdateError, record};
 use crate::LoadError;
 
@@ -15,7 +16,7 @@ static CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
 const RESIDUE: u32 = 0x2144_DF1C;
 
 pub(super) struct Check {
-    kind: Kind,
+    accepted: Accepted,
     stored: Stored,
     digest: Digest<'static, u32, NoTable>,
     block: Block,
@@ -26,9 +27,9 @@ pub(super) struct Check {
 
 impl Check {
     /// Of a model that has no record yet, and is to get this sequence number.
-    pub fn model(slot: Slot, kind: Kind, sequence: u32) -> Self {
+    pub fn model(slot: Slot, accepted: Accepted, sequence: u32) -> Self {
         Self {
-            kind,
+            accepted,
             stored: Stored {
                 slot,
                 sequence,
@@ -42,10 +43,10 @@ impl Check {
     }
 
     /// Of the record, and then the model.
-    pub fn slot(slot: Slot, kind: Kind) -> Self {
+    pub fn slot(slot: Slot, accepted: Accepted) -> Self {
         Self {
             at: slot.start,
-            ..Self::model(slot, kind, 0)
+            ..Self::model(slot, accepted, 0)
         }
     }
 
@@ -57,7 +58,7 @@ impl Check {
             return Ok(false);
         }
         if self.at == slot.model_start() {
-            self.stored.length = slot.check_header(&self.block, self.kind)?;
+            self.stored.length = slot.check_header(&self.block, self.accepted)?;
         }
         let rest = self.stored.place().end - self.at;
         self.digest.update(self.block.bytes(rest.min(size)));

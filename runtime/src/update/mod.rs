@@ -56,6 +56,7 @@
 //! With the feature `update-async`, each method that uses the flash has an async twin, such as
 //! `open_async`.
 
+mod accepted;
 #[cfg(feature = "update-async")]
 mod asynchronous;
 mod block;
@@ -74,11 +75,12 @@ use embedded_storage::nor_flash::NorFlash;
 pub use embedded_storage_async;
 pub use error::UpdateError;
 
+pub use self::accepted::Accepted;
 use self::block::Geometry;
 use self::check::Check;
 use self::job::{Erase, run};
 use self::record::Commit;
-use self::slot::{Kind, Slot, Stored};
+use self::slot::{Slot, Stored};
 use self::upload::Upload;
 use crate::ModelFile;
 
@@ -92,7 +94,7 @@ use crate::ModelFile;
 pub struct Slots<F> {
     flash: F,
     slots: [Slot; 2],
-    kind: Kind,
+    accepted: Accepted,
     active: Option<Stored>,
     previous: Option<Stored>,
     /// The next model's. It outranks even a model whose withdrawal has failed.
@@ -131,7 +133,12 @@ impl<F> Slots<F> {
         self.upload.as_ref().map_or(0, Upload::received)
     }
 
-    fn new(flash: F, slots: [Slot; 2], kind: Kind, [first, second]: [Option<Stored>; 2]) -> Self {
+    fn new(
+        flash: F,
+        slots: [Slot; 2],
+        accepted: Accepted,
+        [first, second]: [Option<Stored>; 2],
+    ) -> Self {
         let age = |stored: Option<Stored>| stored.map(|stored| stored.sequence);
         let (active, previous) = if age(first) < age(second) {
             (second, first)
@@ -141,7 +148,7 @@ impl<F> Slots<F> {
         Self {
             flash,
             slots,
-            kind,
+            accepted,
             active,
             previous,
             sequence: age(active).map_or(0, |latest| latest.saturating_add(1)),
@@ -152,7 +159,7 @@ impl<F> Slots<F> {
     /// Ends the upload, and gives the check of what it has written.
     fn end_upload<E>(&mut self) -> Result<Check, UpdateError<E>> {
         let slot = self.upload.take().ok_or(UpdateError::NotBegun)?.end()?;
-        Ok(Check::model(slot, self.kind, self.sequence))
+        Ok(Check::model(slot, self.accepted, self.sequence))
     }
 
     fn activate(&mut self, stored: Stored) {
@@ -175,19 +182,27 @@ impl<F: NorFlash> Slots<F> {
     /// writes nothing, and a slot that is damaged or cannot be read counts as empty.
     ///
     /// `built_in` is the model in the firmware, which serves while no slot is active. Every other
-    /// must have its inputs, labels, sample rate, number of features and type of weights.
+    /// must be [like it](Accepted).
     ///
     /// # Errors
     /// [`UpdateError::Region`] unless `region` is an even number of the flash's pages.
     pub fn open(
-        mut flash: F,
+        flash: F,
         region: Range<u32>,
         built_in: ModelFile<'_>,
     ) -> Result<Self, UpdateError<F::Error>> {
+        Self::open_for(flash, region, built_in.into())
+    }
+
+    /// As [`Self::open`], for firmware [with room](Accepted::with_room).
+    pub fn open_for(
+        mut flash: F,
+        region: Range<u32>,
+        accepted: Accepted,
+    ) -> Result<Self, UpdateError<F::Error>> {
         let slots = Slot::pair(Self::GEOMETRY, flash.capacity(), region)?;
-        let kind = Kind::of(built_in);
-        let found = slots.map(|slot| run(&mut flash, &mut Check::slot(slot, kind)).ok());
-        Ok(Self::new(flash, slots, kind, found))
+        let found = slots.map(|slot| run(&mut flash, &mut Check::slot(slot, accepted)).ok());
+        Ok(Self::new(flash, slots, accepted, found))
     }
 
     /// Takes the model's next bytes, of any number. A page is erased when the bytes reach it.
@@ -199,7 +214,7 @@ impl<F: NorFlash> Slots<F> {
         let mut upload = self.upload.take().ok_or(UpdateError::NotBegun)?;
         run(
             &mut self.flash,
-            &mut upload.feed(chunk, self.kind, &mut self.previous),
+            &mut upload.feed(chunk, self.accepted, &mut self.previous),
         )?;
         self.upload = Some(upload);
         Ok(())

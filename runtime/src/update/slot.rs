@@ -7,29 +7,11 @@ use core::ops::Range;
 
 use bytemuck::must_cast_slice;
 
-use super::UpdateError;
 use super::block::{Block, Geometry};
 use super::job::Erase;
+use super::{Accepted, UpdateError};
+use crate::ModelFile;
 use crate::format::reopen;
-use crate::{LoadError, ModelFile, WeightType};
-
-/// What a model must share with the built-in one.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Kind {
-    schema_hash: u32,
-    sizes: (usize, usize),
-    weights: WeightType,
-}
-
-impl Kind {
-    pub fn of(file: ModelFile<'_>) -> Self {
-        Self {
-            schema_hash: file.schema_hash(),
-            sizes: (file.features(), file.labels()),
-            weights: file.weights(),
-        }
-    }
-}
 
 /// A model that counts.
 #[derive(Clone, Copy, Debug)]
@@ -85,18 +67,11 @@ impl Slot {
         self.start + self.geometry.block
     }
 
-    /// The length of the model that starts with `first`, if it is of this kind and fits the slot.
-    pub fn check_header<E>(self, first: &Block, kind: Kind) -> Result<u32, UpdateError<E>> {
+    /// The length of the model that starts with `first`, if it is accepted and fits the slot.
+    pub fn check_header<E>(self, first: &Block, accepted: Accepted) -> Result<u32, UpdateError<E>> {
         let length = ModelFile::length(must_cast_slice(&first.0))? as u32;
-        let found = Kind::of(reopen(&first.0));
-        let (features, labels) = found.sizes;
-        if found.schema_hash != kind.schema_hash {
-            Err(UpdateError::Schema)
-        } else if found.sizes != kind.sizes {
-            Err(LoadError::Sizes { features, labels }.into())
-        } else if found.weights != kind.weights {
-            Err(LoadError::Weights(found.weights).into())
-        } else if length > self.end - self.model_start() {
+        accepted.check(reopen(&first.0))?;
+        if length > self.end - self.model_start() {
             Err(UpdateError::TooLarge)
         } else {
             Ok(length)

@@ -1,9 +1,10 @@
 //! Gathers chunks of any size into the flash's blocks.
 
+use super::Accepted;
 use super::UpdateError;
 use super::block::Block;
 use super::job::{Job, Step};
-use super::slot::{Kind, Slot, Stored};
+use super::slot::{Slot, Stored};
 use crate::LoadError;
 use crate::format::HEADER_BYTES;
 
@@ -38,13 +39,13 @@ impl Upload {
     pub fn feed<'a>(
         &'a mut self,
         chunk: &'a [u8],
-        kind: Kind,
+        accepted: Accepted,
         replaced: &'a mut Option<Stored>,
     ) -> Feed<'a> {
         Feed {
             upload: self,
             chunk,
-            kind,
+            accepted,
             replaced,
             due: None,
         }
@@ -57,7 +58,7 @@ impl Upload {
     }
 
     /// Takes a byte, and gives the offset of the block that it completes.
-    fn push<E>(&mut self, byte: u8, kind: Kind) -> Result<Option<u32>, UpdateError<E>> {
+    fn push<E>(&mut self, byte: u8, accepted: Accepted) -> Result<Option<u32>, UpdateError<E>> {
         if self.is_whole() {
             return Err(LoadError::TrailingBytes.into());
         }
@@ -72,7 +73,7 @@ impl Upload {
         }
         self.received += 1;
         if self.received() == HEADER_BYTES {
-            self.length = Some(self.slot.check_header(&self.block, kind)?);
+            self.length = Some(self.slot.check_header(&self.block, accepted)?);
         }
         Ok((within + 1 == size || self.is_whole()).then_some(at))
     }
@@ -86,7 +87,7 @@ impl Upload {
 pub(super) struct Feed<'a> {
     upload: &'a mut Upload,
     chunk: &'a [u8],
-    kind: Kind,
+    accepted: Accepted,
     replaced: &'a mut Option<Stored>,
     /// The offset of a complete block that is not yet written.
     due: Option<u32>,
@@ -104,7 +105,7 @@ impl Job for Feed<'_> {
             let Some(&byte) = self.chunk.split_off_first() else {
                 return Ok(Step::Done(()));
             };
-            self.due = upload.push(byte, self.kind)?;
+            self.due = upload.push(byte, self.accepted)?;
         };
         // Pages are erased in order, so the record goes first.
         if upload.erased <= at {

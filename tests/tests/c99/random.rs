@@ -167,6 +167,10 @@ impl Dice {
             trigger: 0,
             labelling: 0,
             listed,
+            slices: match has_frame && !listed && self.chance(0.5) {
+                true => self.up_to(1, (2 * window / frame - 1).min(4)) as u8,
+                false => 1,
+            },
             tolerated: self.pick(&[0, 2, 4, 6, 6, 7]),
         };
         let (width, fraction_bits) = (header.channels.into(), self.up_to(0, 8) as u8);

@@ -17,13 +17,28 @@ pub(crate) struct FeaturePlan {
     pub labelling: Labelling,
     pub debounce: (u8, u8),
     pub numbers: Numbers,
+    /// Their levels and limits are in the unit of the log, as are those of the features.
     pub channels: Vec<Channel>,
+    /// For each channel, the power of ten by which its values become integer samples. Empty if
+    /// they are samples as they are.
+    pub decimals: Vec<i8>,
     pub features: Vec<Definition>,
     pub form: Form,
     /// The bits of the faults through which the tags follow the model.
     pub tolerated: u8,
     /// `None` until training has learned this, and the channels' limits.
     pub trigger: Option<Trigger>,
+    /// The schema hash of the model that this plan's replaces.
+    pub kept_hash: Option<u32>,
+}
+
+/// The bands of a grid.
+#[derive(Clone, Debug)]
+pub(crate) struct Spectrogram {
+    pub bands: Vec<[u16; 2]>,
+    pub frame: u16,
+    /// The runs of frames that each have all the bands.
+    pub slices: u8,
 }
 
 /// How a plan is stored and computed.
@@ -71,7 +86,7 @@ impl Timing {
 pub enum Numbers {
     /// `f32`.
     Floats,
-    /// `i32`, when the weights are integers and the data is whole numbers.
+    /// `i32`, when the weights are integers and the data is whole numbers or is scaled to them.
     Integers,
 }
 
@@ -81,8 +96,7 @@ impl FeaturePlan {
         channels: usize,
         statistics: &[Statistic],
         segments: u8,
-        bands: &[[u16; 2]],
-        frame: u16,
+        spectrogram: &Spectrogram,
     ) -> Vec<Definition> {
         let statistics = statistics
             .iter()
@@ -96,17 +110,12 @@ impl FeaturePlan {
                 Kind::SegmentMean,
             )
         });
-        let band = |(&bins, index)| {
-            (
-                Segment::WHOLE,
-                Kind::Band {
-                    index: Some(index),
-                    bins,
-                    frame,
-                },
-            )
-        };
-        let bands = bands.iter().zip(0..=u8::MAX).map(band);
+        let (frame, of) = (spectrogram.frame, spectrogram.slices);
+        let bands = (0..of).flat_map(|index| {
+            let slice = Segment { index, of };
+            let bands = spectrogram.bands.iter().zip((0..=u8::MAX).map(Some));
+            bands.map(move |(&bins, index)| (slice, Kind::Band { index, bins, frame }))
+        });
         let for_each_channel = |(segment, kind)| {
             let signals = (0..channels as u16).map(Signal::Channel);
             signals.map(move |signal| Definition {
@@ -129,11 +138,57 @@ impl FeaturePlan {
         features.copied().filter(move |_| is_grid)
     }
 
+    /// The runs of frames that each have a grid's bands.
+    pub fn slices(&self) -> u8 {
+        let band = self.of_each_channel().find(|it| it.kind.frame() > 0);
+        band.map_or(1, |band| band.segment.of)
+    }
+
+    /// What a channel's values are multiplied by to give samples.
+    pub fn scale(&self, channel: usize) -> f64 {
+        let decimals = self.decimals.get(channel);
+        decimals.map_or(1.0, |&decimals| libm::exp10(decimals.into()))
+    }
+
+    /// A way from a channel and its value in the log to the sample that firmware pushes.
+    pub fn sampler(&self) -> impl Fn(usize, f32) -> f32 + use<> {
+        let scales = Vec::from_iter((0..self.decimals.len()).map(|channel| self.scale(channel)));
+        move |channel, value| match scales.get(channel) {
+            Some(scale) => (f64::from(value) * scale).round() as f32,
+            None => value,
+        }
+    }
+
+    /// A decoded plan, whose levels are those of samples, in the unit of the log.
+    pub fn unscaled(mut self, decimals: Vec<i8>) -> Self {
+        self.decimals = decimals;
+        self.with_levels(|level, scale| level / scale)
+    }
+
+    /// The same with each level and limit changed, given its channel's scale.
+    fn with_levels(&self, change: fn(f64, f64) -> f64) -> Self {
+        let mut plan = self.clone();
+        for (index, channel) in plan.channels.iter_mut().enumerate() {
+            let change = |level| change(level, self.scale(index));
+            (channel.level, channel.range) = (change(channel.level), channel.range.map(change));
+        }
+        for feature in &mut plan.features {
+            if let Kind::Crossings(level) | Kind::Above(level) = &mut feature.kind {
+                *level = change(*level, self.scale(feature.signal.channels()[0].into()));
+            }
+        }
+        plan
+    }
+
     /// The list of the features with these indices alone.
     pub fn select(&self, features: &[usize]) -> Self {
-        let mut plan = self.clone();
-        plan.features = features.iter().map(|&k| self.features[k]).collect();
-        plan
+        Self {
+            features: features.iter().map(|&k| self.features[k]).collect(),
+            channels: self.channels.clone(),
+            decimals: self.decimals.clone(),
+            form: self.form.clone(),
+            ..*self
+        }
     }
 
     /// For each channel, whether any feature reads it.
@@ -202,6 +257,7 @@ impl FeaturePlan {
             max_step,
             segments,
             frame,
+            slices,
             ..
         } = header;
         let mut statistics = Statistic::ALL.to_vec();
@@ -214,10 +270,15 @@ impl FeaturePlan {
                 list::parse(list, &header, &channels)?,
                 Form::List { mel_bands: bands },
             ),
-            None => (
-                Self::grid(channels.len(), &statistics, segments, &bands, frame),
-                Form::Grid,
-            ),
+            None => {
+                let spectrogram = Spectrogram {
+                    bands,
+                    frame,
+                    slices,
+                };
+                let features = Self::grid(channels.len(), &statistics, segments, &spectrogram);
+                (features, Form::Grid)
+            }
         };
         Some(Self {
             window: plan.window(),
@@ -236,21 +297,29 @@ impl FeaturePlan {
                 Numbers::Floats
             },
             channels,
+            decimals: Vec::new(),
             features,
             form,
             tolerated: header.tolerated,
             trigger: Some(plan.trigger()),
+            kept_hash: None,
         })
     }
 
     /// The window section, which is what the runtime computes features by.
     pub fn encode(&self) -> Vec<u8> {
+        self.with_levels(|level, scale| level * scale).emit()
+    }
+
+    fn emit(&self) -> Vec<u8> {
         let (mut statistics, mut segments, mut bands) = (0, 0, Vec::new());
         for feature in self.of_each_channel() {
             match feature.kind {
                 Kind::Statistic(statistic) => statistics |= statistic.bit(),
                 Kind::SegmentMean => segments = feature.segment.of,
-                Kind::Band { bins, .. } => bands.push(bins),
+                Kind::Band { bins, .. } => {
+                    bands.extend((feature.segment.index == 0).then_some(bins))
+                }
                 kind => unreachable!("a grid has no {kind:?}"),
             }
         }
@@ -288,6 +357,7 @@ impl FeaturePlan {
             on_after: self.debounce.0,
             off_after: self.debounce.1,
             listed: self.form != Form::Grid,
+            slices: self.slices(),
             tolerated: self.tolerated,
         };
         let mut section = Vec::new();

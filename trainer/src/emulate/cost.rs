@@ -55,14 +55,22 @@ pub(super) fn count(
         let output = "its trace does not show the firmware's markers";
         return Err(Error::Program("QEMU".into(), output.into()));
     }
-    let mean = |total: u64| (total + examples as u64 / 2) / examples as u64;
+    // Unless the stride is the window, the first window takes another number of pushes than the rest.
+    let is_odd = examples > 1 && script.rows_for(2) != 2 * script.rows_for(1);
+    let usual = &calls[if is_odd { script.rows_for(1) } else { 0 }..];
+    let among = (examples - usize::from(is_odd)) as u64;
+    let mean = |total: u64| (total + among / 2) / among;
     let instructions = || calls.iter().map(|call| call.instructions);
     let cycles = || calls.iter().map(|call| call.cycles);
     Ok(Count {
         examples,
         mean: Cost {
-            instructions: mean(instructions().sum()),
-            modelled_cycles: cycles().sum::<Option<u64>>().map(mean),
+            instructions: mean(usual.iter().map(|call| call.instructions).sum()),
+            modelled_cycles: usual
+                .iter()
+                .map(|call| call.cycles)
+                .sum::<Option<u64>>()
+                .map(mean),
         },
         worst_call: Cost {
             instructions: instructions().max().unwrap_or(0),

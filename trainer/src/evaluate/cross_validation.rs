@@ -12,7 +12,7 @@ use super::{EvaluateOptions, Evaluation, baselines};
 use crate::data::{Dataset, Grouping, room};
 use crate::folds::{self, Folds, Split};
 use crate::measure::{Scores, Target, Trace};
-use crate::model::{Method, ModelError};
+use crate::model::Method;
 use crate::parallel;
 use crate::train::{self, Protocol, TrainError, TrainOptions};
 use crate::window::Faults;
@@ -50,7 +50,9 @@ pub(crate) struct CrossValidation<'a> {
 }
 
 impl<'a> CrossValidation<'a> {
-    pub fn new(dataset: &'a Dataset, options: EvaluateOptions) -> Result<Self, TrainError> {
+    pub fn new(dataset: &'a Dataset, mut options: EvaluateOptions) -> Result<Self, TrainError> {
+        options.training.check()?;
+        options.training = options.training.settled();
         let (examples, count) = (dataset.examples(), options.folds.min(dataset.examples()));
         // Each fold lists every example, on one side or the other.
         room::check(examples, 2 * count).map_err(|size| TrainError::TooLarge {
@@ -62,12 +64,7 @@ impl<'a> CrossValidation<'a> {
             baselines::refusal(method, dataset.labels.ncols(), &options.rivals)
                 .map_or(Ok(()), Err)?;
         }
-        let TrainOptions {
-            protocol,
-            seed,
-            weights,
-            ..
-        } = options.training;
+        let TrainOptions { protocol, seed, .. } = options.training;
         // The paper draws its folds at random; but not even its protocol may split a group.
         let folds = match (protocol, &dataset.grouping) {
             (Protocol::Paper, Grouping::Independent) => {
@@ -75,7 +72,7 @@ impl<'a> CrossValidation<'a> {
             }
             (_, grouping) => folds::split(grouping, dataset.labels.view(), options.folds, seed),
         }?;
-        let dataset = dataset.for_weights(weights);
+        let dataset = train::examples_for(dataset, &options.training)?;
         Ok(Self {
             dataset,
             options,
@@ -132,7 +129,7 @@ impl<'a> CrossValidation<'a> {
                 outcomes.extend(new);
                 Ok(())
             });
-            finished.into_iter().collect::<Result<(), ModelError>>()?;
+            finished.into_iter().collect::<Result<(), TrainError>>()?;
             for (split, _, outcomes) in together {
                 let truth = dataset.labels.select(Axis(0), &split.test);
                 for (index, method) in options.methods.iter().enumerate() {
@@ -167,6 +164,7 @@ impl<'a> CrossValidation<'a> {
                 optimistic: folds.optimism(&dataset.schema.labels),
                 notices: notices.clone(),
                 next_steps: Vec::new(),
+                choice: None,
             };
             evaluation.judge(dataset, Tested::Training(&options.training));
             evaluation

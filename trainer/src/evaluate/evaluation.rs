@@ -7,7 +7,7 @@ use crate::data::Dataset;
 use crate::folds::FoldRule;
 use crate::measure::{Scores, Trace};
 use crate::model::{Method, Model};
-use crate::train::TrainError;
+use crate::train::{Choice, TrainError};
 
 /// The outcome of a cross-validation, or of [one model's test](Self::of_model).
 #[derive(Clone, Debug)]
@@ -24,6 +24,8 @@ pub struct Evaluation {
     pub notices: Vec<Notice>,
     /// At most three things to do, which follow from the [lead](Self::lead)'s figures.
     pub next_steps: Vec<Notice>,
+    /// Set it to a [trained](crate::Trained::choice) model's, for its page to show what the budget buys.
+    pub choice: Option<Choice>,
 }
 
 impl Evaluation {
@@ -41,6 +43,7 @@ impl Evaluation {
             optimistic: None,
             notices: Vec::new(),
             next_steps: Vec::new(),
+            choice: None,
         };
         evaluation.judge(dataset, Tested::Model(model));
         Ok(evaluation)

@@ -10,8 +10,10 @@ use crate::Progress;
 use crate::data::Dataset;
 use crate::folds::Split;
 use crate::measure::{Tally, Target, Trace};
-use crate::model::{Method, ModelError};
-use crate::train::{Learner, Lesson, Member, Search, Shortfall, Subject, Training, trigger_check};
+use crate::model::Method;
+use crate::train::{
+    Learner, Lesson, Member, Reach, Search, Shortfall, Subject, TrainError, Training, trigger_check,
+};
 use crate::window::{Faults, TriggerCheck};
 
 /// What one method did on one fold.
@@ -52,7 +54,7 @@ pub(super) fn steps(labels: usize, methods: &[Method], options: &EvaluateOptions
     ];
     let family = (labels * layers.into_iter().filter(|&fitted| fitted).count()) as u64;
     let steps = |method| baselines::steps(method, labels, &options.rivals);
-    u64::from(!searched.is_empty()) * Search::STEPS
+    u64::from(!searched.is_empty()) * Search::steps(&options.training)
         + family
         + others.into_iter().map(steps).sum::<u64>()
 }
@@ -95,7 +97,7 @@ pub(super) struct HoldOut<'a> {
 
 impl HoldOut<'_> {
     /// The outcome of each of `methods`, which share what they can.
-    pub fn outcomes(&self, methods: &[Method]) -> Result<Vec<(Method, Outcome)>, ModelError> {
+    pub fn outcomes(&self, methods: &[Method]) -> Result<Vec<(Method, Outcome)>, TrainError> {
         let ((searched, plain), mut outcomes) = (self.options.by_search(methods), Vec::new());
         if !searched.is_empty() {
             outcomes.extend(self.searched(&searched)?);
@@ -107,28 +109,27 @@ impl HoldOut<'_> {
     }
 
     /// Repeats the whole search, from the bank of features on, with the training examples alone.
-    fn searched(&self, members: &[Member]) -> Result<Vec<(Method, Outcome)>, ModelError> {
+    fn searched(&self, members: &[Member]) -> Result<Vec<(Method, Outcome)>, TrainError> {
         let Self {
             dataset,
             split,
             options,
             ..
         } = *self;
-        let subject = Subject::new(dataset, &split.train, &options.training);
+        let subject = Subject::new(dataset, &split.train, &options.training, Reach::Budget)?;
         let search = Search::fit(&subject, members, self.progress);
-        let bank = dataset
-            .windows
-            .as_ref()
-            .zip(subject.dataset.windows.as_ref());
-        let bank = bank.map(|(all, own)| all.with_plan(own.plan.clone()));
         let mut answered =
             Vec::from_iter(members.iter().map(|member| Answered::new(member.method)));
         for &target in self.targets {
             let choice = search.choose(target)?;
+            let training = search.dataset(&choice);
+            let bank = dataset.windows.as_ref().zip(training.windows.as_ref());
+            let bank = bank.map(|(all, own)| all.with_plan(own.plan.clone()));
             for (&member, answered) in members.iter().zip(&mut answered) {
-                let fitted = search.member(&choice, member)?.finish(Some(choice.target));
-                let (weights, training) = (options.training.weights, &subject.dataset.features);
-                let model = fitted.encode(&dataset.schema, weights, training, None)?;
+                let untuned = search.member(&choice, member)?;
+                let (fitted, build) = untuned.finish_within(Some(choice.target), training)?;
+                let model =
+                    fitted.encode(&dataset.schema, build.weights, &training.features, None)?;
                 let windows = bank.as_ref().map(|bank| fitted.windows(bank));
                 if answered.shown.traces.is_empty() {
                     answered.trigger = trigger_check(windows.as_deref(), &split.test, &model);
@@ -140,7 +141,7 @@ impl HoldOut<'_> {
         Ok(self.tally(answered, &search.shortfall()))
     }
 
-    fn plain(&self, methods: &[Method]) -> Result<Vec<(Method, Outcome)>, ModelError> {
+    fn plain(&self, methods: &[Method]) -> Result<Vec<(Method, Outcome)>, TrainError> {
         let Self {
             dataset,
             split,

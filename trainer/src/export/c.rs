@@ -4,7 +4,7 @@
 use aid_runtime::__sources::SRC;
 use heck::ToShoutySnakeCase;
 
-use super::facts::{Facts, hexadecimal, trigger};
+use super::facts::{Facts, hexadecimal, scales, trigger};
 use super::library::Library;
 use super::{MARK, identifier};
 use crate::model::Weights;
@@ -144,6 +144,12 @@ fn stream(window: &WindowInfo, upper: &str) -> String {
         "i32" => "int32_t, for aid_push_integers",
         _ => "floats, for aid_push",
     };
+    let scales = scales(window).map_or(String::new(), |(advice, scales)| {
+        format!(
+            "\n/* {advice} */\n#define {upper}_SCALES {{ {}f }}\n",
+            scales.join("f, ")
+        )
+    });
     format!(
         "
 #define {upper}_CHANNELS {channels} /* A sample is so many {push}. */
@@ -154,7 +160,7 @@ fn stream(window: &WindowInfo, upper: &str) -> String {
 
 /* {advice} */
 #define {upper}_TRIGGER AID_TRIGGER_{trigger}
-",
+{scales}",
         rate = window.rate.unwrap_or(0.0),
         words = window.ram_bytes / size_of::<u64>(),
         advice = advice.replace('\n', "\n * "),

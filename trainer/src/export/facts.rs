@@ -62,6 +62,16 @@ pub(super) fn trigger(window: &WindowInfo, restart: &str) -> (&'static str, Stri
     (name, lines + if window.clips { clips } else { "" })
 }
 
+/// What to tell a programmer of any scales, and each as a literal with a decimal point.
+pub(super) fn scales(window: &WindowInfo) -> Option<(&'static str, Vec<String>)> {
+    let advice = "Push each reading in the training log's unit times its channel's scale, rounded.";
+    let literals = window
+        .scales
+        .iter()
+        .map(|&scale| format!("{:?}", scale as f32));
+    (!window.scales.is_empty()).then(|| (advice, literals.collect()))
+}
+
 /// The lines of an array of words, which reads the same in Rust and C.
 pub(super) fn hexadecimal(words: impl IntoIterator<Item = u32>) -> String {
     let words = Vec::from_iter(words.into_iter().map(|word| format!("{word:#010x},")));

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use super::ExportError;
 use super::facts::checksum;
 use crate::Notice;
-use crate::data::{Numbers, Row};
+use crate::data::Numbers;
 use crate::emulate::{self, feed};
 use crate::model::Model;
 use crate::predict::{Step, Tagger};
@@ -104,9 +104,9 @@ pub(super) fn self_test(model: &Model, inputs: &[Vec<f32>]) -> Result<Vec<u32>, 
                 let (earlier, last) = input.split_at(input.len() - width);
                 let mut boundary = Boundary::Gap;
                 for sample in earlier.chunks(width) {
-                    tagger.push(Row::Dense(sample), replace(&mut boundary, Boundary::None))?;
+                    tagger.push(sample, replace(&mut boundary, Boundary::None))?;
                 }
-                let window = tagger.push(Row::Dense(last), boundary)?;
+                let window = tagger.push(last, boundary)?;
                 window.expect("it is complete").prediction
             }
         };

@@ -1,6 +1,6 @@
 //! The Rust module. It has no inner attribute, so that it serves `include!` as well as `mod`.
 
-use super::facts::{Facts, hexadecimal, trigger};
+use super::facts::{Facts, hexadecimal, scales, trigger};
 use super::{MARK, identifier};
 use crate::model::Weights;
 use crate::window::WindowInfo;
@@ -61,7 +61,13 @@ fn stream(window: &WindowInfo) -> Vec<String> {
     let (channels, length, stride) = (window.channels, window.length, window.stride);
     let (rate, sample_type) = (window.rate, window.sample_type);
     let (trigger, advice) = trigger(window, "tagger.restart()");
-    vec![
+    let scales = scales(window).map(|(advice, scales)| {
+        format!(
+            "/// {advice}\npub const SCALES: [f32; CHANNELS] = [{}];",
+            scales.join(", ")
+        )
+    });
+    let items = [
         format!("/// The number of values in one sample.\npub const CHANNELS: usize = {channels};"),
         format!("/// One channel's reading.\npub type Value = {sample_type};"),
         format!("/// The number of samples in a window.\npub const WINDOW: usize = {length};"),
@@ -74,7 +80,8 @@ fn stream(window: &WindowInfo) -> Vec<String> {
             "/// {}\npub const TRIGGER: aid_runtime::stream::Trigger = aid_runtime::stream::Trigger::{trigger};",
             advice.replace('\n', "\n/// ")
         ),
-    ]
+    ];
+    items.into_iter().chain(scales).collect()
 }
 
 /// An enum with a variant for each name, and its methods.

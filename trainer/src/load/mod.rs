@@ -2,6 +2,7 @@
 
 mod duplicates;
 mod error;
+mod log;
 mod ungrouped;
 
 use std::borrow::Cow;
@@ -11,13 +12,14 @@ use std::path::PathBuf;
 use ndarray::Array2;
 
 pub use self::error::DataError;
+pub(crate) use self::log::Log;
 use crate::data::{
     Column, Dataset, Encoding, FeaturePlan, Features, Grouping, Origin, Origins, Schema,
 };
 use crate::model::{Model, Weights};
 use crate::output::escape::quoted;
 use crate::read::{Contents, ReadOptions};
-use crate::window::{Cut, WindowInfo, WindowOptions};
+use crate::window::{Cut, Fractions, WindowInfo, WindowOptions};
 use crate::{Notice, NoticeKind, Progress};
 
 /// How to turn files into examples.
@@ -67,27 +69,13 @@ impl Dataset {
         options: &DataOptions,
         progress: &dyn Progress,
     ) -> Result<Self, DataError> {
-        let mut contents = match &options.window {
-            Some(window) => Contents::read(paths, &options.read.for_log(window.rate), progress),
-            None => Contents::read(paths, &options.read, progress),
-        }?;
-        contents
-            .notices
-            .extend(duplicates::merge(&mut contents.table));
-        let Some(window) = &options.window else {
-            return Ok(Self::of_rows(contents));
-        };
-        let ungrouped = ungrouped::Suspects::of(&contents, &options.read);
-        let Contents {
-            mut schema,
-            table,
-            labels_files,
-            mut notices,
-        } = contents;
-        schema.provenance.has_clips = window.clips || labels_files;
-        let cut = Cut::by_options(&table.into_recordings(), &schema, window)?;
-        notices.extend(ungrouped.notice(cut.window()));
-        Ok(cut.into_dataset(schema, notices)?)
+        if let Some(window) = &options.window {
+            return Log::read(paths, &options.read, window, progress)?.cut(window);
+        }
+        let mut contents = Contents::read(paths, &options.read, progress)?;
+        let merged = duplicates::merge(&mut contents.table);
+        contents.notices.extend(merged);
+        Ok(Self::of_rows(contents))
     }
 
     /// Reads labelled data as a model sees it, to score that model. The model knows its columns
@@ -240,9 +228,9 @@ impl Dataset {
     }
 
     /// The examples as a model with these weights gets them. Integer weights over a log of whole
-    /// numbers get integer features, so that the device needs no floating point.
-    pub(crate) fn for_weights(&self, weights: Weights) -> Cow<'_, Self> {
-        let integers = (weights != Weights::F32).then(|| self.in_integers());
+    /// or scaled numbers get integer features, so that the device needs no floating point.
+    pub(crate) fn for_weights(&self, weights: Weights, fractions: Fractions) -> Cow<'_, Self> {
+        let integers = (weights != Weights::F32).then(|| self.in_integers(fractions));
         integers.flatten().map_or(Cow::Borrowed(self), Cow::Owned)
     }
 }

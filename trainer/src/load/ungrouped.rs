@@ -30,13 +30,14 @@ impl Suspects {
         Self(suspects)
     }
 
-    pub fn notice(mut self, window: usize) -> Option<Notice> {
-        self.0.retain(|&(_, longest)| window <= longest);
-        (!self.0.is_empty()).then(|| {
+    pub fn notice(&self, window: usize) -> Option<Notice> {
+        let suspects = self.0.iter().filter(|&&(_, longest)| window <= longest);
+        let names = Vec::from_iter(suspects.map(|(name, _)| name));
+        (!names.is_empty()).then(|| {
             let message = format!(
                 "taken as channels, though they may name recordings and so give the labels away: {}; \
                  say what they are",
-                escape::listed(self.0.iter().map(|(name, _)| name))
+                escape::listed(names)
             );
             let settings = [Setting::Group, Setting::Ignore, Setting::Numbers, Setting::Categories];
             Notice::new(NoticeKind::Leak, message).see(&settings)

@@ -53,19 +53,24 @@ pub(super) fn emit(
     let (labels, inputs) = (serialise(&schema.labels), serialise(&schema.inputs()));
     let rate = plan.map(|plan| plan.timing.hashed_rate.unwrap_or(plan.timing.rate));
     let rate = rate.map_or(Vec::new(), |rate| rate.to_le_bytes().into());
-    let hash = checksum(&[&labels[..], &inputs, &rate].concat());
+    let scales: &[u8] = bytemuck::cast_slice(plan.map_or(&[][..], |plan| &plan.decimals));
+    let hash = checksum(&[&labels[..], &inputs, &rate, scales].concat());
     let mut sections = vec![
         (Section::LabelNames, labels),
         (Section::InputNames, inputs),
         (Section::Training, serialise(&training)),
     ];
     sections.extend(plan.map(|plan| (Section::Window, plan.encode())));
+    sections.extend((!scales.is_empty()).then(|| (Section::Scales, scales.into())));
     let recording = schema.recording.iter();
     sections.extend(recording.map(|name| (Section::Recording, serialise(name))));
     if schema.provenance != Provenance::default() {
         sections.push((Section::Provenance, serialise(&schema.provenance)));
     }
-    (sections, hash)
+    (
+        sections,
+        plan.and_then(|plan| plan.kept_hash).unwrap_or(hash),
+    )
 }
 
 fn serialise(value: &impl Serialize) -> Vec<u8> {
@@ -104,7 +109,14 @@ pub(super) fn parse(file: ModelFile<'_>) -> Option<(Schema, Method, Option<Featu
         provenance: provenance.transpose().ok()?.unwrap_or_default(),
     };
     let (plan, width) = match Plan::of(file) {
-        Ok(plan) => (Some(FeaturePlan::decode(plan)?), plan.channels()),
+        Ok(plan) => {
+            let scales = section(file, Section::Scales).map(|it| it.get(..plan.channels()));
+            let decimals = bytemuck::cast_slice(scales.unwrap_or(Some(&[]))?).into();
+            (
+                Some(FeaturePlan::decode(plan)?.unscaled(decimals)),
+                plan.channels(),
+            )
+        }
         Err(StreamError::NoWindow) => (None, file.features()),
         Err(_) => return None,
     };

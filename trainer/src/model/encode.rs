@@ -95,7 +95,7 @@ fn version(parameters: &Parameters, plan: Option<&FeaturePlan>) -> u16 {
         || !parameters.expansion.trees.is_empty()
         || !parameters.alarms.is_empty()
         || matches!(parameters.decision.label_set, LabelSetRule::Exclusive(_))
-        || plan.is_some_and(|plan| plan.form != Form::Grid);
+        || plan.is_some_and(|plan| plan.form != Form::Grid || plan.slices() > 1);
     1 + u16::from(needs_second)
 }
 

@@ -29,6 +29,14 @@ pub(crate) struct Layer {
 pub(crate) struct Tree(pub Vec<Split<f32>>);
 
 impl Layer {
+    /// Of the right size, where the weights do not matter.
+    pub fn uniform(models: usize, inputs: usize) -> Self {
+        Self {
+            weights: Array2::ones((models, inputs)),
+            bias: vec![0.0; models],
+        }
+    }
+
     pub fn logits(&self, inputs: ArrayView1<f32>) -> Array1<f32> {
         self.weights.dot(&inputs) + ArrayView1::from(&self.bias)
     }

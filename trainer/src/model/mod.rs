@@ -15,7 +15,7 @@ mod prototypes;
 mod quantise;
 mod ranges;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod unfamiliar;
 mod weights;
 
@@ -174,6 +174,12 @@ impl Model {
         self.view().work_words() * size_of::<u32>()
     }
 
+    /// The size of a tagger's buffers; 0 for a model that takes features and not samples.
+    pub(crate) fn stream_bytes(&self) -> usize {
+        let words = |plan| memory_words(&plan, self.schema.labels.len());
+        Plan::of(self.file()).map_or(0, words) * size_of::<u64>()
+    }
+
     /// Something to tag examples with, one at a time.
     pub fn predictor(&self) -> Predictor<'_> {
         Predictor::new(self)
@@ -204,7 +210,7 @@ impl Model {
         View::new(self.file()).expect("the model was checked when it was made")
     }
 
-    fn sections(&self) -> Sections<'_> {
+    pub(crate) fn sections(&self) -> Sections<'_> {
         Sections::parse(self.file(), self.file().weights())
             .expect("the model was checked when it was made")
     }
@@ -213,8 +219,7 @@ impl Model {
 impl WindowInfo {
     /// `None` for a model that takes features and not samples.
     pub fn of(model: &Model) -> Option<Self> {
-        let words = memory_words(&Plan::of(model.file()).ok()?, model.schema.labels.len());
-        let mut info = Self::new(model.plan()?, &model.schema, words * size_of::<u64>());
+        let mut info = Self::new(model.plan()?, &model.schema, model.stream_bytes());
         let describe = |(alarm, label): (Alarm, &String)| AlarmInfo {
             label: label.clone(),
             debounce: (alarm.on_after, alarm.off_after),

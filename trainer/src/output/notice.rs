@@ -40,6 +40,8 @@ pub enum NoticeKind {
     Unfamiliar,
     /// What would most likely make the model better.
     NextStep,
+    /// The processor would lose samples.
+    TooSlow,
 }
 
 /// One of the options, each named after its field. A message says in words what to change, and
@@ -57,6 +59,7 @@ pub enum Setting {
     Cache, LowerIsBetter, Data, Name, Limit, Timeout,
     Auto, Recording, Labelling, Debounce, Unfamiliar,
     Path, Intervals, LabelWhen, TimeUnit, TimeFormat, SkipBadLines, Baud, Clips,
+    Flash, Ram, Cycles,
     Features, Folds,
 }
 

@@ -319,11 +319,14 @@ impl Run<'_> {
         visit: &mut Visit<E>,
     ) -> Result<ControlFlow<()>, E> {
         let schema = self.model.schema();
+        let (sampler, mut sample) = (log.plan.sampler(), vec![0.0; log.plan.channels.len()]);
         let mut push = |log: &mut Log, record: &Record, boundary| {
-            if visit(Step::Sample(record.row, boundary))?.is_break() {
+            sample.fill(0.0);
+            (record.row).for_each(|channel, value| sample[channel] = sampler(channel, value));
+            if visit(Step::Sample(Row::Dense(&sample), boundary))?.is_break() {
                 return Ok(Break(()));
             }
-            let Some(window) = tagger.push(record.row, boundary).map_err(failed(record))? else {
+            let Some(window) = tagger.push(&sample, boundary).map_err(failed(record))? else {
                 return Ok(Continue(()));
             };
             log.end_window(window.fault, again)?;

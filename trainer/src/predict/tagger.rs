@@ -3,7 +3,6 @@
 use aid_runtime::stream::internal::{TaggerView, memory_words};
 use aid_runtime::stream::{Debouncer, Fault, Plan, Stream};
 
-use crate::data::Row;
 use crate::model::{Model, ModelError, Prediction, Predictor};
 use crate::window::{Boundary, HostSample};
 
@@ -15,9 +14,9 @@ pub(crate) struct Tagger<'a> {
     features: Vec<f32>,
 }
 
-/// With room for a sample.
 enum View<'a> {
-    Floats(TaggerView<'a, f32>, Vec<f32>),
+    Floats(TaggerView<'a, f32>),
+    /// With room for a sample.
     Integers(TaggerView<'a, i32>, Vec<i32>),
 }
 
@@ -39,7 +38,7 @@ impl<'a> Tagger<'a> {
             View::Integers(view.expect(FITS), vec![0; plan.channels()])
         } else {
             let view = TaggerView::new(plan, model.file(), memory, Stream::new);
-            View::Floats(view.expect(FITS), vec![0.0; plan.channels()])
+            View::Floats(view.expect(FITS))
         };
         let (predictor, features) = (model.predictor(), Vec::new());
         Some(Self {
@@ -52,7 +51,7 @@ impl<'a> Tagger<'a> {
     /// Takes a sample, after the restart or the reset that firmware would make at its boundary.
     pub fn push(
         &mut self,
-        row: Row<'_>,
+        values: &[f32],
         boundary: Boundary,
     ) -> Result<Option<Tagged<'_, 'a>>, ModelError> {
         let Self {
@@ -61,12 +60,9 @@ impl<'a> Tagger<'a> {
             ..
         } = self;
         match &mut self.view {
-            View::Floats(view, sample) => {
-                f32::fill(sample, row);
-                push(view, sample, boundary, features, |x| predictor.predict(x))
-            }
+            View::Floats(view) => push(view, values, boundary, features, |x| predictor.predict(x)),
             View::Integers(view, sample) => {
-                i32::fill(sample, row);
+                (sample.iter_mut().zip(values)).for_each(|(own, &x)| *own = i32::from_host(x));
                 push(view, sample, boundary, features, |x| {
                     predictor.predict_integers(x)
                 })

@@ -63,6 +63,16 @@ pub(super) fn y(share: f64) -> f64 {
 
 /// A plot of a percentage against something with these ticks.
 pub(super) fn axes(
+    names: [&str; 2],
+    ticks: impl IntoIterator<Item = (f64, String)>,
+    lines: &Markup,
+) -> Markup {
+    axes_from(0.0, names, ticks, lines)
+}
+
+/// The same, where the shares start at `floor`.
+pub(super) fn axes_from(
+    floor: f64,
     [across, up]: [&str; 2],
     ticks: impl IntoIterator<Item = (f64, String)>,
     lines: &Markup,
@@ -75,7 +85,7 @@ pub(super) fn axes(
             }
             @for tick in QUARTERS {
                 path.rule d={ "M" (LEFT) " " (y(tick)) "h" (WIDTH) } {}
-                text.faint x=(LEFT - 7.0) y=(y(tick) + 4.0) text-anchor="end" { (100.0 * tick) }
+                text.faint x=(LEFT - 7.0) y=(y(tick) + 4.0) text-anchor="end" { ((100.0 * (floor + tick * (1.0 - floor))).round()) }
             }
             text.faint x=(x(0.5)) y=(TOP + HEIGHT + 30.0) text-anchor="middle" { (across) }
             text.faint transform={ "translate(12 " (y(0.5)) ")rotate(-90)" } text-anchor="middle" { (up) }

@@ -1,6 +1,7 @@
 //! Files about results: self-contained HTML pages, with no script and nothing to fetch, and the
 //! held-out predictions as CSV.
 
+mod budget;
 mod comparison;
 mod curves;
 mod difference;

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use maud::{Markup, html};
 
-use super::{curves, failures, heat, influence, page, scores, timeline, trade};
+use super::{budget, curves, failures, heat, influence, page, scores, timeline, trade};
 use crate::data::Dataset;
 use crate::folds::FoldRule;
 use crate::measure::{Events, Measure, Scores};
@@ -134,6 +134,7 @@ pub fn model_page(
             }
             (influence::charts(&dataset, &drawn, &effects))
         }
+        @if let Some(choice) = &evaluation.choice { (budget::section(choice)) }
         (page::warnings(dataset.notices().iter().chain(&evaluation.notices)))
         section #next {
             h2 { "Next steps" }

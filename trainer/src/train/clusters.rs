@@ -24,7 +24,7 @@ const LEAST_SPREAD: f32 = 0.01;
 /// The section of a model that flags about `rate` of the examples like these.
 ///
 /// The limit comes from examples that the centres had not seen, as new ones lie further out.
-pub(super) fn learn(features: &Features, splits: &[Split], rate: f64, seed: u64) -> Vec<u32> {
+pub(crate) fn learn(features: &Features, splits: &[Split], rate: f64, seed: u64) -> Vec<u32> {
     let all = Vec::from_iter(0..features.rows());
     let axes = axes(features, &all, seed);
     let mut distances = match splits {

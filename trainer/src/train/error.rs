@@ -1,6 +1,9 @@
 //! Why training or evaluation could not be done.
 
+use aid_toolchain::Board;
+
 use crate::Setting;
+use crate::cost::Footprint;
 use crate::folds::FoldError;
 use crate::model::{Method, ModelError};
 use crate::output::escape;
@@ -30,6 +33,16 @@ pub enum TrainError {
         /// The settings that would make it smaller.
         settings: &'static [Setting],
     },
+    /// No model is within the budget.
+    #[error("nothing fits the budget: the smallest candidate needs {least}")]
+    #[non_exhaustive]
+    NothingFits {
+        /// What the one that comes nearest takes.
+        least: Footprint,
+    },
+    /// The firmware of the model that is to be replaced would refuse the new one.
+    #[error("the old model's firmware would refuse the new one: {0}")]
+    NoUpdate(String),
     /// A method cannot handle the data.
     #[error(transparent)]
     Refused(#[from] Refusal),
@@ -70,6 +83,9 @@ pub enum OptionsError {
     /// The option is about h², and the method has none.
     #[error("{0} is about h², and br has none; leave it out, or use the method aid")]
     NeedsDependent(&'static str),
+    /// Cycles are limited on a board that has no model of them.
+    #[error("{0} has no model of its cycles; only microbit and mps2-an386 have one")]
+    NoCycles(Board),
     /// The method gives no model file.
     #[error("{0} is a baseline for `aid evaluate` and `aid compare`; train br, aid or aid-p")]
     Baseline(Method),

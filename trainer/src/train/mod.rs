@@ -3,15 +3,18 @@
 //! All that is learned here is learned from the [`Training`] examples alone, so that an outer fold
 //! can be scored on the rest.
 
-mod clusters;
+mod budget;
+pub(crate) mod clusters;
 mod error;
 mod expansion;
 mod family;
 mod fold;
 mod kmeans;
 mod learner;
+mod limits;
 mod options;
 mod prune;
+mod replace;
 mod run;
 mod scale;
 mod search;
@@ -20,6 +23,7 @@ mod tune;
 mod untuned;
 mod warnings;
 
+pub use budget::{Budget, Replacement};
 pub(crate) use error::MAX_ENUMERATED_LABELS;
 pub use error::{OptionsError, Refusal, TrainError};
 pub(crate) use family::{Lesson, Member};
@@ -27,10 +31,10 @@ pub(crate) use fold::{Fold, Task};
 pub(crate) use learner::Learner;
 pub use options::{Aggregate, CapUnit, FalseAlarmCap, Fill, Protocol, Rounds, TrainOptions};
 pub use run::{Trained, train};
-pub(crate) use run::{check, trigger_check};
+pub(crate) use run::{check, examples_for, trigger_check};
 pub(crate) use scale::summarise;
-pub use search::{Candidate, Choice};
-pub(crate) use search::{Search, Subject};
+pub use search::{Candidate, Choice, WindowChoice};
+pub(crate) use search::{Reach, Search, Subject};
 pub(crate) use training::{Shortfall, Training};
 pub(crate) use untuned::{Fitted, Untuned};
 pub(crate) use warnings::warnings;

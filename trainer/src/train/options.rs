@@ -2,10 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use super::OptionsError;
+use super::{Budget, OptionsError, Replacement};
 use crate::Method;
 use crate::measure::Target;
-use crate::model::Weights;
+use crate::model::{Model, Weights};
+use crate::window::Fractions;
 
 /// How to train. The default is AID with OR, on standardised features, with thresholds tuned for
 /// F1.
@@ -26,6 +27,10 @@ pub struct TrainOptions {
     /// is then macro F1 unless `optimize` names another, and `basis` is the number of prototypes
     /// to try.
     pub auto: bool,
+    /// The board that the model is for, and what it may take there.
+    pub budget: Option<Budget>,
+    /// The model that this one is to replace in the field.
+    pub replaces: Option<Replacement>,
     /// Our defaults, or exactly the paper's.
     pub protocol: Protocol,
     /// The measure to choose the thresholds, the aggregation and the rule for label sets by.
@@ -170,8 +175,21 @@ impl TrainOptions {
             0.0..=0.5,
             "from 0 to 0.5",
         )?;
+        if let Some(Budget {
+            board,
+            cycles: Some(_),
+            ..
+        }) = self.budget
+            && !board.has_cycle_model()
+        {
+            return Err(OptionsError::NoCycles(board));
+        }
+        let limit = |of: fn(Budget) -> Option<u64>| self.budget.and_then(of).is_some();
         let departure = first_given([
             ("--auto", self.auto),
+            ("--flash", limit(|budget| budget.flash_bytes)),
+            ("--ram", limit(|budget| budget.ram_bytes)),
+            ("--cycles", limit(|budget| budget.cycles)),
             ("--optimize", self.optimize.is_some()),
             ("--aggregate", self.aggregate.is_some()),
             ("--max-false-alarms", !self.false_alarm_caps.is_empty()),
@@ -186,6 +204,42 @@ impl TrainOptions {
             }
             _ => Ok(()),
         }
+    }
+
+    /// The same, with all that a budget or a replacement implies. The weights are the widest.
+    pub(crate) fn settled(&self) -> Self {
+        let mut options = self.clone();
+        options.auto |= self.budget.is_some_and(|budget| budget.has_limits());
+        options.weights = self.weight_types()[0];
+        self.replaces
+            .iter()
+            .for_each(|old| old.settle(&mut options));
+        options
+    }
+
+    /// The types that the model may have, from the widest to the narrowest.
+    pub(super) fn weight_types(&self) -> Vec<Weights> {
+        let is_free = |budget: &Budget| budget.has_limits() && !budget.keeps_weights;
+        match self.budget.filter(is_free) {
+            _ if self.replaces.is_some() || self.basis > 0 => vec![self.weights],
+            None => vec![self.weights],
+            Some(budget) if budget.board.has_fpu() => Weights::ALL.into(),
+            Some(_) => vec![Weights::I16, Weights::I8],
+        }
+    }
+
+    /// Released options keep their type of sample, so that firmware takes their models as updates.
+    pub(super) fn fractions(&self) -> Fractions {
+        match self.auto || self.budget.is_some_and(|budget| !budget.board.has_fpu()) {
+            true => Fractions::Scaled,
+            false => Fractions::Kept,
+        }
+    }
+
+    /// The model whose features and parts the new one must keep to.
+    pub(super) fn replaced_in_kind(&self) -> Option<&Model> {
+        let old = self.replaces.as_ref().filter(|old| old.room.is_none());
+        old.map(|old| &old.model)
     }
 
     /// Checks the options, and that they suit a method.

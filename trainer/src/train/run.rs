@@ -1,19 +1,22 @@
 //! Trains one model on all the examples.
 
+use std::borrow::Cow;
 use std::ops::Add;
 
 use aid_runtime::stream::Trigger;
 use ndarray::Array2;
 
+use super::limits::Build;
 use super::training::INNER_FOLDS;
 use super::{
-    CapUnit, Choice, Fitted, Learner, Member, OptionsError, Search, Shortfall, Subject, TrainError,
-    TrainOptions, Training, Untuned, warnings,
+    CapUnit, Choice, Fitted, Learner, Member, OptionsError, Reach, Search, Shortfall, Subject,
+    TrainError, TrainOptions, Training, Untuned, warnings,
 };
+use crate::cost::Footprint;
 use crate::data::{Dataset, Features, Windows, room};
 use crate::folds::{self, Split};
 use crate::measure::{Scores, Target};
-use crate::model::{Method, Model, ModelError, Weights};
+use crate::model::{Method, Model, Weights};
 use crate::window::{TriggerCheck, bank, trained_plan};
 use crate::{Notice, Progress, Setting};
 
@@ -31,6 +34,8 @@ pub struct Trained {
     pub changed_decisions: Option<usize>,
     /// What a [search](TrainOptions::auto) chose, and what else it tried.
     pub choice: Option<Choice>,
+    /// What the model takes on the [budget](TrainOptions::budget)'s board.
+    pub footprint: Option<Footprint>,
     /// Why even [`evaluate`](crate::evaluate()) would give optimistic scores, if it would.
     pub optimistic: Option<Notice>,
     /// What the user should know.
@@ -53,8 +58,10 @@ pub fn train(
     if let (Method::Br, Some(flag)) = (method, options.about_dependent()) {
         return Err(OptionsError::NeedsDependent(flag).into());
     }
+    options.check()?;
+    let options = &options.settled();
     check(dataset, method, options)?;
-    let dataset = dataset.for_weights(options.weights);
+    let dataset = examples_for(dataset, options)?;
     let mut notices = warnings(&dataset, options);
     let folds = folds::split(
         &dataset.grouping,
@@ -67,11 +74,11 @@ pub fn train(
         .and_then(|folds| folds.optimism(&dataset.schema.labels));
 
     let everything: Vec<usize> = (0..dataset.examples()).collect();
-    let subject = options
-        .auto
-        .then(|| Subject::new(&dataset, &everything, options));
+    let subject =
+        (options.auto).then(|| Subject::new(&dataset, &everything, options, Reach::Beyond));
+    let subject = subject.transpose()?;
     let (dataset, learned) = match &subject {
-        Some(subject) => (&subject.dataset, search(subject, member, progress)?),
+        Some(subject) => search(subject, member, options, progress)?,
         None => (
             &*dataset,
             learn(&dataset, &everything, member, options, progress)?,
@@ -99,9 +106,10 @@ pub fn train(
     let (schema, features) = (&dataset.schema, &learned.fitted.input(&dataset.features));
     let (parameters, plan) = (&learned.fitted.parameters, plan.as_ref());
     let encode = |weights| Model::encode(schema, parameters, weights, features, plan);
-    let model = encode(options.weights)?;
+    let Build { weights, footprint } = learned.build;
+    let model = encode(weights)?;
     let mut changed_decisions = None;
-    if options.weights != Weights::F32 {
+    if weights != Weights::F32 {
         let before = encode(Weights::F32)?.predict_all(features)?.tags;
         let after = model.predict_all(features)?.tags;
         changed_decisions = Some(before.iter().zip(&after).filter(|(a, b)| a != b).count());
@@ -111,6 +119,7 @@ pub fn train(
         inner_scores: learned.inner_scores,
         changed_decisions,
         choice: learned.choice,
+        footprint,
         optimistic,
         notices,
     })
@@ -118,6 +127,7 @@ pub fn train(
 
 struct Learned {
     fitted: Fitted,
+    build: Build,
     inner_scores: Option<Scores>,
     /// Each with the examples that it has not seen.
     inner_models: Vec<(Fitted, Vec<usize>)>,
@@ -126,35 +136,39 @@ struct Learned {
 }
 
 impl Learned {
-    fn new(untuned: &Untuned, target: Option<Target>, shortfall: Shortfall) -> Self {
-        let fitted = untuned.finish(target);
-        Self {
+    fn new(
+        untuned: &Untuned,
+        target: Option<Target>,
+        dataset: &Dataset,
+        shortfall: Shortfall,
+    ) -> Result<Self, TrainError> {
+        let (fitted, build) = untuned.finish_within(target, dataset)?;
+        Ok(Self {
             inner_scores: untuned.shown_scores(&fitted.parameters),
             inner_models: untuned.inner_models(&fitted.parameters.decision),
             fitted,
+            build,
             shortfall,
             choice: None,
-        }
+        })
     }
 }
 
-fn search(
-    subject: &Subject,
+/// Also gives the examples with the features that the model's are among.
+fn search<'s>(
+    subject: &'s Subject,
     member: Member,
+    options: &TrainOptions,
     progress: &dyn Progress,
-) -> Result<Learned, ModelError> {
-    progress.begin("searching", Search::STEPS);
+) -> Result<(&'s Dataset, Learned), TrainError> {
+    progress.begin("searching", Search::steps(options));
     let search = Search::fit(subject, &[member], progress);
-    let choice = search.choose(subject.options.optimize)?;
-    let learned = Learned::new(
-        &search.member(&choice, member)?,
-        Some(choice.target),
-        search.shortfall(),
-    );
-    Ok(Learned {
-        choice: Some(choice),
-        ..learned
-    })
+    let mut choice = search.choose(options.optimize)?;
+    let (dataset, untuned) = (search.dataset(&choice), search.member(&choice, member)?);
+    let mut learned = Learned::new(&untuned, Some(choice.target), dataset, search.shortfall())?;
+    choice.candidates[0].footprint = learned.build.footprint;
+    learned.choice = Some(choice);
+    Ok((dataset, learned))
 }
 
 fn learn(
@@ -163,7 +177,7 @@ fn learn(
     member: Member,
     options: &TrainOptions,
     progress: &dyn Progress,
-) -> Result<Learned, ModelError> {
+) -> Result<Learned, TrainError> {
     let models = dataset.schema.labels.len() * (1 + usize::from(member.lesson.is_some()));
     progress.begin("training", models as u64);
     let training = Training::new(dataset, examples, options);
@@ -171,11 +185,12 @@ fn learn(
     let fold = training.fold(&no_test, progress);
     let learner = Learner::fit(&training, &fold, &[member])?;
     let shortfall = training.shortfall(fold.unconverged());
-    Ok(Learned::new(
+    Learned::new(
         &learner.member(member)?,
         options.optimize,
+        dataset,
         shortfall,
-    ))
+    )
 }
 
 /// Scores shifted windows on models that have not seen them: on its own training windows, any
@@ -186,7 +201,7 @@ fn check_unseen(
     member: Member,
     options: &TrainOptions,
     progress: &dyn Progress,
-) -> Result<Option<TriggerCheck>, ModelError> {
+) -> Result<Option<TriggerCheck>, TrainError> {
     // The paper's protocol keeps no inner models, so one is trained for the purpose.
     if models.is_empty()
         && let Ok(mut thirds) =
@@ -239,6 +254,17 @@ fn check_room(dataset: &Dataset, options: &TrainOptions) -> Result<(), TrainErro
             let width = dataset.features.stored() / examples.max(1);
             check(width, "scaled features", &[Setting::Ignore])
         }
+    }
+}
+
+/// The examples as a model with these [settled](TrainOptions::settled) options gets them.
+pub(crate) fn examples_for<'a>(
+    dataset: &'a Dataset,
+    options: &TrainOptions,
+) -> Result<Cow<'a, Dataset>, TrainError> {
+    match &options.replaces {
+        Some(old) => old.adapt(dataset).map(Cow::Owned),
+        None => Ok(dataset.for_weights(options.weights, options.fractions())),
     }
 }
 

@@ -5,9 +5,10 @@ use std::borrow::Cow;
 use ndarray::{Array2, Axis, concatenate};
 
 use super::family::TrainedOn;
+use super::limits::{self, Build};
 use super::tune::{self, Caps, Goal, HeldOut, LabelSets, alarms};
-use super::{Aggregate, CapUnit, Member, Protocol, Training, clusters};
-use crate::data::{FeaturePlan, Features, Schema, Windows};
+use super::{Aggregate, CapUnit, Member, Protocol, TrainError, Training, clusters};
+use crate::data::{Dataset, FeaturePlan, Features, Schema, Windows};
 use crate::folds::Split;
 use crate::measure::{Answers, Scores, Target};
 use crate::model::{
@@ -45,7 +46,13 @@ impl Fitted {
         self.features.as_ref().map_or(Cow::Borrowed(all), select)
     }
 
-    /// The same windows, with a plan of its own features.
+    /// The plan of its own features.
+    pub(super) fn plan<'p>(&self, all: &'p FeaturePlan) -> Cow<'p, FeaturePlan> {
+        let select = |own: &Vec<_>| Cow::Owned(all.select(own));
+        self.features.as_ref().map_or(Cow::Borrowed(all), select)
+    }
+
+    /// The same windows, with that plan.
     pub(crate) fn windows<'w>(&self, all: &'w Windows) -> Cow<'w, Windows> {
         let select = |own: &Vec<_>| Cow::Owned(all.with_plan(all.plan.select(own)));
         self.features.as_ref().map_or(Cow::Borrowed(all), select)
@@ -77,6 +84,17 @@ impl Fitted {
         let own = self.input(all);
         Model::encode(schema, &self.parameters, Weights::F32, &own, None)?.predict_all(&own)
     }
+}
+
+/// What a decision does without, to be smaller or to need fewer parts.
+#[derive(Clone, Copy)]
+enum Thrift {
+    None,
+    /// h², unless the options ask for it.
+    Dependent,
+    /// Any rule for label sets but the exclusions.
+    LabelSets,
+    Both,
 }
 
 /// Gives the final model, or that of an inner fold.
@@ -199,7 +217,38 @@ impl<'a> Untuned<'a> {
 
     /// The final model: [tuned](Self::tune), with a log's alarms and with its clusters.
     pub(crate) fn finish(&self, optimize: Option<Target>) -> Fitted {
-        let (mut fitted, training) = (self.tune(optimize), self.training);
+        self.finish_with(optimize, Thrift::None)
+    }
+
+    /// The same with the freest decision that is within the options' limits. `dataset` has the
+    /// training examples.
+    pub(crate) fn finish_within(
+        &self,
+        optimize: Option<Target>,
+        dataset: &Dataset,
+    ) -> Result<(Fitted, Build), TrainError> {
+        let attempt = |thrift| {
+            let fitted = self.finish_with(optimize, thrift);
+            limits::build(&fitted, dataset, self.training.options).map(|build| (fitted, build))
+        };
+        let thrifts = [Thrift::Dependent, Thrift::LabelSets, Thrift::Both];
+        (thrifts.into_iter()).fold(attempt(Thrift::None), |outcome, thrift| match outcome {
+            Err(TrainError::NothingFits { .. } | TrainError::NoUpdate(_)) => attempt(thrift),
+            other => other,
+        })
+    }
+
+    fn finish_with(&self, optimize: Option<Target>, thrift: Thrift) -> Fitted {
+        let mut goal = self.goal(optimize);
+        if matches!(thrift, Thrift::Dependent | Thrift::Both)
+            && self.training.options.aggregate.is_none()
+        {
+            goal.aggregations = vec![Aggregation::Independent];
+        }
+        if matches!(thrift, Thrift::LabelSets | Thrift::Both) {
+            goal.label_sets = LabelSets::Separately;
+        }
+        let (mut fitted, training) = (self.decide(goal), self.training);
         let held_out = self.patched.as_ref().or(self.held_out.as_ref());
         if let Some(refitted) = held_out.and_then(|it| it.refitted.as_ref())
             && let Some(log) = held_out.and_then(|it| self.log(it))
@@ -221,8 +270,12 @@ impl<'a> Untuned<'a> {
     /// The model with its decision for a target, or without one that of the default: only
     /// thresholds, for F1.
     pub(super) fn tune(&self, optimize: Option<Target>) -> Fitted {
+        self.decide(self.goal(optimize))
+    }
+
+    fn decide(&self, mut goal: Goal) -> Fitted {
         let mut fitted = self.model(TrainedOn::Everything);
-        let (parameters, mut goal) = (&mut fitted.parameters, self.goal(optimize));
+        let parameters = &mut fitted.parameters;
         if parameters.dependent.is_none() {
             goal.aggregations = vec![Aggregation::Independent];
         }

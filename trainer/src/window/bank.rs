@@ -31,6 +31,7 @@ pub(crate) fn bank(windows: &Windows, schema: &Schema, examples: &[usize]) -> Fe
         surveys: &surveys,
         window: plan.window,
         rate: plan.timing.rate,
+        decimals: &windows.plan.decimals,
     };
     let channels = 0..surveys.len() as u16;
     let mut signals = Vec::from_iter(channels.clone().map(Signal::Channel));
@@ -52,9 +53,8 @@ pub(crate) fn bank(windows: &Windows, schema: &Schema, examples: &[usize]) -> Fe
         .flat_map(|signal| bank.features(signal))
         .collect();
     plan.form = Form::List {
-        mel_bands: bank
-            .frame_of_sound()
-            .map_or(Vec::new(), |frame| mel_bands(frame, bank.rate)),
+        mel_bands: frame_of_sound(bank.window, bank.rate)
+            .map_or(Vec::new(), |frame| mel_bands(frame, bank.rate, MEL_BANDS)),
     };
     for (channel, survey) in plan.channels.iter_mut().zip(&surveys) {
         channel.level = survey.floor;
@@ -69,6 +69,7 @@ struct Bank<'a> {
     surveys: &'a [Survey],
     window: usize,
     rate: f32,
+    decimals: &'a [i8],
 }
 
 impl Bank<'_> {
@@ -84,18 +85,13 @@ impl Bank<'_> {
 
     fn are_alike(&self, pair: [u16; 2]) -> bool {
         let [a, b] = pair.map(|channel| self.surveys[usize::from(channel)].deviation);
-        a.max(b) < LIKE_SCALES * a.min(b)
+        let [first, second] = pair.map(|channel| self.decimals.get(usize::from(channel)));
+        a.max(b) < LIKE_SCALES * a.min(b) && first == second
     }
 
     /// The longest frame that the window has room for, up to `most`.
     fn frame(&self, most: usize) -> u16 {
         1 << self.window.min(most).max(1).ilog2()
-    }
-
-    fn frame_of_sound(&self) -> Option<u16> {
-        let shortest = 4 * MEL_BANDS;
-        let frame = self.frame(((self.rate * FRAME_SECONDS) as usize).clamp(shortest, 1024));
-        (self.rate > 0.0 && usize::from(frame) >= shortest).then_some(frame)
     }
 
     /// Those of one series stand together.
@@ -186,7 +182,7 @@ impl Bank<'_> {
 
     /// Of each quarter and each eighth that holds a frame, or else of the whole window.
     fn cepstra(&self) -> Vec<(Segment, Kind)> {
-        let Some(frame) = self.frame_of_sound() else {
+        let Some(frame) = frame_of_sound(self.window, self.rate) else {
             return Vec::new();
         };
         let fits = |&of: &u8| self.window / usize::from(of) >= frame.into();
@@ -198,6 +194,14 @@ impl Bank<'_> {
         };
         parts.into_iter().flat_map(each).collect()
     }
+}
+
+pub(super) fn frame_of_sound(window: usize, rate: f32) -> Option<u16> {
+    let shortest = 4 * MEL_BANDS;
+    let frame = ((rate * FRAME_SECONDS) as usize)
+        .clamp(shortest, 1024)
+        .min(window);
+    (rate > 0.0 && frame >= shortest).then(|| 1 << frame.ilog2())
 }
 
 fn whole(kinds: impl IntoIterator<Item = Kind>) -> Vec<(Segment, Kind)> {
@@ -212,32 +216,33 @@ fn segments(of: u8) -> impl Iterator<Item = Segment> {
 }
 
 /// Up to `count` bands from bin 1 to bin `end`, whose edges rise in equal ratios.
-fn log_bands(frame: u16, end: u16, count: u8) -> Vec<Kind> {
+pub(super) fn log_bins(end: u16, count: u8) -> Vec<[u16; 2]> {
     let edge = |k| libm::pow(end.into(), f64::from(k) / f64::from(count)).round() as u16;
     let bands = (0..count).map(|k| [edge(k), edge(k + 1)]);
-    let band = |bins| Kind::Band {
-        index: None,
-        bins,
-        frame,
-    };
-    bands.filter(|[first, end]| first < end).map(band).collect()
+    bands.filter(|[first, end]| first < end).collect()
+}
+
+fn log_bands(frame: u16, end: u16, count: u8) -> impl Iterator<Item = Kind> {
+    let (index, bins) = (None, log_bins(end, count));
+    bins.into_iter()
+        .map(move |bins| Kind::Band { index, bins, frame })
 }
 
 /// Bands of equal width on the mel scale, and of at least one bin, up to half the rate.
-fn mel_bands(frame: u16, rate: f32) -> Vec<[u16; 2]> {
+pub(super) fn mel_bands(frame: u16, rate: f32, count: usize) -> Vec<[u16; 2]> {
     // The scale is the logarithm of the frequency plus 700 Hz.
     let knee = 700.0 / f64::from(rate) * f64::from(frame);
     let ratio = (knee + f64::from(frame / 2)) / (knee + 1.0);
     let band = |first: &mut u16, k: usize| {
-        let end = (knee + 1.0) * libm::pow(ratio, k as f64 / MEL_BANDS as f64) - knee;
+        let end = (knee + 1.0) * libm::pow(ratio, k as f64 / count as f64) - knee;
         let end = (end.round() as u16).max(*first + 1);
         Some([std::mem::replace(first, end), end])
     };
-    (1..=MEL_BANDS).scan(1, band).collect()
+    (1..=count).scan(1, band).collect()
 }
 
 /// Each three channels whose names differ only in the letter of an axis or a phase.
-fn vectors(names: &[String]) -> impl Iterator<Item = [u16; 3]> + use<> {
+pub(super) fn vectors(names: &[String]) -> impl Iterator<Item = [u16; 3]> + use<> {
     let names: Vec<_> = names.iter().map(|name| name.to_lowercase()).collect();
     let mut vectors = Vec::new();
     for (first, name) in (0..).zip(&names) {
@@ -279,7 +284,7 @@ mod tests {
             (64, 48e3),
             (1024, 192e3),
         ] {
-            let bands = mel_bands(frame, rate);
+            let bands = mel_bands(frame, rate, MEL_BANDS);
             assert_eq!((bands[0][0], bands[MEL_BANDS - 1][1]), (1, frame / 2));
             assert!(bands.iter().all(|[first, end]| first < end));
             assert!(bands.windows(2).all(|pair| pair[0][1] == pair[1][0]));

@@ -4,7 +4,7 @@ use aid_runtime::internal::window::{self as format, Channel, Statistic};
 use aid_runtime::stream::FaultKind;
 
 use super::{Bands, WindowError, WindowOptions};
-use crate::data::{Feature, FeaturePlan, Form, Menu, Numbers, Timing};
+use crate::data::{Feature, FeaturePlan, Form, Menu, Numbers, Spectrogram, Timing};
 
 /// The range of a channel that is never out of it.
 pub(super) const UNLIMITED: [f64; 2] = [f32::MIN as f64, f32::MAX as f64];
@@ -54,7 +54,12 @@ pub(super) fn plan(
     let (frame, bands) = bands(options, timing.rate)?;
     let mut statistics = Statistic::ALL.to_vec();
     statistics.retain(|&statistic| wants(options, Feature::ALL[statistic as usize]));
-    let features = FeaturePlan::grid(channels, &statistics, segments(options)?, &bands, frame);
+    let spectrogram = Spectrogram {
+        bands,
+        frame,
+        slices: 1,
+    };
+    let features = FeaturePlan::grid(channels, &statistics, segments(options)?, &spectrogram);
     if features.is_empty() && named_beyond_grid(options).is_empty() {
         return refuse("no feature is chosen; name some");
     }
@@ -79,10 +84,12 @@ pub(super) fn plan(
             .into_iter()
             .map(channel)
             .collect(),
+        decimals: Vec::new(),
         features,
         form: Form::Grid,
         tolerated: tolerated.map(FaultKind::bit).sum(),
         trigger: None,
+        kept_hash: None,
     })
 }
 
@@ -118,7 +125,9 @@ pub(super) fn menu(options: &WindowOptions, grid: &FeaturePlan) -> Menu {
 /// The same plan in integers, for channels whose values reach these sizes, if they fit.
 pub(super) fn in_integers(mut plan: FeaturePlan, sizes: &[f32]) -> Option<FeaturePlan> {
     let fits = |size: f32, bits: u8| size <= (format::INTEGER_LIMIT >> bits) as f32;
-    for (channel, &size) in plan.channels.iter_mut().zip(sizes) {
+    let sample = plan.sampler();
+    for (index, channel) in plan.channels.iter_mut().enumerate() {
+        let size = sample(index, sizes[index]);
         // Four times the size leaves room for the out-of-range flag to act before saturation does.
         let roomy = (0..=format::MAX_SHIFT).rfind(|&bits| fits(4.0 * size, bits));
         channel.fraction_bits = roomy.or(fits(size, 0).then_some(0))?;

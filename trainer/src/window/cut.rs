@@ -7,11 +7,13 @@ use ndarray::{Array2, ArrayView2};
 use super::clock::{self, Boundary};
 use super::counts::Counts;
 use super::labels::{Unlabelled, labels};
-use super::{Cutter, Faults, WindowError, WindowOptions, bank, builder, extract};
+use super::{
+    Cutter, Faults, Fractions, WindowError, WindowOptions, bank, builder, extract, scales,
+};
 use crate::Notice;
 use crate::data::{
-    Dataset, Feature, FeaturePlan, Grouping, Origins, Place, Recording, Schema, Window, Windows,
-    room,
+    Dataset, Feature, FeaturePlan, Features, Grouping, Numbers, Origins, Place, Recording, Schema,
+    Window, Windows, room,
 };
 use crate::output::escape::quoted;
 
@@ -34,13 +36,7 @@ impl Cut {
         let (timing, doubts) = clock::timing(recordings, clock, options)?;
         let options = &options.in_samples(timing.rate)?;
         let plan = builder::plan(options, schema.width(), timing)?;
-        let mixed = |(place, found): (Place, f32)| WindowError::MixedRates {
-            place: place.to_string(),
-            found,
-            usual: timing.rate,
-            files: clock::files_by_rate(recordings, timing),
-        };
-        let mut cut = Self::new(recordings, schema, &plan).map_err(mixed)?;
+        let mut cut = Self::at_one_rate(recordings, schema, &plan)?;
         cut.doubts = doubts;
         if let Some(channel) = cut
             .windows
@@ -61,6 +57,47 @@ impl Cut {
             return Err(WindowError::Options(message.into()));
         }
         Ok(cut)
+    }
+
+    /// The rows of each contiguous run, whatever the window will be.
+    pub fn runs(
+        recordings: &[Recording],
+        schema: &Schema,
+        options: &WindowOptions,
+    ) -> Result<Vec<usize>, WindowError> {
+        // Bursts that are shorter than a usual window are taken for a logger's way to deliver.
+        const USUAL: usize = 128;
+        let usual = WindowOptions {
+            length: USUAL,
+            ..options.clone()
+        };
+        let (timing, _) = clock::timing(recordings, "", &usual)?;
+        let mut once = WindowOptions::new(1);
+        once.stride = Some(u32::MAX as usize);
+        let cut = Self::at_one_rate(
+            recordings,
+            schema,
+            &builder::plan(&once, schema.width(), timing)?,
+        )?;
+        Ok(cut
+            .windows
+            .all
+            .iter()
+            .map(|first| first.run_end - first.start)
+            .collect())
+    }
+
+    fn at_one_rate(
+        recordings: &[Recording],
+        schema: &Schema,
+        plan: &FeaturePlan,
+    ) -> Result<Self, WindowError> {
+        Self::new(recordings, schema, plan).map_err(|(place, found)| WindowError::MixedRates {
+            place: place.to_string(),
+            found,
+            usual: plan.timing.rate,
+            files: clock::files_by_rate(recordings, plan.timing),
+        })
     }
 
     /// Cuts by the plan of a trained model.
@@ -241,14 +278,56 @@ fn timeline(windows: &Windows, labels: ArrayView2<bool>) -> Grouping {
 }
 
 impl Dataset {
-    /// The same examples with integer features, if they are windows of whole numbers of up to 24
-    /// bits, and their plan is not yet a model's.
-    pub(crate) fn in_integers(&self) -> Option<Self> {
-        let windows = self
-            .windows
-            .as_ref()
-            .filter(|windows| windows.whole && windows.plan.trigger.is_none())?;
-        let plan = builder::in_integers(windows.plan.clone(), &windows.sizes)?;
+    /// The same examples with integer features, if they are windows whose plan is not yet a
+    /// model's. Without scales, they must be of whole numbers of up to 24 bits.
+    pub(crate) fn in_integers(&self, fractions: Fractions) -> Option<Self> {
+        let windows = (self.windows.as_ref()).filter(|windows| windows.plan.trigger.is_none())?;
+        let with = |decimals| {
+            let plan = FeaturePlan {
+                decimals,
+                ..windows.plan.clone()
+            };
+            builder::in_integers(plan, &windows.sizes)
+        };
+        let scaled = || match fractions {
+            Fractions::Kept => None,
+            Fractions::Scaled => with(scales::decimals(windows, &self.schema)),
+        };
+        let plan = windows.whole.then(|| with(Vec::new())).flatten();
+        Some(self.with_plan(plan.or_else(scaled)?))
+    }
+
+    /// Every feature of shorter windows, which end where the examples' recorded rows do.
+    pub(crate) fn bank_of_shorter(&self, options: &WindowOptions) -> Result<Features, WindowError> {
+        let mut windows = self.windows.clone().expect("only a log has windows");
+        let longer = windows.plan.window;
+        windows.plan = builder::plan(options, self.schema.width(), windows.plan.timing)?;
+        windows.menu = builder::menu(options, &windows.plan);
+        for window in &mut windows.all {
+            let end =
+                (window.start + longer).min(windows.recordings[window.recording].recorded_rows());
+            window.start = end.saturating_sub(options.length);
+        }
+        let all = Vec::from_iter(0..self.examples());
+        let plan = bank(&windows, &self.schema, &all);
+        if plan.features.is_empty() {
+            return Err(WindowError::Options(
+                "the window is too short for these features".into(),
+            ));
+        }
+        Ok(extract(&windows.recordings, &plan, &windows.of(all)).0)
+    }
+
+    /// The same windows under a model's plan, less what that has learned of its own log. `None` if
+    /// these samples are too large for it.
+    pub(crate) fn afresh(&self, mut plan: FeaturePlan) -> Option<Self> {
+        plan.trigger = None;
+        for channel in &mut plan.channels {
+            (channel.range, channel.watched, channel.unused) = (builder::UNLIMITED, false, false);
+        }
+        if plan.numbers == Numbers::Integers {
+            plan = builder::in_integers(plan, &self.windows.as_ref()?.sizes)?;
+        }
         Some(self.with_plan(plan))
     }
 

@@ -43,7 +43,8 @@ impl<'a> Cutter<'a> {
                 self.counts.missing += 1;
             }
         });
-        self.counts.rounded = !self.whole && self.plan.numbers == Numbers::Integers;
+        self.counts.rounded =
+            !self.whole && self.plan.numbers == Numbers::Integers && self.plan.decimals.is_empty();
         self.run.0 += 1;
         Ok(if self.run.0 == 1 {
             self.run.1

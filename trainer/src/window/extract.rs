@@ -3,19 +3,13 @@
 use aid_runtime::stream::{Fault, Plan, Sample, Stream, whole};
 use ndarray::Array2;
 
-use crate::data::{FeaturePlan, Features, Numbers, Recording, Row, Window};
+use crate::data::{FeaturePlan, Features, Numbers, Recording, Window};
 use crate::parallel;
 
 /// A type of sample that stands for the host's `f32` values.
 pub(crate) trait HostSample: Sample {
     fn from_host(value: f32) -> Self;
     fn to_host(self) -> f32;
-
-    /// Overwrites `sample` with a row.
-    fn fill(sample: &mut [Self], row: Row<'_>) {
-        sample.fill(Self::from_host(0.0));
-        row.for_each(|channel, value| sample[channel] = Self::from_host(value));
-    }
 }
 
 impl HostSample for f32 {
@@ -51,13 +45,14 @@ pub(crate) fn extract(
         Numbers::Floats => extract_batch::<f32>,
         Numbers::Integers => extract_batch::<i32>,
     };
+    let sampler = plan.sampler();
     let plan = Plan::from_bytes(&section).expect("the plan was checked when it was made");
     let mut features = vec![0.0; windows.len() * width];
     let batches = windows
         .chunks(BATCH)
         .zip(features.chunks_mut(BATCH * width));
     let faults = parallel::map(batches, |(windows, out)| {
-        extract_batch(recordings, plan, windows, out)
+        extract_batch(recordings, (plan, &sampler), windows, out)
     })
     .concat();
     let features = Array2::from_shape_vec((windows.len(), width), features);
@@ -69,7 +64,7 @@ pub(crate) fn extract(
 
 fn extract_batch<S: HostSample>(
     recordings: &[Recording],
-    plan: Plan<'_>,
+    (plan, sampler): (Plan<'_>, &impl Fn(usize, f32) -> f32),
     windows: &[Window],
     out: &mut [f32],
 ) -> Vec<Option<Fault>> {
@@ -80,7 +75,9 @@ fn extract_batch<S: HostSample>(
     for (window, out) in windows.iter().zip(out.chunks_mut(plan.features())) {
         stream.restart();
         for row in window.start..window.start + plan.window() {
-            S::fill(&mut sample, recordings[window.recording].sample(row));
+            sample.fill(S::from_host(0.0));
+            let row = recordings[window.recording].sample(row);
+            row.for_each(|channel, value| sample[channel] = S::from_host(sampler(channel, value)));
             if let Some(complete) = stream.push(&sample).expect(FITS) {
                 (out.iter_mut().zip(complete.features)).for_each(|(out, x)| *out = x.to_host());
                 faults.push(complete.fault);

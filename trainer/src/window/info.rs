@@ -22,6 +22,9 @@ pub struct WindowInfo {
     pub channels: usize,
     /// The type of each value: `f32`, or `i32` where the device needs no floating point.
     pub sample_type: &'static str,
+    /// For each channel, what firmware multiplies a value in the log's unit by, before it rounds
+    /// that to a sample. Empty if it pushes the values as they are.
+    pub scales: Vec<f64>,
     /// The name of the rule by which windows got their labels.
     pub labelling: &'static str,
     /// The names of each channel's statistics. This and the next two are empty where the
@@ -31,6 +34,8 @@ pub struct WindowInfo {
     pub segments: usize,
     /// The number of frequency bands of each channel.
     pub bands: usize,
+    /// The parts of the window that each have those bands.
+    pub slices: usize,
     /// How many windows in a row turn a label on, and how many turn it off.
     pub debounce: (u8, u8),
     /// The size of a tagger's buffers.
@@ -109,18 +114,22 @@ impl WindowInfo {
             .into_iter()
             .zip(&plan.channels)
             .zip(plan.reads());
-        let limits = checks.map(|((channel, own), is_read)| {
-            // In integers, no limit is stored as the ends of an i32.
-            let end = match plan.numbers {
-                Numbers::Floats => UNLIMITED[1],
-                Numbers::Integers => f64::from(i32::MAX >> own.fraction_bits),
-            };
-            ChannelLimits {
-                channel,
-                range: (is_read && own.range[1] < end).then(|| own.range.map(|x| x as f32)),
-                stuck_if_constant: is_read && own.watched,
-            }
-        });
+        let limits = checks
+            .enumerate()
+            .map(|(index, ((channel, own), is_read))| {
+                // In integers, no limit is stored as the ends of an i32.
+                let end = match plan.numbers {
+                    Numbers::Floats => UNLIMITED[1],
+                    Numbers::Integers => {
+                        f64::from(i32::MAX >> own.fraction_bits) / plan.scale(index)
+                    }
+                };
+                ChannelLimits {
+                    channel,
+                    range: (is_read && own.range[1] < end).then(|| own.range.map(|x| x as f32)),
+                    stuck_if_constant: is_read && own.watched,
+                }
+            });
         let holding = KINDS.iter().filter(|(kind, _)| plan.holds_on(*kind));
         Self {
             hold_on: holding.map(|&(_, name)| name).collect(),
@@ -135,10 +144,12 @@ impl WindowInfo {
                 Numbers::Floats => "f32",
                 Numbers::Integers => "i32",
             },
+            scales: (0..plan.decimals.len()).map(|k| plan.scale(k)).collect(),
             labelling: plan.labelling.name(),
             statistics: statistics.map(|it| it.feature().name()).collect(),
             segments: count(Feature::Segments),
-            bands: count(Feature::Bands),
+            bands: count(Feature::Bands) / usize::from(plan.slices()),
+            slices: plan.slices().into(),
             debounce: plan.debounce,
             ram_bytes,
             needs_trigger: match plan.trigger {
@@ -165,7 +176,11 @@ impl WindowInfo {
         let reach = self.hertz.map_or(String::new(), |[low, high]| {
             format!(" from {low} to {high} Hz")
         });
-        features.extend((self.bands > 0).then(|| counted(self.bands, "band") + &reach));
+        let slices = match self.slices {
+            1 => String::new(),
+            slices => format!(" in each of {slices} parts"),
+        };
+        features.extend((self.bands > 0).then(|| counted(self.bands, "band") + &reach + &slices));
         let trigger = match self.needs_trigger {
             Some(true) => {
                 "needed: call restart() at the start of each cycle, or train with a smaller stride"
@@ -197,6 +212,12 @@ impl WindowInfo {
             ("trigger", trigger.into()),
             ("tags hold on", self.hold_on.join(", ")),
         ];
+        if !self.scales.is_empty() {
+            let each = self.limits.iter().zip(&self.scales);
+            let each =
+                each.map(|(it, scale)| format!("{} × {scale}", escape::terminal(&it.channel)));
+            lines.insert(1, ("push, rounded", Vec::from_iter(each).join(", ")));
+        }
         if self.clips {
             lines.push(("short clips", "padded with their last sample".into()));
         }

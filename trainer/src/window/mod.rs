@@ -12,10 +12,12 @@ mod debounce;
 mod error;
 mod extract;
 mod faults;
+mod grids;
 mod info;
 mod labels;
 mod limits;
 mod options;
+mod scales;
 mod survey;
 #[cfg(test)]
 mod tests;
@@ -30,9 +32,11 @@ pub(crate) use debounce::{Entry, Sequence, Verdict};
 pub use error::WindowError;
 pub(crate) use extract::{HostSample, extract};
 pub(crate) use faults::Faults;
+pub(crate) use grids::grids;
 pub use info::{AlarmInfo, ChannelLimits, WindowInfo, WindowInfo as Outline};
 pub(crate) use limits::trained_plan;
 pub use options::{Bands, WindowOptions};
+pub(crate) use scales::Fractions;
 pub(crate) use trigger::TriggerCheck;
 
 pub use crate::data::shared::{Feature, Labelling};

@@ -7,6 +7,11 @@
 
 #define BANDS GIVEN_BANDS
 
+/* The frames of a window, and the runs of them that each have bands of their own. */
+#define FRAMES ((uint32_t)MODEL_WINDOW / (FRAME / 2) - 1)
+
+#define SLICES GIVEN_SLICES
+
 /* Where each segment starts, and where the last ends. */
 static const uint16_t edges[SEGMENTS + 1] ROM = {
 #include "edges.inc"
@@ -95,6 +100,26 @@ static APART void add_frame(model_state *state, size_t k)
     }
 }
 
+/* After the last frame of a slice, writes its bands. */
+static APART void close_slice(model_state *state)
+{
+    uint32_t done = (uint32_t)state->position / (FRAME / 2) - 1, slice = 0, before = 0, end = 0;
+    for (; end < done; slice++) {
+        before = end;
+        end = ((slice + 1) * FRAMES + SLICES - 1) / SLICES;
+    }
+    if (end != done) {
+        return;
+    }
+    model_value *level = state->features + MODEL_FEATURES - (SLICES + 1 - slice) * BANDS * MODEL_CHANNELS;
+    for (size_t band = 0; band < BANDS; band++) {
+        for (size_t k = 0; k < MODEL_CHANNELS; k++) {
+            *level++ = logarithm(untapered(state->powers[k][band], end - before));
+            state->powers[k][band] = 0;
+        }
+    }
+}
+
 /* Adds the window's next sample to the sums. */
 static INLINE void accumulate(model_state *state, const model_value *sample)
 {
@@ -152,6 +177,9 @@ static INLINE void accumulate(model_state *state, const model_value *sample)
         for (size_t k = 0; k < MODEL_CHANNELS; k++) {
             add_frame(state, k);
         }
+#if USES_SLICES
+        close_slice(state);
+#endif
     }
 #endif
 }
@@ -268,10 +296,9 @@ static APART void finish(model_state *state)
             put(state, &place, plus(own->origin, state->features[place]));
         }
 #endif
-#if USES_SPECTRUM
+#if USES_SPECTRUM && !USES_SLICES
         for (size_t band = 0; band < BANDS; band++) {
-            const uint32_t frames = MODEL_WINDOW / (FRAME / 2) - 1;
-            put(state, &place, logarithm(untapered(state->powers[k][band], frames)));
+            put(state, &place, logarithm(untapered(state->powers[k][band], FRAMES)));
         }
 #endif
         diagnose(state, channels + k, own->present, own->least, own->greatest);

@@ -20,6 +20,11 @@ extern "C" {
 #define MODEL_WINDOW GIVEN_WINDOW /* The samples in a window. */
 #define MODEL_STRIDE GIVEN_STRIDE /* The samples from one window's start to the next. */
 #define MODEL_RATE GIVEN_RATE /* Samples a second; 0 if training did not know. */
+#if USES_SCALES
+
+/* GIVEN_SCALES_ADVICE */
+#define MODEL_SCALES {GIVEN_SCALES}
+#endif
 
 /* GIVEN_TRIGGER_ADVICE */
 #define MODEL_NEEDS_TRIGGER GIVEN_NEEDS_TRIGGER

@@ -75,6 +75,12 @@ fn of_training(error: &TrainError) -> Vec<Setting> {
     match error {
         TrainError::UnknownLabel(_) => vec![Setting::FalseAlarmCaps],
         TrainError::TooLarge { settings, .. } => settings.to_vec(),
+        TrainError::NothingFits { .. } => vec![
+            Setting::Flash,
+            Setting::Ram,
+            Setting::Cycles,
+            Setting::Window,
+        ],
         TrainError::NoHours => vec![Setting::Window, Setting::Rate, Setting::Time],
         TrainError::Folds(FoldError::AllOverlap) => vec![Setting::Window],
         _ => Vec::new(),

@@ -157,7 +157,9 @@ fn cross_validate(args: &Args) -> anyhow::Result<Comparison> {
     let names = names(&args.sets)?;
     let mut datasets = Vec::new();
     for (name, path) in names.iter().zip(&args.sets) {
-        let dataset = args.data.read(slice::from_ref(path))?;
+        let (dataset, _) = args
+            .data
+            .read_to_train(slice::from_ref(path), &mut options.evaluate.training)?;
         for notice in dataset.notices() {
             let notice = with_flags(notice, notice.settings());
             console::warning(format!("{}: {notice}", escape::terminal(name)));

@@ -109,7 +109,9 @@ fn cross_validate(args: &Args) -> anyhow::Result<()> {
             options.methods.push(*method);
         }
     }
-    let dataset = args.data.read(&args.paths)?;
+    let (dataset, _) = args
+        .data
+        .read_to_train(&args.paths, &mut options.training)?;
     console::warn(dataset.notices());
 
     let targets = &args.training.optimize[..];

@@ -4,6 +4,7 @@ mod advice;
 mod choice;
 mod compare;
 mod console;
+mod cost;
 mod emulate;
 mod evaluate;
 mod export;

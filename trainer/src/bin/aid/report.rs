@@ -45,6 +45,7 @@ pub fn train(
     };
     (trained.notices).retain(|new| !evaluation.notices.iter().any(|known| repeats(new, known)));
     evaluation.notices.extend(trained.notices);
+    evaluation.choice = trained.choice;
     Ok(trained.model)
 }
 

@@ -1,26 +1,31 @@
 //! `aid train`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use aid_trainer::dataset::Dataset;
+use aid_trainer::device::Duty;
 use aid_trainer::measure::Measure::{self, F1, Hamming, Jaccard, MacroF1, ZeroOne};
+use aid_trainer::model::Model;
 use aid_trainer::report::model_page;
 use aid_trainer::window::WindowInfo;
-use aid_trainer::{Method, OptionsError, Trained};
+use aid_trainer::{Budget, Method, OptionsError, Replacement, Trained};
 use serde_json::json;
 
 use crate::console::{self, Bar};
 use crate::flags::data::DataFlags;
 use crate::flags::outputs::{self, Kind};
-use crate::flags::training::TrainingFlags;
-use crate::flags::usage;
-use crate::{choice, inspect, report, scores};
+use crate::flags::training::{BUDGETS, TrainingFlags, USUAL_BOARD};
+use crate::flags::{parse, usage};
+use crate::{choice, cost, inspect, report, scores};
 
 /// Train a model on labelled data and write it to a file
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   aid train rig.csv --labels valve,pump --group run --window 60 --stride 7 --auto -o rig.aid
+  aid train rig.csv --labels valve,pump --window auto --flash 16K --ram 4K --board microbit -o rig.aid
+  aid train more.csv --replaces rig.aid -o update.aid
   aid train emotions.arff -o emotions.aid
   aid train rig.csv --labels last:2 --optimize hamming --weights i16 -o small.aid")]
 pub struct Args {
@@ -32,9 +37,22 @@ pub struct Args {
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
 
-    /// br, aid or aid-p
-    #[arg(long, value_name = "NAME", default_value = "aid")]
-    method: Method,
+    /// br, aid or aid-p [default: aid, or that of the model which it replaces]
+    #[arg(long, value_name = "NAME")]
+    method: Option<Method>,
+
+    /// Train an update that the firmware of this model accepts. It keeps that model's columns,
+    /// windows, features and type of weights
+    #[arg(long, value_name = "OLD.aid")]
+    replaces: Option<PathBuf>,
+
+    /// Choose the update's features afresh, for firmware that has room for N
+    #[arg(long, value_name = "N", requires = "replaces", value_parser = clap::value_parser!(u16).range(1..))]
+    room: Option<u16>,
+
+    /// The board's speed, such as 48MHz, to give a window's time and the share of the processor
+    #[arg(long, value_name = "HZ", value_parser = parse::hertz, help_heading = BUDGETS)]
+    clock: Option<f64>,
 
     /// Also cross-validate, and write an HTML page of the model's scores, weights and size
     #[arg(long, value_name = "FILE.html")]
@@ -51,25 +69,49 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    if !args.method.runs_on_device() {
-        return Err(usage(OptionsError::Baseline(args.method)));
+    if let Some(baseline) = args.method.filter(|method| !method.runs_on_device()) {
+        return Err(usage(OptionsError::Baseline(baseline)));
     }
-    let options = args.training.options()?;
+    let mut options = args.training.options()?;
+    if args.clock.is_some() {
+        let board = options.budget.get_or_insert(Budget::new(USUAL_BOARD)).board;
+        if !board.has_cycle_model() {
+            return Err(usage(OptionsError::NoCycles(board)));
+        }
+    }
     let outputs = [
         (Kind::Model, Some(&*args.output)),
         (Kind::Report, args.report.as_deref()),
     ];
-    outputs::check(&outputs, &args.data.inputs(&args.paths))?;
-    let dataset = args.data.read(&args.paths)?;
+    let inputs = [&args.data.inputs(&args.paths), args.replaces.as_slice()].concat();
+    outputs::check(&outputs, &inputs)?;
+    options.replaces = args
+        .replaces
+        .as_deref()
+        .map(|old| replacement(&args, old))
+        .transpose()?;
+    let old = options.replaces.as_ref().map(|old| &old.model);
+    let method = args.method.or(old.map(Model::method)).unwrap_or_default();
+    let (dataset, window) = match old {
+        Some(old) => (
+            Dataset::read_for(&args.paths, old, &args.data.options())?,
+            None,
+        ),
+        None => args.data.read_to_train(&args.paths, &mut options)?,
+    };
     console::warn(dataset.notices());
 
-    let trained = aid_trainer::train(&dataset, args.method, &options, &Bar::new())?;
+    let trained = aid_trainer::train(&dataset, method, &options, &Bar::new())?;
     console::warn(&trained.notices);
-    let model = &trained.model;
+    let (model, costs) = (&trained.model, options.budget.zip(trained.footprint));
+    let duty = trained.footprint.zip(args.clock);
+    let duty = duty.and_then(|(footprint, hertz)| Duty::of(model, &footprint, hertz));
+    console::warn(duty.and_then(|duty| duty.notice()).as_slice());
     model.save(&args.output)?;
     let mut next_steps = None;
     if let Some(path) = &args.report {
-        let evaluation = report::cross_validate(&dataset, args.method, options)?;
+        let mut evaluation = report::cross_validate(&dataset, method, options)?;
+        evaluation.choice.clone_from(&trained.choice);
         let title = report::title(&args.paths);
         report::save(path, &model_page(&dataset, &evaluation, model, &title))?;
         next_steps = Some(evaluation.next_steps);
@@ -83,6 +125,14 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         object["changed_decisions"] = json!(trained.changed_decisions);
         object["inner_scores"] = json!(inner.map(|inner| scores::to_json(inner, labels)));
         object["choice"] = json!(trained.choice.as_ref().map(choice::to_json));
+        if let Some((budget, footprint)) = costs {
+            object["cost"] = cost::to_json(&footprint);
+            object["cost"]["board"] = json!(budget.board.name());
+            duty.inspect(|duty| cost::add_duty(&mut object["cost"], duty));
+        }
+        if let Some(window) = &window {
+            object["window_choice"] = choice::window_json(window);
+        }
         if let Some(why) = &trained.optimistic {
             object["optimistic"] = json!(why.to_string());
         }
@@ -90,20 +140,50 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     let (out, path) = (&mut io::stdout().lock(), args.output.display());
     writeln!(out, "Wrote {path}, trained on {examples} examples\n")?;
+    window
+        .iter()
+        .try_for_each(|window| choice::write_window(out, window))?;
+    inspect::write_model(out, model)?;
+    if let Some((budget, footprint)) = &costs {
+        cost::write(out, budget, footprint, duty.as_ref())?;
+    }
     write(out, &trained, examples * labels.len())?;
     match next_steps {
         Some(steps) => scores::write_next_steps(out, &steps)?,
-        None if WindowInfo::of(model).is_some() && trained.choice.is_none() => writeln!(
-            out,
-            "\nTry --auto: it chooses the features and the model, and on most logs scores higher."
-        )?,
+        None if WindowInfo::of(model).is_some()
+            && trained.choice.is_none()
+            && args.replaces.is_none() =>
+        {
+            writeln!(
+                out,
+                "\nTry --auto: it chooses the features and the model, and on most logs scores higher."
+            )?
+        }
         None => {}
     }
     Ok(())
 }
 
+/// Opens the old model, and says which flags it overrules.
+fn replacement(args: &Args, path: &Path) -> anyhow::Result<Replacement> {
+    let mut old = Replacement::of(Model::open(path)?);
+    old.room = args.room.map(usize::from);
+    let weights = old.model.weights();
+    if args.training.weights.is_some_and(|asked| asked != weights) {
+        return Err(usage(format!(
+            "the old model's firmware takes {weights} weights; leave out --weights"
+        )));
+    }
+    args.data.warn_beside_model();
+    if args.data.window.options().is_some() {
+        console::warning(
+            "the window's flags have no effect: an update keeps the old model's windows",
+        );
+    }
+    Ok(old)
+}
+
 fn write(out: &mut impl Write, trained: &Trained, decisions: usize) -> io::Result<()> {
-    inspect::write_model(out, &trained.model)?;
     if let Some(changed) = trained.changed_decisions {
         let share = 100.0 * changed as f64 / decisions as f64;
         writeln!(

@@ -6,7 +6,7 @@ use aid_runtime::stream::{FaultKind, Plan};
 use heck::ToShoutySnakeCase;
 
 use super::given::{Given, braced};
-use crate::export::facts::{Facts, trigger};
+use crate::export::facts::{Facts, scales, trigger};
 use crate::export::{ExportError, identifier};
 
 pub(super) fn describe(facts: &Facts<'_>, given: &mut Given) -> Result<(), ExportError> {
@@ -25,6 +25,11 @@ pub(super) fn describe(facts: &Facts<'_>, given: &mut Given) -> Result<(), Expor
     given.value("STRIDE", plan.stride());
     let rate = plan.rate().filter(|rate| rate.is_finite());
     given.value("RATE", format!("{:?}f", rate.unwrap_or(0.0)));
+    if let Some((advice, scales)) = scales(window) {
+        given.uses("SCALES", true);
+        given.value("SCALES_ADVICE", advice);
+        given.value("SCALES", scales.join("f, ") + "f");
+    }
     let (_, advice) = trigger(window, &format!("{}_restart", given.stem));
     given.value("TRIGGER_ADVICE", advice.replace('\n', "\n * "));
     given.value(
@@ -111,6 +116,8 @@ fn grid(section: WindowSection<'_>, given: &mut Given) -> Result<(), ExportError
     given.value("STATISTICS", header.statistics.count_ones());
     given.value("SEGMENTS", header.segments);
     given.value("BANDS", header.bands);
+    given.uses("SLICES", header.slices > 1);
+    given.value("SLICES", header.slices);
     let (window, segments) = (u32::from(header.window), u32::from(header.segments));
     given.numbers(
         "edges",

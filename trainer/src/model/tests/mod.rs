@@ -94,28 +94,34 @@ fn sparse(dense: &Array2<f32>) -> Features {
 }
 
 /// Makes up numbers and models from a seed.
-struct Dice(ChaCha8Rng);
+pub(crate) struct Dice(ChaCha8Rng);
 
 impl Dice {
-    fn new(seed: u64) -> Self {
+    pub fn new(seed: u64) -> Self {
         Self(ChaCha8Rng::seed_from_u64(seed))
     }
 
-    fn below(&mut self, end: usize) -> usize {
+    pub fn below(&mut self, end: usize) -> usize {
         self.0.random_range(0..end)
     }
 
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+    /// From `least` to `most`, evenly on a logarithmic scale.
+    pub fn spread(&mut self, least: usize, most: usize) -> usize {
+        let ratio = (most + 1) as f64 / least as f64;
+        (least as f64 * ratio.powf(self.0.random())) as usize
+    }
+
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
         choices[self.below(choices.len())]
     }
 
-    fn list(&mut self, length: usize, range: Range<f32>) -> Vec<f32> {
+    pub fn list(&mut self, length: usize, range: Range<f32>) -> Vec<f32> {
         (0..length)
             .map(|_| self.0.random_range(range.clone()))
             .collect()
     }
 
-    fn matrix(&mut self, shape: (usize, usize), range: Range<f32>) -> Array2<f32> {
+    pub fn matrix(&mut self, shape: (usize, usize), range: Range<f32>) -> Array2<f32> {
         Array2::from_shape_vec(shape, self.list(shape.0 * shape.1, range)).unwrap()
     }
 
@@ -125,7 +131,7 @@ impl Dice {
             .mapv(|x| self.pick(&[x, 0.0, 0.0, 0.0]))
     }
 
-    fn layer(&mut self, labels: usize, inputs: usize) -> Layer {
+    pub fn layer(&mut self, labels: usize, inputs: usize) -> Layer {
         Layer {
             weights: self.matrix((labels, inputs), -1.0..1.0),
             bias: self.list(labels, -1.5..0.5),
@@ -151,7 +157,7 @@ impl Dice {
     }
 
     /// Any mixture of the parts that these weights allow.
-    fn any(&mut self, features: usize, labels: usize, weights: Weights) -> Parameters {
+    pub fn any(&mut self, features: usize, labels: usize, weights: Weights) -> Parameters {
         let float = weights == Weights::F32;
         let mut parameters = self.plain(features, labels);
         if self.below(2) == 0 {
@@ -197,11 +203,16 @@ impl Dice {
         parameters
     }
 
-    /// Each split takes the place of a leaf of the tree so far.
     fn tree(&mut self, features: usize) -> Tree {
+        let count = 1 + self.below(6);
+        self.tree_of(count, features)
+    }
+
+    /// Each split takes the place of a leaf of the tree so far.
+    pub fn tree_of(&mut self, count: usize, features: usize) -> Tree {
         let mut splits: Vec<Split<f32>> = Vec::new();
         let mut leaves = Vec::new();
-        for node in 0..1 + self.below(6) {
+        for node in 0..count {
             if node > 0 {
                 let (parent, side): (usize, usize) = leaves.swap_remove(self.below(leaves.len()));
                 splits[parent].children[side] = node as u8;

@@ -14,8 +14,6 @@ use rand::seq::{IndexedRandom, index};
 use crate::model::Tree;
 use crate::train::best;
 
-const LEAVES: usize = 32;
-
 /// The share of the features that a split tries, and the least number.
 const TRIED: (f32, usize) = (0.15, 4);
 
@@ -23,8 +21,8 @@ const TRIED: (f32, usize) = (0.15, 4);
 const MOST_EXAMPLES: usize = 16_384;
 
 /// The size of a full tree in a model with so many logits.
-pub(super) fn bytes_of_tree(rows: usize) -> usize {
-    LEAVES * (size_of::<[u32; 2]>() + rows)
+pub(super) fn bytes_of_tree(leaves: usize, rows: usize) -> usize {
+    leaves * (size_of::<[u32; 2]>() + rows)
 }
 
 pub(super) struct Forest {
@@ -61,12 +59,12 @@ struct Cut {
 }
 
 impl Forest {
-    /// Up to `count` trees that split on `features`. There are none where no split gains anything.
+    /// Up to `count` trees of up to so many `leaves`, that split on `features`. There are none where no split gains anything.
     pub fn grow(
         scaled: ArrayView2<f32>,
         labels: ArrayView2<bool>,
         features: &[usize],
-        count: usize,
+        (count, leaves): (usize, usize),
         random: &mut ChaCha8Rng,
     ) -> Self {
         let examples = scaled.nrows();
@@ -76,7 +74,7 @@ impl Forest {
             let sample = index::sample(random, examples, examples.min(MOST_EXAMPLES));
             let mut sample = Vec::from_iter(sample.into_iter().map(|example| example as u32));
             sample.sort_by_key(|&example| (grower.sets[example as usize], example));
-            grower.tree(sample, &mut importances, random)
+            grower.tree(sample, leaves, &mut importances, random)
         };
         let trees = (0..count)
             .map(grow)
@@ -113,14 +111,20 @@ impl<'a> Grower<'a> {
     }
 
     /// Splits the leaf that gains most, until there are enough.
-    fn tree(&self, examples: Vec<u32>, importances: &mut [f32], random: &mut ChaCha8Rng) -> Tree {
+    fn tree(
+        &self,
+        examples: Vec<u32>,
+        most: usize,
+        importances: &mut [f32],
+        random: &mut ChaCha8Rng,
+    ) -> Tree {
         let mut leaf = |examples: Vec<u32>, parent| Leaf {
             best: self.best_cut(&examples, random),
             examples,
             parent,
         };
         let (mut leaves, mut splits) = (vec![leaf(examples, None)], Vec::<Split<f32>>::new());
-        while leaves.len() < LEAVES {
+        while leaves.len() < most {
             let place = best(leaves.iter().map(|leaf| leaf.best.map(|cut| cut.gain)));
             let Some(Cut {
                 column,

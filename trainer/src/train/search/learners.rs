@@ -9,21 +9,26 @@ use rand::rngs::ChaCha8Rng;
 
 use super::combine::{compact, mean};
 use super::forest::{self, Forest};
-use super::network::Network;
+use super::network::{self, Network};
 use super::ranking::Ranking;
+use super::sizes::Sizes;
 use crate::data::Features;
-use crate::model::{Parameters, Tree};
+use crate::model::{Expansion, Model, Parameters, Tree};
 use crate::solve::{Design, Search};
 use crate::train::family::{Family, TrainedOn};
-use crate::train::{Fitted, Member, Task, TrainOptions, Training};
+use crate::train::limits::Gauge;
+use crate::train::{Budget, Fitted, Member, Task, TrainOptions, Training};
 use crate::{Progress, parallel};
 
-/// The numbers of a log's features that are tried.
-const SIZES: [usize; 3] = [12, 36, 108];
+/// The numbers of a log's features that are tried, each with the share of a budget that it may take.
+const SIZES: [(usize, f64); 3] = [(12, 0.4), (36, 0.7), (108, 1.0)];
 
 /// The trees take up about so many bytes, within the bounds of [`TREES`].
 const FOREST_BYTES: usize = 16 << 10;
 const TREES: (usize, usize) = (8, 32);
+
+/// The leaves of a tree. Where a budget leaves too few trees, smaller ones are grown.
+const LEAVES: [usize; 3] = [32, 16, 8];
 
 /// The C of the leaves' weights, times the number of trees, which all say much the same.
 const C_OF_LEAVES: f64 = 5.0;
@@ -63,9 +68,15 @@ impl Recipe {
 #[derive(Clone, Copy)]
 pub(super) struct Trial {
     pub recipe: Recipe,
-    /// Its steps from the safest choice. On a log that is a mean of two on the most features, and on
-    /// a table one with prototypes.
+    /// Whether its recipe is another than the safest: on a log a mean of two, and on a table one
+    /// with prototypes.
     pub risks: usize,
+    /// Its steps down from the most features.
+    pub steps_down: usize,
+    /// The budget that it was sized to.
+    pub budget: Option<Budget>,
+    /// Whether it has the safest recipe and the most features, with nothing cut to fit.
+    pub is_safest: bool,
 }
 
 /// Sparse features are words and the like, among which a plane is hard to beat.
@@ -73,11 +84,33 @@ pub(super) fn is_expandable(features: &Features) -> bool {
     matches!(features, Features::Dense(x) if x.ncols() <= MOST_COLUMNS)
 }
 
-/// The candidates of one fold. Every fold has the same ones, in the same order.
-type Candidates = Vec<(Trial, Fitted)>;
+/// The candidates of one fold. Every fold has the same ones, in the same order, but a budget may
+/// leave some without a model.
+type Candidates = Vec<(Trial, Option<Fitted>)>;
+
+/// The same before they have features of their own.
+type Recipes = Vec<(Recipe, Option<Parameters>)>;
+
+/// The linear model, and any with prototypes.
+type Plain = (Parameters, Option<Parameters>);
+
+/// The trials that have a model in every fold.
+pub(super) fn in_every_fold(folds: Vec<Candidates>) -> Vec<(Trial, Vec<Fitted>)> {
+    let last = folds.last().into_iter().flatten();
+    let mut trials = Vec::from_iter(last.map(|&(trial, _)| (trial, Vec::new())));
+    for fold in folds {
+        (trials.iter_mut().zip(fold)).for_each(|((_, models), (_, own))| models.push(own));
+    }
+    let complete =
+        |(trial, models): (_, Vec<_>)| Some((trial, models.into_iter().collect::<Option<_>>()?));
+    trials.into_iter().filter_map(complete).collect()
+}
 
 pub(super) struct Learners<'a> {
     pub training: &'a Training<'a>,
+    pub gauge: &'a Gauge<'a>,
+    /// From the tightest up.
+    pub budgets: &'a [Option<Budget>],
     pub with_basis: Option<&'a TrainOptions>,
     /// For each label, those that its h² sees; empty without h².
     pub sees: &'a [Vec<usize>],
@@ -86,9 +119,9 @@ pub(super) struct Learners<'a> {
 }
 
 impl Learners<'_> {
-    /// A table keeps all its columns, which are the model's interface. No label goes into its
-    /// scale or its prototypes, so the solver's own inner models serve.
-    pub fn of_table(&self) -> Vec<Candidates> {
+    /// A table or a grid keeps all its columns, which are the model's interface. No label goes into
+    /// its scale or its prototypes, so the solver's own inner models serve.
+    pub fn of_columns(&self) -> Vec<Candidates> {
         let on_basis = self
             .with_basis
             .map(|options| self.training.with_basis(options));
@@ -97,61 +130,106 @@ impl Learners<'_> {
         let columns = Vec::from_iter(0..self.training.features.columns());
         self.in_each_fold(&|trained_on, examples, random| {
             let own = |family: &Family| family.parameters(Member::AID, trained_on);
-            let mut candidates = vec![(Recipe::Linear, own(&linear))];
-            candidates.extend(
-                prototypes
-                    .as_ref()
-                    .map(|family| (Recipe::Prototypes, own(family))),
-            );
-            if is_expandable(&self.training.features) {
-                self.expand(
-                    &self.training.part(examples, &columns),
-                    &columns,
-                    &mut candidates,
-                    random,
-                );
+            let plain = (own(&linear), prototypes.as_ref().map(own));
+            let (mut candidates, mut is_whole) = (Vec::new(), false);
+            let part = is_expandable(&self.training.features)
+                .then(|| self.training.part(examples, &columns));
+            for (turn, &budget) in self.budgets.iter().enumerate() {
+                let sizes = Sizes {
+                    gauge: self.gauge,
+                    budget,
+                    features: None,
+                };
+                let mut recipes = self.recipes(&plain);
+                recipes
+                    .iter_mut()
+                    .for_each(|(_, own)| drop(own.take_if(|_| turn > 0)));
+                let part = part.as_ref().filter(|_| !is_whole);
+                is_whole |= self.expand((part, &columns), &plain, &sizes, &mut recipes, random);
+                candidates.extend(recipes.into_iter().map(|(recipe, parameters)| {
+                    let is_safe = match self.training.log {
+                        Some(_) => recipe.is_a_mean(),
+                        None => matches!(recipe, Recipe::Prototypes | Recipe::PrototypesAndTrees),
+                    };
+                    let (risks, steps_down, is_safest) = (usize::from(!is_safe), 0, false);
+                    (
+                        Trial {
+                            recipe,
+                            risks,
+                            steps_down,
+                            budget,
+                            is_safest,
+                        },
+                        parameters.map(Fitted::on_all),
+                    )
+                }));
             }
-            let fitted = |(recipe, parameters)| {
-                let risks = usize::from(!matches!(
-                    recipe,
-                    Recipe::Prototypes | Recipe::PrototypesAndTrees
-                ));
-                (Trial { recipe, risks }, Fitted::on_all(parameters))
-            };
-            candidates.into_iter().map(fitted).collect()
+            candidates
         })
     }
 
-    pub fn of_log(&self) -> Vec<Candidates> {
+    /// A model takes the best features of a log's bank.
+    pub fn of_bank(&self) -> Vec<Candidates> {
         let offered = self.training.features.columns();
-        let mut sizes = Vec::from_iter(SIZES.map(|size| size.min(offered)));
-        sizes.dedup();
+        let mut sizes = Vec::from_iter(SIZES.map(|(size, share)| (size.min(offered), share)));
+        sizes.reverse();
+        sizes.dedup_by_key(|&mut (size, _)| size);
+        let linear = |features: &[usize]| self.gauge.sketch(Some(features), Expansion::default());
         self.in_each_fold(&|_, examples, random| {
             let ranking = Ranking::of(self.training, examples, random);
-            let mut fitted = Vec::new();
-            for (&size, smaller_by) in sizes.iter().zip((0..sizes.len()).rev()) {
-                let (features, for_trees) = ranking.best(size);
-                let part = self.training.part(examples, &features);
-                let own = |training| {
-                    self.family(training)
-                        .parameters(Member::AID, TrainedOn::Everything)
-                };
-                let mut candidates = vec![(Recipe::Linear, own(&part))];
-                let on_basis = self.with_basis.map(|options| part.with_basis(options));
-                candidates.extend(
-                    on_basis
-                        .as_ref()
-                        .map(|training| (Recipe::Prototypes, own(training))),
-                );
-                self.expand(&part, &for_trees, &mut candidates, random);
-                let own_features = |(recipe, parameters): (Recipe, _)| {
-                    let risks = smaller_by + usize::from(!recipe.is_a_mean());
-                    (Trial { recipe, risks }, compact(parameters, &features))
-                };
-                fitted.extend(candidates.into_iter().map(own_features));
+            let (mut candidates, mut has_all) = (Vec::new(), false);
+            for &budget in self.budgets {
+                let least =
+                    budget.and_then(|budget| self.gauge.footprint(budget, &linear(&[0])).ok());
+                for (steps_down, &(size, share)) in sizes.iter().enumerate().rev() {
+                    let part = budget
+                        .zip(least)
+                        .map(|(budget, least)| budget.part(share, &least));
+                    let admits = |features: &[usize]| self.gauge.admits(part, &linear(features));
+                    let best = ranking.best(size, &admits);
+                    let sizes = Sizes {
+                        gauge: self.gauge,
+                        budget,
+                        features: Some(&best.features),
+                    };
+                    let part = self.training.part(examples, &best.features);
+                    let own = |training| {
+                        self.family(training)
+                            .parameters(Member::AID, TrainedOn::Everything)
+                    };
+                    let on_basis = self.with_basis.map(|options| part.with_basis(options));
+                    let plain = (own(&part), on_basis.as_ref().map(own));
+                    let mut recipes = self.recipes(&plain);
+                    let part = (Some(&part).filter(|_| !has_all), &best.for_trees[..]);
+                    let is_whole =
+                        self.expand(part, &plain, &sizes, &mut recipes, random) && best.is_whole;
+                    has_all |= is_whole && steps_down == 0;
+                    candidates.extend(recipes.into_iter().map(|(recipe, parameters)| {
+                        let risks = usize::from(!recipe.is_a_mean());
+                        let is_safest = is_whole && risks + steps_down == 0;
+                        let trial = Trial {
+                            recipe,
+                            risks,
+                            steps_down,
+                            budget,
+                            is_safest,
+                        };
+                        (trial, parameters.map(|own| compact(own, &best.features)))
+                    }));
+                }
             }
-            fitted
+            candidates
         })
+    }
+
+    fn recipes(&self, (linear, prototypes): &Plain) -> Recipes {
+        let prototypes = prototypes
+            .iter()
+            .map(|own| (Recipe::Prototypes, Some(own.clone())));
+        [(Recipe::Linear, Some(linear.clone()))]
+            .into_iter()
+            .chain(prototypes)
+            .collect()
     }
 
     /// Each fold has a random stream of its own, so the threads cannot change the result.
@@ -182,34 +260,93 @@ impl Learners<'_> {
         family
     }
 
-    /// Adds the candidates with a hidden layer or trees to the linear one and any with prototypes.
+    /// Adds the recipes with a hidden layer or trees, which have no models without a part to learn
+    /// from. Tells whether none was cut to fit.
     fn expand(
         &self,
-        part: &Training,
-        for_trees: &[usize],
-        candidates: &mut Vec<(Recipe, Parameters)>,
+        (part, for_trees): (Option<&Training>, &[usize]),
+        (linear, prototypes): &Plain,
+        sizes: &Sizes,
+        recipes: &mut Recipes,
         random: &mut ChaCha8Rng,
-    ) {
-        let Features::Dense(scaled) = &part.prepared else {
-            unreachable!("a part is dense");
+    ) -> bool {
+        let (expansions, is_whole) = part.map_or(Default::default(), |part| {
+            self.expansions((part, for_trees), linear, sizes, random)
+        });
+        let [hidden, trees, both] = expansions;
+        let with_trees = |own| {
+            (
+                Recipe::PrototypesAndTrees,
+                trees.as_ref().map(|trees| mean(own, trees)),
+            )
         };
-        let (scaled, labels) = (scaled.view(), part.labels.view());
-        let hidden =
-            Network::fit(scaled, labels, self.sees, random).into_parameters(&candidates[0].1);
-        let rows = labels.ncols() + self.sees.len();
-        let count = (FOREST_BYTES / forest::bytes_of_tree(rows)).clamp(TREES.0, TREES.1);
-        let forest = Forest::grow(scaled, labels, for_trees, count, random);
-        let trees = self.weigh_leaves(part, scaled, forest.trees);
-        let with_prototypes = candidates
-            .get(1)
-            .map(|(_, prototypes)| mean(prototypes, &trees));
-        candidates.extend(with_prototypes.map(|both| (Recipe::PrototypesAndTrees, both)));
-        let both = mean(&hidden, &trees);
-        candidates.extend([
+        recipes.extend(prototypes.as_ref().map(with_trees));
+        recipes.extend([
             (Recipe::Hidden, hidden),
             (Recipe::Trees, trees),
             (Recipe::HiddenAndTrees, both),
         ]);
+        is_whole
+    }
+
+    /// The largest hidden layer, trees and mean of both that fit, and whether they are of full size.
+    fn expansions(
+        &self,
+        (part, for_trees): (&Training, &[usize]),
+        linear: &Parameters,
+        sizes: &Sizes,
+        random: &mut ChaCha8Rng,
+    ) -> ([Option<Parameters>; 3], bool) {
+        let Features::Dense(scaled) = &part.prepared else {
+            unreachable!("a part is dense");
+        };
+        let (scaled, labels) = (scaled.view(), part.labels.view());
+        let old = part.options.replaced_in_kind();
+        let most_units = old.map_or(network::UNITS, Model::hidden_units);
+        let network = |units: usize, random: &mut ChaCha8Rng| {
+            (units > 0).then(|| {
+                Network::fit(scaled, labels, (units, self.sees), random).into_parameters(linear)
+            })
+        };
+        let units = sizes.units(most_units, &[]);
+        let hidden = network(units, random);
+
+        let rows = labels.ncols() + self.sees.len();
+        let usual = (FOREST_BYTES / forest::bytes_of_tree(LEAVES[0], rows)).clamp(TREES.0, TREES.1);
+        let (mut trees, mut is_whole) = (Vec::new(), true);
+        for leaves in LEAVES {
+            let shape = (old.map_or(usual, Model::trees), leaves);
+            trees = Forest::grow(scaled, labels, for_trees, shape, random).trees;
+            let count = sizes.trees(0, &trees);
+            is_whole &= count == trees.len();
+            let is_enough = count >= TREES.0.min(trees.len());
+            trees.truncate(count);
+            if is_enough {
+                break;
+            }
+        }
+        let weighed = |count: usize| {
+            (count > 0).then(|| self.weigh_leaves(part, scaled, trees[..count].into()))
+        };
+        let forest = weighed(trees.len());
+
+        // The two share the room: half of the trees, the units that fit beside them, and more trees.
+        let shared = sizes.units(units, &trees[..trees.len().div_ceil(2)]);
+        let beside = if shared > 0 {
+            sizes.trees(shared, &trees)
+        } else {
+            0
+        };
+        let both = (beside > 0).then(|| {
+            let fewer_units = (shared < units).then(|| network(shared, random)).flatten();
+            let fewer_trees = (beside < trees.len()).then(|| weighed(beside)).flatten();
+            Some(mean(
+                fewer_units.as_ref().or(hidden.as_ref())?,
+                fewer_trees.as_ref().or(forest.as_ref())?,
+            ))
+        });
+        is_whole &= (shared, beside) == (most_units, trees.len());
+        ([hidden, forest, both.flatten()], is_whole)
     }
 
     /// h¹ and h² on the leaves alone.

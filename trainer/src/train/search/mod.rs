@@ -4,175 +4,170 @@
 //! labels. A candidate is one learner or the mean of two, on one number of features, and is scored
 //! on logits that are out of fold in every respect.
 
+mod choice;
 mod combine;
 mod exclusions;
 mod forest;
 mod learners;
 mod network;
 mod ranking;
+mod sizes;
+mod subject;
+mod window;
 
 use std::cmp::Reverse;
 use std::sync::atomic::AtomicUsize;
 
+pub use self::choice::{Candidate, Choice};
 use self::learners::{Learners, Trial};
+pub(crate) use self::subject::{Reach, Subject};
+pub use self::window::WindowChoice;
 use super::family::TrainedOn;
+use super::limits::Gauge;
 use super::training::INNER_FOLDS;
-use super::{Fitted, Lesson, Member, Shortfall, TrainOptions, Training, Untuned, prune};
+use super::{
+    Fitted, Lesson, Member, Shortfall, TrainError, TrainOptions, Training, Untuned, prune,
+};
 use crate::Progress;
-use crate::data::Dataset;
+use crate::data::{Dataset, Form};
 use crate::measure::Target;
-use crate::model::{Exclusions, ModelError, Weights};
-use crate::window::bank;
-
-/// So many are tried on a table of real numbers, unless the options give a number.
-const PROTOTYPES: usize = 128;
+use crate::model::{Exclusions, ModelError};
 
 /// The inner folds are noisy. So for each of its [`Trial::risks`], a candidate's loss counts this
 /// many times.
 const HANDICAP: f64 = 1.1;
 
-/// Of the candidates whose losses are within this of the least, that with the fewest features wins.
+/// Of the candidates whose losses are within this of the least, that with the fewest features wins,
+/// or under a budget that with the least flash.
 const TIE: f64 = 0.002;
-
-/// What a search chose, and what else it tried.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Choice {
-    /// What the candidates were scored by.
-    pub target: Target,
-    /// The number of features that there were to choose from.
-    pub features: usize,
-    /// The chosen one, then the others from best to worst.
-    pub candidates: Vec<Candidate>,
-}
-
-/// One thing that a search tried.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Candidate {
-    /// What h¹ and h² are given, such as `hidden layer + trees`.
-    pub name: &'static str,
-    /// The number of features that it takes.
-    pub features: usize,
-    /// The target's measure in the inner folds, with h¹ alone. `None` without such folds.
-    pub score: Option<f64>,
-    trial: usize,
-}
-
-/// The training examples of a search, with every feature that it may choose.
-pub(crate) struct Subject {
-    pub dataset: Dataset,
-    /// Without prototypes.
-    pub options: TrainOptions,
-    /// With them, if they are to be tried.
-    with_basis: Option<TrainOptions>,
-}
-
-impl Subject {
-    /// Of the examples with these sorted indices.
-    pub fn new(dataset: &Dataset, examples: &[usize], options: &TrainOptions) -> Self {
-        let mut dataset = dataset.select(examples);
-        if let Some(windows) = &dataset.windows {
-            let all = Vec::from_iter(0..examples.len());
-            dataset = dataset.with_plan(bank(windows, &dataset.schema, &all));
-        }
-        let suits_prototypes =
-            dataset.windows.is_none() && learners::is_expandable(&dataset.features);
-        let basis = match options.basis {
-            0 if suits_prototypes && options.weights == Weights::F32 => PROTOTYPES,
-            asked => asked,
-        };
-        let with = |basis| TrainOptions {
-            basis,
-            ..options.clone()
-        };
-        Self {
-            dataset,
-            options: with(0),
-            with_basis: (basis > 0).then(|| with(basis)),
-        }
-    }
-}
 
 /// Every candidate's models.
 pub(crate) struct Search<'a> {
-    training: Training<'a>,
-    exclusions: Option<Exclusions>,
-    /// Each with the model of each inner fold, then the final one.
-    trials: Vec<(Trial, Vec<Fitted>)>,
+    subject: &'a Subject,
+    /// For each offer that was tried.
+    trainings: Vec<(Training<'a>, Gauge<'a>)>,
+    /// Each with its offer, and with the model of each inner fold and then the final one.
+    trials: Vec<(Trial, usize, Vec<Fitted>)>,
+    /// Whether the budget is too small for the safest choice.
+    is_tight: bool,
     unconverged: usize,
 }
 
 impl<'a> Search<'a> {
-    /// How far [`Self::fit`] moves the progress bar.
-    pub const STEPS: u64 = INNER_FOLDS as u64 + 1;
+    /// How far [`Self::fit`] moves the progress bar: a step for each fold of each offer.
+    pub fn steps(options: &TrainOptions) -> u64 {
+        let has_limits = options.budget.is_some_and(|budget| budget.has_limits());
+        (INNER_FOLDS as u64 + 1) * if has_limits { Subject::MOST_OFFERS } else { 1 }
+    }
 
     /// Fits all that `members` need.
     pub fn fit(subject: &'a Subject, members: &[Member], progress: &dyn Progress) -> Self {
-        let Subject {
-            dataset,
-            options,
-            with_basis,
-        } = subject;
-        let all = Vec::from_iter(0..dataset.examples());
-        let training = Training::new(dataset, &all, options);
-        let exclusions = exclusions::find(training.labels.view());
-        let learners = Learners {
-            training: &training,
-            with_basis: with_basis.as_ref(),
-            sees: &sees(&training, exclusions.as_ref(), members),
-            unconverged: AtomicUsize::new(0),
-            progress,
+        let (options, exclusions) = (&subject.options, subject.exclusions.as_ref());
+        let mut search = Self {
+            subject,
+            trainings: Vec::new(),
+            trials: Vec::new(),
+            is_tight: true,
+            unconverged: 0,
         };
-        let folds = match dataset.windows {
-            Some(_) => learners.of_log(),
-            None => learners.of_table(),
-        };
-        progress.advance(Self::STEPS - folds.len() as u64);
-        let mut trials = Vec::from_iter(folds[0].iter().map(|&(trial, _)| (trial, Vec::new())));
-        for fold in folds {
-            (trials.iter_mut().zip(fold)).for_each(|((_, models), (_, own))| models.push(own));
+        let mut steps = Self::steps(options);
+        for (index, offer) in subject.offers.iter().enumerate() {
+            let all = Vec::from_iter(0..offer.dataset.examples());
+            let training = Training::new(&offer.dataset, &all, options);
+            let gauge = Gauge::new(&offer.dataset, options, exclusions);
+            let learners = Learners {
+                training: &training,
+                gauge: &gauge,
+                budgets: &offer.budgets,
+                with_basis: subject.with_basis.as_ref(),
+                sees: &sees(&training, exclusions, members),
+                unconverged: AtomicUsize::new(0),
+                progress,
+            };
+            let folds = match offer.is_bank {
+                true => learners.of_bank(),
+                false => learners.of_columns(),
+            };
+            steps = steps.saturating_sub(folds.len() as u64);
+            search.unconverged += learners.unconverged.into_inner();
+            search.trainings.push((training, gauge));
+            let trials = learners::in_every_fold(folds);
+            let is_safest =
+                |(trial, _): &(Trial, _)| trial.is_safest && trial.budget == options.budget;
+            search.is_tight &= !trials.iter().any(is_safest);
+            search.trials.extend(
+                trials
+                    .into_iter()
+                    .map(|(trial, models)| (trial, index, models)),
+            );
+            if !search.is_tight {
+                break;
+            }
         }
-        let unconverged = learners.unconverged.into_inner();
-        Self {
-            training,
-            exclusions,
-            trials,
-            unconverged,
-        }
+        progress.advance(steps);
+        search
     }
 
     /// Scores each candidate with h¹ alone. So all members get the same inputs, and BR shows what
     /// h² adds.
-    pub fn choose(&self, target: Option<Target>) -> Result<Choice, ModelError> {
-        let target = target.unwrap_or(Target::MacroF1);
+    pub fn choose(&self, target: Option<Target>) -> Result<Choice, TrainError> {
+        let (target, budget) = (
+            target.unwrap_or(Target::MacroF1),
+            self.subject.options.budget,
+        );
         let candidate = |trial: usize| {
-            let untuned = self.untuned(trial, Member::BR)?;
-            let parameters = untuned.tune(Some(target)).parameters;
-            let scores = untuned.inner_scores(&parameters.decision);
+            let (own, offer, _) = self.trials[trial];
+            let (untuned, gauge) = (self.untuned(trial, Member::BR)?, &self.trainings[offer].1);
+            let (fitted, windows) = (
+                untuned.tune(Some(target)),
+                &self.subject.offers[offer].dataset.windows,
+            );
+            let scores = untuned.inner_scores(&fitted.parameters.decision);
             Ok(Candidate {
-                name: self.trials[trial].0.recipe.name(),
-                features: parameters.scaler.scale.len(),
+                name: own.recipe.name(),
+                features: fitted.parameters.scaler.scale.len(),
                 score: scores.and_then(|scores| scores.mean(target.measure())),
+                is_grid: windows
+                    .as_ref()
+                    .is_some_and(|it| it.plan.form == Form::Grid),
+                footprint: budget
+                    .map(|budget| gauge.footprint(budget, &fitted))
+                    .transpose()?,
+                fits: gauge.admits(budget, &fitted),
                 trial,
             })
         };
         let mut candidates: Vec<_> = (0..self.trials.len())
             .map(candidate)
             .collect::<Result<_, ModelError>>()?;
-        let loss = |candidate: &Candidate| match (candidate.score, target) {
-            (None, _) => 0.0,
-            (Some(loss), Target::Hamming | Target::ZeroOne) => loss,
-            (Some(gain), _) => 1.0 - gain,
-        };
+        let loss = |candidate: &Candidate| candidate.loss(target);
         candidates.sort_by(|a, b| loss(a).total_cmp(&loss(b)));
-        let weighed =
-            |it: &Candidate| loss(it) * HANDICAP.powi(self.trials[it.trial].0.risks as i32);
-        let least = candidates.iter().map(weighed).fold(f64::MAX, f64::min);
+        let weighed = |it: &Candidate| {
+            let Trial {
+                risks, steps_down, ..
+            } = self.trials[it.trial].0;
+            // In a tight budget, fewer features are what pays for an expansion.
+            loss(it) * HANDICAP.powi((risks + if self.is_tight { 0 } else { steps_down }) as i32)
+        };
+        let fitting = candidates.iter().filter(|it| it.fits);
+        let least = fitting.map(weighed).fold(f64::MAX, f64::min);
+        // If none fits, training goes on with the nearest, and then says what it needs.
+        let excess = |it: &Candidate| {
+            budget
+                .zip(it.footprint)
+                .map_or(0.0, |(budget, own)| budget.load(&own).max(1.0))
+        };
+        let has_limits = budget.is_some_and(|budget| budget.has_limits());
+        let flash = |it: &Candidate| {
+            it.footprint
+                .filter(|_| has_limits)
+                .map(|own| own.flash_bytes)
+        };
         let merit = |it: &Candidate| {
             (
+                (it.fits, -excess(it)),
                 weighed(it) <= least + TIE,
-                Reverse(it.features),
+                Reverse(flash(it).unwrap_or(it.features as u64)),
                 -weighed(it),
             )
         };
@@ -180,7 +175,11 @@ impl<'a> Search<'a> {
         candidates[..=chosen].rotate_right(1);
         Ok(Choice {
             target,
-            features: self.training.features.columns(),
+            budget,
+            features: self.trainings[self.trials[candidates[0].trial].1]
+                .0
+                .features
+                .columns(),
             candidates,
         })
     }
@@ -190,21 +189,27 @@ impl<'a> Search<'a> {
         self.untuned(choice.candidates[0].trial, member)
     }
 
+    /// The training examples, with the features that the chosen inputs are among.
+    pub fn dataset(&self, choice: &Choice) -> &'a Dataset {
+        &self.subject.offers[self.trials[choice.candidates[0].trial].1].dataset
+    }
+
     pub fn shortfall(&self) -> Shortfall {
-        self.training.shortfall(self.unconverged)
+        self.trainings[0].0.shortfall(self.unconverged)
     }
 
     fn untuned(&self, trial: usize, member: Member) -> Result<Untuned<'_>, ModelError> {
-        let (_, models) = &self.trials[trial];
+        let (_, offer, models) = &self.trials[trial];
         let model = move |trained_on| match trained_on {
             TrainedOn::InnerFold(fold) => models[fold].clone(),
             TrainedOn::Everything => models[models.len() - 1].clone(),
         };
+        let exclusions = self.subject.exclusions.as_ref();
         Untuned::new(
-            &self.training,
+            &self.trainings[*offer].0,
             member,
             Box::new(model),
-            self.exclusions.as_ref(),
+            exclusions,
         )
     }
 }

@@ -15,7 +15,8 @@ use rand::rngs::ChaCha8Rng;
 use super::combine::side_by_side;
 use crate::model::{Layer, Parameters};
 
-const UNITS: usize = 24;
+/// Unless a budget allows fewer.
+pub(super) const UNITS: usize = 24;
 const BATCH: usize = 64;
 /// Training draws this many times the number of examples, within the bounds of [`STEPS`].
 const EPOCHS: usize = 16;
@@ -106,10 +107,10 @@ impl Network {
     pub fn fit(
         scaled: ArrayView2<f32>,
         labels: ArrayView2<bool>,
-        sees: &[Vec<usize>],
+        (units, sees): (usize, &[Vec<usize>]),
         random: &mut ChaCha8Rng,
     ) -> Self {
-        let mut network = Self::new(scaled.ncols(), labels, sees, random);
+        let mut network = Self::new(scaled.ncols(), units, labels, sees, random);
         network.train(scaled, labels, 0.0, random);
         network
     }
@@ -120,7 +121,7 @@ impl Network {
         labels: ArrayView2<bool>,
         random: &mut ChaCha8Rng,
     ) -> Vec<f32> {
-        let mut network = Self::new(scaled.ncols(), labels, &[], random);
+        let mut network = Self::new(scaled.ncols(), UNITS, labels, &[], random);
         network.train(scaled, labels, LASSO, random);
         let weights = network.of_features.values.outer_iter();
         weights.map(|own| own.dot(&own).sqrt()).collect()
@@ -128,6 +129,7 @@ impl Network {
 
     fn new(
         features: usize,
+        units: usize,
         labels: ArrayView2<bool>,
         sees: &[Vec<usize>],
         random: &mut ChaCha8Rng,
@@ -135,12 +137,14 @@ impl Network {
         let (examples, count) = labels.dim();
         let rows = count + sees.len();
         let of_features =
-            Array2::from_shape_fn((features, UNITS + rows), |(_, output)| match output {
-                ..UNITS => noise((features as f32).sqrt().recip(), random),
-                _ => 0.0,
+            Array2::from_shape_fn((features, units + rows), |(_, output)| {
+                match output < units {
+                    true => noise((features as f32).sqrt().recip(), random),
+                    false => 0.0,
+                }
             });
         let log_odds = |(_, output): (usize, usize)| {
-            output.checked_sub(UNITS).map_or(0.0, |row| {
+            output.checked_sub(units).map_or(0.0, |row| {
                 let positives = labels.column(row % count).iter().filter(|&&y| y).count();
                 libm::logf((positives as f32 + 0.5) / ((examples - positives) as f32 + 0.5))
             })
@@ -149,8 +153,8 @@ impl Network {
         let seen = Array2::from_shape_fn((count, sees.len()), is_seen);
         Self {
             of_features: Weights::new(of_features),
-            biases: Weights::new(Array2::from_shape_fn((1, UNITS + rows), log_odds)),
-            of_units: Weights::new(Array2::from_shape_simple_fn((UNITS, rows), || {
+            biases: Weights::new(Array2::from_shape_fn((1, units + rows), log_odds)),
+            of_units: Weights::new(Array2::from_shape_simple_fn((units, rows), || {
                 noise(0.1, random)
             })),
             of_labels: (Weights::new(Array2::zeros(seen.dim())), seen),
@@ -200,7 +204,9 @@ impl Network {
         let labels = y.ncols();
         // Each output's value, which is then replaced by the derivative of the loss.
         let mut outputs = x.dot(&self.of_features.values) + &self.biases.values;
-        let (mut at_units, mut errors) = outputs.view_mut().split_at(Axis(1), UNITS);
+        let (mut at_units, mut errors) = outputs
+            .view_mut()
+            .split_at(Axis(1), self.of_units.values.nrows());
         let gates = at_units.map(|&sum| {
             let is_open = sum > 0.0 && random.random::<f32>() >= DROPOUT;
             f32::from(is_open) / (1.0 - DROPOUT)
@@ -233,20 +239,21 @@ impl Network {
     /// `like` with this network in place of its weights.
     pub fn into_parameters(self, like: &Parameters) -> Parameters {
         let (mut parameters, labels) = (like.clone(), like.independent.bias.len());
+        let units = self.of_units.values.nrows();
         let (of_features, biases) = (self.of_features.values.t(), self.biases.values.row(0));
-        let weights = side_by_side(of_features.slice(s![UNITS.., ..]), self.of_units.values.t());
+        let weights = side_by_side(of_features.slice(s![units.., ..]), self.of_units.values.t());
         for (layer, first) in parameters.layers_mut().zip([0, labels]) {
             layer.weights = weights.slice(s![first..first + labels, ..]).to_owned();
             layer.bias = biases
-                .slice(s![UNITS + first..UNITS + first + labels])
+                .slice(s![units + first..units + first + labels])
                 .to_vec();
         }
         if let Some(dependent) = &mut parameters.dependent {
             dependent.label_weights = self.of_labels.0.values.t().to_owned();
         }
         parameters.expansion.hidden = Some(Layer {
-            weights: of_features.slice(s![..UNITS, ..]).to_owned(),
-            bias: biases.slice(s![..UNITS]).to_vec(),
+            weights: of_features.slice(s![..units, ..]).to_owned(),
+            bias: biases.slice(s![..units]).to_vec(),
         });
         parameters
     }

@@ -4,7 +4,7 @@ use aid_runtime::MISSING;
 use aid_runtime::stream::{Debouncer, Event, Fault, FaultKind, Plan, Sample, Stream, StreamError};
 use proptest::prelude::*;
 
-use crate::data::{FeaturePlan, Timing};
+use crate::data::{FeaturePlan, Spectrogram, Timing};
 use crate::window::builder::{self, in_integers};
 use crate::window::{Bands, Feature, WindowOptions};
 
@@ -65,6 +65,41 @@ fn the_features_of_a_small_window_are_those_worked_out_by_hand() {
     assert_eq!(
         features(&integer, &[-1, 3, -1, 3]),
         [256, 512, -256, 768, 572, 819, 3, 256, 256]
+    );
+}
+
+#[test]
+fn a_slice_has_the_bands_of_a_window_of_its_own_frames() {
+    let grid = |length, stride, slices| {
+        let (mut plan, bands) = (planned(length, stride, 3), vec![[1, 3], [3, 4], [4, 8]]);
+        plan.features = FeaturePlan::grid(
+            3,
+            &[],
+            0,
+            &Spectrogram {
+                bands,
+                frame: 16,
+                slices,
+            },
+        );
+        plan.encode()
+    };
+    let values = Vec::from_iter((0..300).map(|k| (k * k % 61) as f32));
+    let windows = run(&grid(70, 9, 3), &values);
+    assert_eq!(windows.len(), 4);
+    for (end, sliced, _) in windows {
+        // Seven frames, which start 8 samples apart, are dealt out as three, two and two.
+        for (own, rows) in sliced.chunks(9).zip([0..32, 24..48, 40..64]) {
+            let start = 3 * (end - 69 + rows.start);
+            let alone = features(&grid(rows.len(), 1, 1), &values[start..]);
+            assert!(
+                own.iter().zip(&alone).all(|(a, b)| (a - b).abs() < 1e-3),
+                "{own:?} {alone:?}"
+            );
+        }
+    }
+    assert!(
+        Plan::from_bytes(&grid(70, 70, 7)).is_ok() && Plan::from_bytes(&grid(70, 70, 8)).is_err()
     );
 }
 

@@ -7,6 +7,7 @@ use aid_trainer::read::{
     BlankLabel, Decimal, HeaderLine, LabelColumns, LabelRule, PathPattern, ReadOptions, TimeUnit,
 };
 use aid_trainer::window::WindowError;
+use aid_trainer::{TrainOptions, WindowChoice};
 
 use super::parse::choice;
 use super::window::WindowFlags;
@@ -137,9 +138,25 @@ pub struct PortFlags {
 impl DataFlags {
     /// Reads the examples. Flags that do not fit each other are bad usage, not bad data.
     pub fn read(&self, paths: &[PathBuf]) -> anyhow::Result<Dataset> {
+        Ok(self.read_to_train(paths, &mut TrainOptions::default())?.0)
+    }
+
+    /// The same, with any choice of window, which turns on the search.
+    pub fn read_to_train(
+        &self,
+        paths: &[PathBuf],
+        training: &mut TrainOptions,
+    ) -> anyhow::Result<(Dataset, Option<WindowChoice>)> {
         let mut options = DataOptions::default();
         (options.read, options.window) = (self.options(), self.window.options());
-        Dataset::read_with_progress(paths, &options, &Bar::new()).map_err(|error| match error {
+        training.auto |= self.window.is_auto();
+        let read = match self.window.is_auto() {
+            true => Dataset::read_choosing_window(paths, &options, training, &Bar::new())
+                .map(|(dataset, choice)| (dataset, Some(choice))),
+            false => Dataset::read_with_progress(paths, &options, &Bar::new())
+                .map(|dataset| (dataset, None)),
+        };
+        read.map_err(|error| match error {
             DataError::Window(WindowError::Options(message)) => self.window.misuse(&message),
             other => other.into(),
         })

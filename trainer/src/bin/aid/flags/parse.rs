@@ -55,3 +55,37 @@ pub fn board() -> impl TypedValueParser<Value = Board> {
     let name = |board: Board| PossibleValue::new(board.name()).help(board.core());
     choice(Board::ALL.iter().map(move |&board| (name(board), board)))
 }
+
+/// A number above zero, times the factor of the unit that follows it in any case.
+fn with_unit(text: &str, factor: impl Fn(&str) -> Option<f64>) -> Option<f64> {
+    let number = text.trim_end_matches(char::is_alphabetic);
+    let factor = factor(&text[number.len()..].to_lowercase())?;
+    let value = number.trim().replace('_', "").parse::<f64>().ok()? * factor;
+    (1.0..1e15).contains(&value).then_some(value)
+}
+
+pub fn amount(text: &str) -> Result<u64, &'static str> {
+    let amount = with_unit(text, |unit| match unit {
+        "" | "b" => Some(1.0),
+        "k" | "kb" | "kib" => Some(1024.0),
+        "m" | "mb" | "mib" => Some(1024.0 * 1024.0),
+        _ => None,
+    });
+    amount
+        .map(|it| it as u64)
+        .ok_or("expected an amount such as 16384, 16K or 1.5M")
+}
+
+pub fn hertz(text: &str) -> Result<f64, &'static str> {
+    let hertz = with_unit(text, |unit| match unit {
+        "" | "hz" => Some(1.0),
+        "k" | "khz" => Some(1e3),
+        "m" | "mhz" => Some(1e6),
+        "g" | "ghz" => Some(1e9),
+        _ => None,
+    });
+    // A bare 48 is meant in megahertz, and would make every model look hopeless.
+    hertz
+        .filter(|&it| it >= 1e4)
+        .ok_or("expected a speed from 10kHz, such as 48MHz")
+}

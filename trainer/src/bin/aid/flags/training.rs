@@ -3,12 +3,13 @@
 use std::num::NonZeroUsize;
 use std::thread;
 
+use aid_trainer::device::Board;
 use aid_trainer::measure::Target;
 use aid_trainer::model::Weights;
-use aid_trainer::{Aggregate, FalseAlarmCap, Fill, Protocol, Rounds, TrainOptions};
+use aid_trainer::{Aggregate, Budget, FalseAlarmCap, Fill, Protocol, Rounds, TrainOptions};
 use anyhow::Context;
 
-use super::parse::{choice, count};
+use super::parse::{amount, board, choice, count};
 use super::usage;
 
 #[derive(clap::Args)]
@@ -66,9 +67,10 @@ pub struct TrainingFlags {
     #[arg(long)]
     fill_missing: bool,
 
-    /// The type of the stored weights: f32, or i16 or i8 for chips without an FPU
-    #[arg(long, value_name = "TYPE", default_value = "f32")]
-    weights: Weights,
+    /// The type of the stored weights: f32, or i16 or i8 for chips without an FPU [default: f32, or
+    /// under a budget the widest that fits]
+    #[arg(long, value_name = "TYPE")]
+    pub weights: Option<Weights>,
 
     /// Decides the folds and all else that is random
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -78,7 +80,26 @@ pub struct TrainingFlags {
     /// one for each core]
     #[arg(long, value_name = "N", value_parser = count(1..=most_threads()))]
     threads: Option<NonZeroUsize>,
+
+    /// The most flash for the model with its code, such as 16K. K is 1,024
+    #[arg(long, value_name = "BYTES", value_parser = amount, help_heading = BUDGETS)]
+    flash: Option<u64>,
+
+    /// The most RAM for the buffers with the stack
+    #[arg(long, value_name = "BYTES", value_parser = amount, help_heading = BUDGETS)]
+    ram: Option<u64>,
+
+    /// The most modelled cycles for one window or row, on microbit or mps2-an386
+    #[arg(long, value_name = "N", value_parser = amount, help_heading = BUDGETS)]
+    cycles: Option<u64>,
+
+    /// The core that the costs are for. Alone, it sets no budget [default: mps2-an386]
+    #[arg(long, value_name = "BOARD", value_parser = board(), help_heading = BUDGETS)]
+    board: Option<Board>,
 }
+
+pub const BUDGETS: &str = "Budgets, each of which implies --auto";
+pub const USUAL_BOARD: Board = Board::Mps2An386;
 
 const AGGREGATES: [(&str, Aggregate); 5] = [
     ("or", Aggregate::Or),
@@ -117,7 +138,11 @@ impl TrainingFlags {
         if self.fill_missing {
             options.fill = Fill::Everywhere;
         }
-        options.weights = self.weights;
+        options.weights = self.weights.unwrap_or_default();
+        let mut budget = Budget::new(self.board.unwrap_or(USUAL_BOARD));
+        (budget.flash_bytes, budget.ram_bytes, budget.cycles) = (self.flash, self.ram, self.cycles);
+        budget.keeps_weights = self.weights.is_some();
+        options.budget = (budget.has_limits() || self.board.is_some()).then_some(budget);
         options.seed = self.seed;
         options.check().map_err(usage)?;
 

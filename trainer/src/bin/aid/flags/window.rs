@@ -10,9 +10,10 @@ use crate::advice;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Windows over a sensor log", about = None, long_about = None)]
 pub struct WindowFlags {
-    /// Rows are samples, and an example is N of them, or those of a time such as 2s
-    #[arg(long, value_name = "N", value_parser = extent::<{ u16::MAX as usize }>)]
-    window: Option<Extent>,
+    /// Rows are samples, and an example is N of them, or those of a time such as 2s. `auto`
+    /// chooses the window and the stride, and implies --auto
+    #[arg(long, value_name = "N", value_parser = window)]
+    window: Option<Window>,
 
     /// Start a window every N samples, or after a time such as 250ms [default: the window]
     #[arg(long, value_name = "N", requires = "window", value_parser = extent::<{ u32::MAX as usize }>)]
@@ -90,8 +91,9 @@ impl WindowFlags {
     pub fn options(&self) -> Option<WindowOptions> {
         let mut options = WindowOptions::new(0);
         match self.window? {
-            Extent::Samples(length) => options.length = length,
-            Extent::Time(time) => options.duration = Some(time),
+            Window::Of(Extent::Samples(length)) => options.length = length,
+            Window::Of(Extent::Time(time)) => options.duration = Some(time),
+            Window::Auto => {}
         }
         match self.stride {
             Some(Extent::Samples(stride)) => options.stride = Some(stride),
@@ -111,10 +113,16 @@ impl WindowFlags {
         Some(options)
     }
 
+    /// Whether the window is to be chosen.
+    pub fn is_auto(&self) -> bool {
+        matches!(self.window, Some(Window::Auto))
+    }
+
     /// The usage error for a `WindowError::Options`, with the given flags that can cause one.
     pub fn misuse(&self, message: &str) -> anyhow::Error {
         let given = [
-            matches!(self.window, Some(Extent::Time(_))).then_some("--window, --rate, --time"),
+            matches!(self.window, Some(Window::Of(Extent::Time(_))))
+                .then_some("--window, --rate, --time"),
             self.stride.map(|_| "--stride"),
             self.features.is_some().then_some("--features"),
             self.segments.map(|_| "--segments"),
@@ -127,6 +135,21 @@ impl WindowFlags {
             message,
             given.into_iter().flatten().map(String::from),
         ))
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Window {
+    Of(Extent),
+    Auto,
+}
+
+fn window(text: &str) -> Result<Window, String> {
+    match text {
+        "auto" => Ok(Window::Auto),
+        _ => extent::<{ u16::MAX as usize }>(text)
+            .map(Window::Of)
+            .map_err(|why| why + ", or `auto`"),
     }
 }
 

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use aid_trainer::model::Model;
 
 use self::grid::Length;
+pub use self::grid::write_facts;
 pub use self::model::{model_json, write_model};
 use crate::console;
 use crate::flags::data::DataFlags;

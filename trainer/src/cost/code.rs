@@ -1,0 +1,100 @@
+//! Counts what takes flash: the model's bytes, and each piece of code that it links.
+
+use std::collections::BTreeSet;
+
+use aid_runtime::internal::series::Signal;
+use aid_runtime::internal::window::Statistic;
+
+use super::terms::{Subject, Terms};
+use crate::data::{Definition, FeaturePlan, Form, Kind};
+use crate::model::Part;
+
+/// Up to about so many items, the compiler unrolls a loop over the labels or the channels.
+const UNROLLED: usize = 16;
+
+pub(super) fn count(subject: &Subject<'_>, terms: &mut Terms) {
+    let &Subject {
+        model,
+        form,
+        input,
+        logit,
+        labels,
+        ..
+    } = subject;
+    terms.exact = model.bytes().len();
+    terms.add(form, input, 1);
+    terms.add("product", model.weights(), 1);
+    terms.add(format_args!("scaler of {input}"), logit, 1);
+    terms.add(
+        format_args!("unrolled label of a {form}"),
+        "any",
+        labels.min(UNROLLED),
+    );
+    terms.add("unfamiliar", input, model.flags_unfamiliar().into());
+    for part in &subject.parts {
+        terms.add(format_args!("{part:?}"), logit, 1);
+    }
+    let has = |parts: &[Part]| subject.parts.iter().any(|part| parts.contains(part)).into();
+    terms.add("levels", input, has(&[Part::Fills, Part::Fractions]));
+    terms.add(
+        "exponential",
+        logit,
+        has(&[Part::Probabilities, Part::Basis]),
+    );
+    terms.add(
+        "lists",
+        logit,
+        has(&[Part::Pruned, Part::BestKnown, Part::Exclusive]),
+    );
+    let Some(plan) = subject.plan else {
+        return;
+    };
+    terms.add("alarms", "any", (!model.alarms().is_empty()).into());
+    let pieces = match plan.form {
+        Form::Grid => of_grid(plan),
+        Form::List { .. } => plan.features.iter().flat_map(of_feature).collect(),
+    };
+    pieces
+        .into_iter()
+        .for_each(|piece| terms.add(piece, input, 1));
+}
+
+fn of_grid(plan: &FeaturePlan) -> BTreeSet<&'static str> {
+    let has_bands = plan.features.iter().any(|it| it.kind.frame() > 0);
+    let pieces = [
+        has_bands.then_some("bands of a grid"),
+        (plan.stride < plan.window).then_some("backlog"),
+        (has_bands && plan.stride >= plan.window).then_some("blocks"),
+    ];
+    pieces.into_iter().flatten().collect()
+}
+
+/// Its own code, and what it shares with other kinds.
+fn of_feature(feature: &Definition) -> impl Iterator<Item = &'static str> {
+    let signal: &[_] = match feature.signal {
+        Signal::Channel(_) => &[],
+        Signal::Magnitude(_) => &["derived", "magnitude", "root"],
+        Signal::Sum(_) => &["derived", "sum"],
+        Signal::Difference(_) => &["derived", "difference"],
+        Signal::Envelope(_) => &["derived", "envelope", "reciprocal"],
+    };
+    let formula: &[_] = match feature.kind {
+        Kind::SegmentMean | Kind::Statistic(Statistic::Mean) => &[],
+        Kind::Statistic(Statistic::Minimum | Statistic::Maximum) => &["extremes"],
+        Kind::Statistic(Statistic::Deviation) => &["variance", "root"],
+        Kind::Statistic(Statistic::Rms) => &["rms", "variance", "root"],
+        Kind::Statistic(Statistic::Slope) => &["slope"],
+        Kind::Statistic(Statistic::Crossings) | Kind::Crossings(_) => &["crossings"],
+        Kind::MeanCrossings => &["mean crossings"],
+        Kind::Above(_) => &["above"],
+        Kind::LogVariance => &["log variance", "variance", "logarithm"],
+        Kind::Skewness => &["skewness", "variance", "root", "reciprocal"],
+        Kind::Kurtosis => &["kurtosis", "variance", "root", "reciprocal", "logarithm"],
+        Kind::Autocorrelation(_) => &["autocorrelation", "variance", "root", "reciprocal"],
+        Kind::Correlation(_) => &["correlation", "variance", "root", "reciprocal"],
+        Kind::Octave(_) => &["octave", "logarithm"],
+        Kind::Band { .. } => &["band", "spectrum", "logarithm"],
+        Kind::Cepstrum { .. } => &["cepstrum", "spectrum", "logarithm"],
+    };
+    signal.iter().chain(formula).copied()
+}

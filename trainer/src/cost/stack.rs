@@ -1,0 +1,73 @@
+//! Counts what takes RAM: a tagger's buffers, the input, and the deepest stack.
+
+use aid_runtime::internal::series::Signal;
+
+use super::terms::{Subject, Terms};
+use crate::data::{Definition, Kind};
+use crate::model::Part;
+
+/// A window's features and its prediction are never on the stack together, so the deeper one
+/// counts. Sums of what the prediction needs beyond each of these bytes can follow that.
+const KNEES: [usize; 4] = [0, 192, 384, 768];
+
+pub(super) fn count(subject: &Subject<'_>, terms: &mut Terms) {
+    let &Subject {
+        model,
+        form,
+        input,
+        logit,
+        labels,
+        ..
+    } = subject;
+    terms.exact = model.stream_bytes() + size_of::<u32>() * model.schema().width();
+    terms.add(form, input, 1);
+    terms.add(format_args!("product of a {form}"), logit, 1);
+    terms.add(format_args!("label of a {form}"), "any", labels);
+    let has = |part| usize::from(subject.parts.contains(&part));
+    let Some(plan) = subject.plan else {
+        terms.exact += model.ram_bytes();
+        terms.add("unfamiliar", input, model.flags_unfamiliar().into());
+        let deepest = [
+            Part::Hidden,
+            Part::Basis,
+            Part::Exclusive,
+            Part::BestKnown,
+            Part::Trees,
+        ];
+        let deepest = deepest.into_iter().find(|&part| has(part) > 0);
+        return deepest
+            .into_iter()
+            .for_each(|part| terms.add(format_args!("{part:?}"), logit, 1));
+    };
+    let prediction = model.ram_bytes() + HIDDEN_FRAME * has(Part::Hidden);
+    let is_spectral = plan.features.iter().any(|it| it.kind.frame() > 0);
+    let depth = if is_spectral {
+        "spectrum"
+    } else {
+        "no spectrum"
+    };
+    for knee in KNEES {
+        let beyond = prediction.saturating_sub(knee);
+        terms.add(format_args!("prediction beyond {knee}"), depth, beyond);
+    }
+    terms.add(
+        format_args!("spectrum of a {form}"),
+        input,
+        is_spectral.into(),
+    );
+    terms.add("unfamiliar window", input, model.flags_unfamiliar().into());
+    let any = |is: fn(&Definition) -> bool| plan.features.iter().any(is).into();
+    terms.add(
+        "cepstrum",
+        input,
+        any(|it| matches!(it.kind, Kind::Cepstrum { .. })),
+    );
+    terms.add(
+        "derived",
+        input,
+        any(|it| !matches!(it.signal, Signal::Channel(_))),
+    );
+}
+
+/// About the stack of a hidden layer: room for the most units, and its frames.
+const HIDDEN_FRAME: usize = 400;
