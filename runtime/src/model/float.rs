@@ -107,11 +107,15 @@ fn scaled_value(sections: &Sections<'_>, feature: usize, x: f32) -> Result<f32, 
 /// Why a logit is not finite.
 #[cold]
 fn blame(features: &[f32], fills: &[u32]) -> PredictError {
-    let is_at_fault = |(feature, x): (usize, &f32)| {
+    let is_at_fault = |(feature, &bits): (usize, &u32)| {
         keep_rolled();
-        !is_finite(x.to_bits()) && (!x.is_nan() || fill(fills, feature).is_none())
+        let (size, infinity) = (bits << 1, f32::INFINITY.to_bits() << 1);
+        size == infinity || (size > infinity && fill(fills, feature).is_none())
     };
-    let culprit = features.iter().enumerate().position(is_at_fault);
+    let culprit = must_cast_slice(features)
+        .iter()
+        .enumerate()
+        .position(is_at_fault);
     culprit.map_or(PredictError::Overflow, PredictError::NotFinite)
 }
 
