@@ -1,6 +1,7 @@
 //! Seeded random plans of the grid's features, with awkward samples for them.
 
 use aid_runtime::MISSING;
+use aid_runtime::internal::series::{Entry, Formula, List, Segment, Series, Signal};
 use aid_runtime::internal::window::{Channel, Header, WindowSection};
 use aid_runtime::stream::{Plan, Sample, Stream};
 use rand::rngs::ChaCha8Rng;
@@ -82,6 +83,47 @@ impl Grid {
         };
         let samples = (0..(3 * window + 20) * channels).map(sample).collect();
         Self { section, samples }
+    }
+
+    /// The same windows and samples, for a list of some features of each channel.
+    pub fn listed(self) -> Self {
+        let grid = self.plan().section();
+        let header = Header {
+            listed: true,
+            segments: 0,
+            statistics: 0,
+            bands: 0,
+            ..grid.header
+        };
+        let kept = |(row, channel)| Channel { row, ..channel };
+        let channels = Vec::from_iter((1..).zip(grid.channels()).map(kept));
+        let entry = |formula, frame, bins: [u16; 2]| {
+            let argument = bytemuck::must_cast(bins);
+            Entry {
+                formula,
+                frame,
+                argument,
+            }
+            .emit()
+        };
+        let plain = [Formula::Minimum, Formula::Rms, Formula::Kurtosis];
+        let mut entries = Vec::from(plain.map(|formula| entry(formula, 0, [0; 2])));
+        // The shorter frame passes over every other cosine.
+        for frame in [header.frame, header.frame / 2]
+            .into_iter()
+            .filter(|&it| it >= 8)
+        {
+            entries.push(entry(Formula::Band, frame, [1, frame / 2]));
+        }
+        let series = Vec::from_iter((0..header.channels).map(|channel| Series {
+            signal: Signal::Channel(channel),
+            segment: Segment::WHOLE,
+            entries: &entries,
+        }));
+        let mut section = Vec::new();
+        WindowSection::emit(&header, &channels, &[], &mut section);
+        List::emit(&series, channels.len(), &mut section);
+        Self { section, ..self }
     }
 
     /// The plan of the section.

@@ -4,7 +4,7 @@ use std::fmt::Write as _;
 
 use aid_tests::board::table;
 use aid_tests::rig::{RIG, as_12_bit_counts};
-use aid_tests::{Desk, data};
+use aid_tests::{Desk, data, golden};
 use aid_toolchain::Elf;
 use serde_json::Value;
 
@@ -132,6 +132,26 @@ fn the_hydraulic_rig_runs_from_raw_samples_on_three_boards() {
         let worst = number(&run["worst_push"]["instructions"]);
         let window = number(&run["instructions"]);
         assert!(window / 60 < worst && worst < window, "{run}");
+    }
+}
+
+#[test]
+fn a_tagger_for_the_m0_keeps_within_its_code_and_links_no_loader_or_large_routine() {
+    for (model, budget) in [("log-i16", 8400), ("log-listed-i16", 9100)] {
+        let desk = Desk::default();
+        desk.write("m.aid", golden::open(model).bytes());
+        let flags = "--board microbit --count 1 --json --elf m.elf";
+        let run = desk
+            .run(&format!("emulate m.aid {} {flags}", golden::data(model)))
+            .json();
+        let code = number(&run["flash_bytes"]) - number(&run["model_bytes"]);
+        assert!(run["mismatches"] == 0 && code <= budget, "{model}: {run}");
+        assert_eq!(soft_float(&desk), [""; 0]);
+        let elf = Elf::parse(desk.read("m.elf")).unwrap();
+        for routine in ["varint", "memcpy", "memmove", "div_rem", "int_sqrt"] {
+            let is_linked = elf.symbols().iter().any(|it| it.name.contains(routine));
+            assert!(!is_linked, "{model} links {routine}");
+        }
     }
 }
 

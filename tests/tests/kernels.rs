@@ -35,15 +35,16 @@ fn the_m33_gives_the_plain_bits() {
 }
 
 #[test]
-fn any_grid_has_the_bits_of_the_hosts_single_pushes_in_blocks_of_any_length() {
+fn any_grid_or_list_has_the_bits_of_the_hosts_single_pushes_in_blocks_of_any_length() {
     for (board, arithmetic) in [
         (Board::Microbit, 1),
         (Board::Mps2An386, 0),
         (Board::Mps2An386, 1),
     ] {
         let (mut input, mut expected) = (Vec::new(), Vec::new());
-        for seed in 0..400 {
+        for seed in 0..550 {
             let grid = Grid::random(seed, arithmetic);
+            let grid = if seed < 400 { grid } else { grid.listed() };
             let samples = grid.samples.len() / grid.plan().channels();
             let rows = [1, 2, 7, 32, 61][seed as usize / 7 % 5];
             input.extend(
