@@ -1,9 +1,11 @@
-//! `cargo xtask bench device`: the runtime beside CMSIS-DSP and m2cgen, counted in QEMU.
+//! `cargo xtask bench device`: the runtime beside its peers, counted in QEMU.
 
 mod ours;
 mod peers;
+mod sound;
 mod stream;
 mod task;
+mod trees;
 
 use crate::table::Table;
 use aid_toolchain::{Span, Toolchain};
@@ -15,10 +17,12 @@ use xtask::packages::{ARM_GCC, Package, QEMU_ARM, install};
 
 use ours::{Loading, Ours};
 use peers::Peers;
+use sound::Sound;
 use stream::{BLOCK, CHANNELS, Log, WINDOW};
 use task::{FEATURES, LABELS, MULTIPLY_ADDS, Task};
+use trees::{Forest, LEAVES, Method, TREES};
 
-/// Count inference on emulated Cortex-M cores, beside CMSIS-DSP and m2cgen
+/// Count inference on emulated Cortex-M cores, beside CMSIS-DSP, emlearn and m2cgen
 #[derive(clap::Args, Default)]
 pub struct Args {
     /// Count the runtime alone, which needs no C compiler
@@ -28,7 +32,7 @@ pub struct Args {
 
 const CORES: [(&str, Board); 2] = [("M4F", Board::Mps2An386), ("M0+", Board::Microbit)];
 
-/// Debian's GCC for Arm comes without the C library's headers, which both peers include.
+/// Debian's GCC for Arm comes without the C library's headers, which the peers include.
 const HEADERS: Package = ("libnewlib-dev", "/usr/include/newlib/string.h");
 
 /// Gets a GCC for Arm that can compile the peers.
@@ -70,6 +74,11 @@ impl Cost {
 
     fn each_multiply_add(self) -> f64 {
         self.cycles as f64 / MULTIPLY_ADDS as f64
+    }
+
+    /// Its cycles over those of `other`.
+    fn times(self, other: Self) -> String {
+        format!("{:.2}", self.cycles as f64 / other.cycles as f64)
     }
 
     fn cells(self) -> [String; 4] {
@@ -143,7 +152,54 @@ pub fn run(args: Args) -> Result<()> {
     println!("\n{products}\n{predictions}");
     println!("A window of {WINDOW} samples of {CHANNELS} channels, with the default features.");
     println!("\n{}", whole_path(&toolchain, peers.as_ref())?);
+    let (frames, frame) = (sound::FRAMES, sound::FRAME);
+    println!("{frames} frames of {frame} samples of 16 kHz sound, on the M4F in f32.");
+    println!("\n{}", cepstra(&toolchain, peers.as_ref())?);
+    println!("{TREES} trees of {LEAVES} leaves, with a byte for each leaf and label.");
+    println!("\n{}", forests(&toolchain, &ours, peers.as_ref())?);
     Ok(())
+}
+
+fn cepstra(toolchain: &Toolchain, peers: Option<&Peers>) -> Result<Table> {
+    let sound = Sound::simulate();
+    let ours = sound.ours(toolchain)?;
+    let mut table = Table::new(["to cepstra", "instructions", "cycles", "times ours"]);
+    let mut show = |name: String, cost: Cost| {
+        let [instructions, cycles, ..] = cost.cells();
+        table.row([name, instructions, cycles, cost.times(ours)]);
+    };
+    show(format!("aid, blocks of {}", sound::BLOCK), ours);
+    if let Some(peers) = peers {
+        let (cost, flags) = sound.peer(peers, toolchain)?;
+        show(format!("arm_mfcc_f32 ({flags})"), cost);
+    }
+    Ok(table)
+}
+
+fn forests(toolchain: &Toolchain, ours: &Ours, peers: Option<&Peers>) -> Result<Table> {
+    let forest = Forest::simulate();
+    let mut table = Table::new(["trees", "instructions", "cycles", "times ours", "flash"]);
+    for (core, board) in CORES {
+        let ours = forest.ours(ours, board)?;
+        let mut show = |name: &str, walk: trees::Walk| {
+            let [instructions, cycles, ..] = walk.cost.cells();
+            let (ratio, flash) = (walk.cost.times(ours.cost), walk.flash_bytes.to_string());
+            table.row([format!("{core} {name}"), instructions, cycles, ratio, flash]);
+        };
+        show("aid", ours);
+        let Some(peers) = peers else { continue };
+        for method in Method::ALL {
+            let builds = forest.peer(peers, toolchain, (board, method))?;
+            for (best, (walk, flags)) in ["fastest", "smallest"].into_iter().zip(builds) {
+                let flags = flags.replace(" -DARM_MATH_LOOPUNROLL", "");
+                show(
+                    &format!("emlearn {}, {best} ({flags})", method.name()),
+                    walk,
+                );
+            }
+        }
+    }
+    Ok(table)
 }
 
 /// Without an FPU, floats are no contest.
@@ -174,8 +230,7 @@ fn whole_path(toolchain: &Toolchain, peers: Option<&Peers>) -> Result<Table> {
             .into_iter()
             .chain(peer.map(|(cost, flags)| (format!("CMSIS-DSP ({flags})"), cost)))
         {
-            let ratio =
-                peer.map(|(peer, _)| format!("{:.2}", peer.cycles as f64 / cost.cycles as f64));
+            let ratio = peer.map(|(peer, _)| peer.times(cost));
             let [instructions, cycles, ..] = cost.cells();
             table.row([
                 format!("{name} {way}"),
@@ -224,7 +279,7 @@ mod tests {
     #[test]
     fn a_window_keeps_within_its_cycles_from_samples_to_tags() {
         let toolchain = Toolchain::with_cache(&xtask::cache()).unwrap();
-        let budgets = [[55_000, 64_000], [72_000, 80_000], [242_000, 252_000]];
+        let budgets = [[52_600, 62_000], [67_000, 76_000], [216_000, 227_000]];
         let log = Log::simulate().unwrap();
         for ((name, board, weights), [in_blocks, single]) in PATHS.into_iter().zip(budgets) {
             let ours = log.ours(&toolchain, board, weights).unwrap();
@@ -234,6 +289,26 @@ mod tests {
             assert!(
                 (least..=in_blocks).contains(&cycles[0]) && (least..=single).contains(&cycles[1]),
                 "{name}: {cycles:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_second_of_sound_keeps_within_its_cycles() {
+        let toolchain = Toolchain::with_cache(&xtask::cache()).unwrap();
+        let cycles = Sound::simulate().ours(&toolchain).unwrap().cycles;
+        let least = 3 * (sound::FRAMES * sound::FRAME) as u64;
+        assert!((least..=1_510_000).contains(&cycles), "{cycles}");
+    }
+
+    #[test]
+    fn trees_keep_within_their_cycles_and_flash() {
+        for (board, cycles) in [(M4F, 2420), (M0, 3960)] {
+            let walk = Forest::simulate().ours(&ours(), board).unwrap();
+            let least = (TREES * LABELS) as u64;
+            assert!(
+                (least..=cycles).contains(&walk.cost.cycles) && walk.flash_bytes <= 7440,
+                "{walk:?} on {board}"
             );
         }
     }

@@ -130,7 +130,7 @@ impl<'a> Ours<'a> {
 
     /// The cost of `subject`'s `answer`, and the sums that it gave. The code is what the program
     /// has more than one that does nothing; the stack is that of `open` or `answer`, if deeper.
-    fn measure(
+    pub fn measure(
         &self,
         board: Board,
         weights: Weights,
@@ -161,7 +161,7 @@ impl<'a> Ours<'a> {
         Ok((cost, words(&output)))
     }
 
-    fn build(&self, board: Board, weights: Weights, subject: &str) -> Result<Elf> {
+    pub fn build(&self, board: Board, weights: Weights, subject: &str) -> Result<Elf> {
         let model = format!(
             "type Tagger = Model<'static, {FEATURES}, {LABELS}, {weights}>;
              type Sums = [u32; 2 * {LABELS}];"

@@ -1,4 +1,4 @@
-//! The same product through CMSIS-DSP and through m2cgen's C, each at its best flags.
+//! Gets and compiles the peers, and measures the product through CMSIS-DSP and m2cgen's C.
 
 use std::path::PathBuf;
 
@@ -72,6 +72,7 @@ pub struct Peers<'a> {
     toolchain: &'a Toolchain,
     task: &'a Task,
     shell: Shell,
+    python: PathBuf,
 }
 
 impl<'a> Peers<'a> {
@@ -79,6 +80,7 @@ impl<'a> Peers<'a> {
     pub fn fetch(toolchain: &'a Toolchain, task: &'a Task) -> Result<Self> {
         let shell = xtask::shell()?;
         let packages = [
+            "emlearn==0.23.2",
             "m2cgen==0.10.0",
             "numpy",
             "scikit-learn",
@@ -97,17 +99,21 @@ impl<'a> Peers<'a> {
             .run()?;
             cmd!(shell, "tar xzf {source}.tar.gz").run()?;
         }
-        let script = programs().join("generate.py");
-        let rows = serde_json::to_string(&rows(task, Weights::F32)?)?;
-        shell.write_file(
-            "m2cgen.inc",
-            cmd!(shell, "{python} {script}").stdin(rows).read()?,
-        )?;
-        Ok(Self {
+        let peers = Self {
             toolchain,
             task,
             shell,
-        })
+            python,
+        };
+        peers.generate("m2cgen", &rows(task, Weights::F32)?.into())?;
+        Ok(peers)
+    }
+
+    /// Has a peer write its C for a model, as `PEER.inc`.
+    pub fn generate(&self, peer: &str, model: &serde_json::Value) -> Result<()> {
+        let (python, script) = (&self.python, programs().join(format!("generate_{peer}.py")));
+        let code = cmd!(self.shell, "{python} {script}").stdin(model.to_string());
+        Ok(self.shell.write_file(format!("{peer}.inc"), code.read()?)?)
     }
 
     pub fn measure(&self, board: Board) -> Result<Vec<Measured>> {
@@ -220,8 +226,14 @@ impl<'a> Peers<'a> {
         .quiet()
         .run()?;
         let code = cmd!(shell, "arm-none-eabi-objdump -d {objects...}").read()?;
+        let has_integers = names
+            .iter()
+            .any(|name| ["cmsis", "cmsis_stream"].contains(name));
         ensure!(
-            board == Board::Microbit || code.contains("smlad") || code.contains("smlald"),
+            board == Board::Microbit
+                || !has_integers
+                || code.contains("smlad")
+                || code.contains("smlald"),
             "CMSIS-DSP's SIMD path is off"
         );
         shell.remove_path("libpeers.a")?;

@@ -1,0 +1,3 @@
+/* The trees through the C that emlearn generates. */
+
+#include "emlearn.inc"
