@@ -14,8 +14,8 @@ static uintptr_t input, output;
 
 enum { EXIT = 1, READ = 3, WRITE = 4, OPEN = 5 };
 
-__asm__(".section .vectors, \"ax\"\n.literal_position\n.global start\n.align 4\n"
-        "start: movi a1, stack_top\n call0 reset\n.text");
+__asm__(".section .vectors, \"ax\"\n.global start\nstart: j 2f\n.align 4\n"
+        "1: .word stack_top\n2: l32r a1, 1b\n call0 reset\n.text");
 
 static uintptr_t call(uintptr_t operation, uintptr_t first, uintptr_t second, uintptr_t third)
 {

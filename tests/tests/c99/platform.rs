@@ -122,7 +122,7 @@ impl Case {
             Platform::Board(board, compiler) => bare(compiler, memory(board)),
             Platform::RiscVWithFpu(compiler) => bare(compiler, Memory::of(Board::Virt)),
             Platform::Xtensa => {
-                let (flash, ram) = (0x10000..0x10_0000, 0x10_0000..0x20_0000);
+                let (flash, ram) = (0x5000_0000..0x5010_0000, 0x6000_0000..0x6010_0000);
                 bare("xtensa-lx106-elf-gcc -std=c99 -Os", Memory { flash, ram })
             }
             Platform::Avr => {
