@@ -20,6 +20,11 @@ static INLINE model_logit weigh(uint32_t weight, feed given)
 {
     return product(float_of(weight), given);
 }
+
+static INLINE bool is_given(feed given)
+{
+    return exceeds(given, 0.0f);
+}
 #else
 /* What h2 is given for a label. */
 typedef bool feed;
@@ -28,6 +33,11 @@ static INLINE model_logit weigh(uint32_t weight, feed given)
 {
     (void)given;
     return logit_of(weight);
+}
+
+static INLINE bool is_given(feed given)
+{
+    return given;
 }
 #endif
 
@@ -39,7 +49,7 @@ static void add_labels(const feed *given, model_logit *dependent)
     const uint16_t *list = seen_by;
     for (size_t label = 0; label < MODEL_LABELS; label++) {
         size_t count = READ_16(list[0]);
-        for (size_t k = 0; k < count && given[label] > 0; k++) {
+        for (size_t k = 0; k < count && is_given(given[label]); k++) {
             model_logit *logit = dependent + READ_16(list[1 + k]);
             *logit = logit_plus(*logit, weigh(READ_32(weight[k]), given[label]));
         }
@@ -48,7 +58,7 @@ static void add_labels(const feed *given, model_logit *dependent)
     }
 #else
     for (size_t label = 0; label < MODEL_LABELS; label++, weight += MODEL_LABELS) {
-        if (given[label] > 0) {
+        if (is_given(given[label])) {
             for (size_t k = 0; k < MODEL_LABELS; k++) {
                 dependent[k] = logit_plus(dependent[k], weigh(READ_32(weight[k]), given[label]));
             }
@@ -65,7 +75,7 @@ static void complete_dependent(const model_logit *independent, model_logit *depe
 #if USES_PROBABILITIES
         given[label] = sigmoid(independent[label]);
 #else
-        given[label] = independent[label] > 0;
+        given[label] = is_greater(independent[label], 0);
 #endif
     }
 #if USES_REPEATED
@@ -78,7 +88,7 @@ static void complete_dependent(const model_logit *independent, model_logit *depe
         add_labels(given, dependent);
         any = false;
         for (size_t label = 0; label < MODEL_LABELS; label++) {
-            given[label] = !joined[label] && dependent[label] > 0;
+            given[label] = !joined[label] && is_greater(dependent[label], 0);
             if (given[label]) {
                 joined[label] = any = true;
             }
@@ -106,8 +116,8 @@ static INLINE model_logit aggregate(model_state *state, size_t label)
 {
 #if USES_OR
     model_logit a = lead(state, label, 0), b = lead(state, label, 1);
-    state->tags[label] = a > 0 || b > 0;
-    return b > a ? b : a;
+    state->tags[label] = is_greater(a, 0) || is_greater(b, 0);
+    return is_greater(b, a) ? b : a;
 #elif USES_BLEND
     model_logit a = lead(state, label, 0), b = lead(state, label, 1);
 #if USES_FLOAT_WEIGHTS
@@ -117,17 +127,18 @@ static INLINE model_logit aggregate(model_state *state, size_t label)
     const uint32_t share = GIVEN_SHARE; /* Of 2^14. */
     model_logit margin = multiple(logit_plus(rescale(a, 16384 - share), rescale(b, share)), 4);
 #endif
-    state->tags[label] = margin > 0 && (a > 0 || b > 0);
+    state->tags[label] = is_greater(margin, 0) && (is_greater(a, 0) || is_greater(b, 0));
     return margin;
 #else
 #if USES_AND
-    model_logit a = lead(state, label, 0), b = lead(state, label, 1), margin = b < a ? b : a;
+    model_logit a = lead(state, label, 0), b = lead(state, label, 1);
+    model_logit margin = is_greater(a, b) ? b : a;
 #elif USES_H1_ALONE
     model_logit margin = lead(state, label, 0);
 #else
     model_logit margin = lead(state, label, 1);
 #endif
-    state->tags[label] = margin > 0;
+    state->tags[label] = is_greater(margin, 0);
     return margin;
 #endif
 }
@@ -143,7 +154,7 @@ static INLINE size_t better(const model_logit *margins, size_t best, size_t labe
         return best;
     }
 #endif
-    return best == NOBODY || margins[label] > margins[best] ? label : best;
+    return best == NOBODY || is_greater(margins[label], margins[best]) ? label : best;
 }
 
 #if USES_AT_LEAST_ONE
@@ -184,7 +195,7 @@ static void apply_rule(const model_logit *margins, bool *tags)
             total += margins[READ_16(set[member])];
         }
 #if USES_FLOAT_WEIGHTS
-        if (best ? total > largest : !is_nan(total)) {
+        if (best ? exceeds(total, largest) : !is_nan(total)) {
 #else
         if (!best || total > largest) {
 #endif

@@ -43,7 +43,7 @@ static void run_basis(const float *inputs, model_logit *logits)
         float lanes[4];
         lanes[0] = lanes[1] = lanes[2] = lanes[3] = 0.0f;
         for (size_t k = 0; k < MODEL_FEATURES; k++, centre++) {
-            float gap = inputs[k] - float_of(READ_32(*centre));
+            float gap = difference(inputs[k], float_of(READ_32(*centre)));
             lanes[k % 4] += product(gap, gap);
         }
         float z = (lanes[0] + lanes[1]) + (lanes[2] + lanes[3]);

@@ -35,7 +35,12 @@ static INLINE model_logit logit_plus(model_logit a, model_logit b)
 
 static INLINE model_logit logit_minus(model_logit a, model_logit b)
 {
-    return a - b;
+    return difference(a, b);
+}
+
+static INLINE bool is_greater(model_logit a, model_logit b)
+{
+    return exceeds(a, b);
 }
 
 static INLINE model_logit multiple(model_logit step, int8_t count)
@@ -45,7 +50,7 @@ static INLINE model_logit multiple(model_logit step, int8_t count)
 
 static INLINE bool is_above(const operand *inputs, size_t input, uint32_t threshold)
 {
-    return inputs[input] > float_of(threshold);
+    return exceeds(inputs[input], float_of(threshold));
 }
 
 static INLINE void set_unit(operand *units, size_t unit, model_logit logit)
@@ -76,8 +81,8 @@ static INLINE void run_panel(const uint32_t *panel, const operand *inputs, size_
 static void scale(const float *features, operand *inputs)
 {
     for (size_t k = 0; k < MODEL_FEATURES; k++) {
-        float offset = float_of(READ_32(scaler[2 * k]));
-        inputs[k] = product(features[k] - offset, float_of(READ_32(scaler[2 * k + 1])));
+        float centred = difference(features[k], float_of(READ_32(scaler[2 * k])));
+        inputs[k] = product(centred, float_of(READ_32(scaler[2 * k + 1])));
 #if USES_FILLS
         if (is_nan(features[k])) {
             inputs[k] = float_of(READ_32(fills[k]));

@@ -54,6 +54,30 @@ static INLINE float product(float a, float b)
     return rounded(a * b);
 }
 
+static INLINE float difference(float a, float b)
+{
+#if defined(__GNUC__) && defined(__SOFTFP__)
+    /* A Cortex-M0's routine for subtraction is 900 bytes beside that for addition. */
+    uint32_t negated = bits_of(b) ^ SIGN;
+    __asm__("" : "+r"(negated));
+    return a + float_of(negated);
+#else
+    return a - b;
+#endif
+}
+
+static inline bool exceeds(float a, float b)
+{
+#if defined(__SOFTFP__)
+    /* On the bits, which is smaller and faster than the library's routines. */
+    int32_t x = (int32_t)(bits_of(a) & ~SIGN), y = (int32_t)(bits_of(b) & ~SIGN);
+    bool are_numbers = x <= (int32_t)INFINITE && y <= (int32_t)INFINITE;
+    return are_numbers && (bits_of(a) >= SIGN ? -x : x) > (bits_of(b) >= SIGN ? -y : y);
+#else
+    return a > b;
+#endif
+}
+
 /* Correctly rounded. */
 static float square_root(float x)
 {
@@ -116,10 +140,10 @@ static float exponential(float x)
     } else if (size > UINT32_C(0x3EB17218)) {
         k = negative ? -1 : 1;
     }
-    float high = x - product((float)k, 6.9314575195e-1f), low = product((float)k, 1.4286067653e-6f);
-    float r = high - low, square = product(r, r);
-    float c = r - product(square, 1.6666625440e-1f + product(square, -2.7667332906e-3f));
-    float y = 1.0f + (product(r, c) / (2.0f - c) - low + high);
+    float high = difference(x, product((float)k, 6.9314575195e-1f));
+    float low = product((float)k, 1.4286067653e-6f), r = difference(high, low), r2 = product(r, r);
+    float c = difference(r, product(r2, 1.6666625440e-1f + product(r2, -2.7667332906e-3f)));
+    float y = 1.0f + (difference(product(r, c) / difference(2.0f, c), low) + high);
     if (k < -125 || k > 127) {
         return product(product(y, power_of_two(k / 2)), power_of_two(k - k / 2));
     }

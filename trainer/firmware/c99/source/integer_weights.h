@@ -52,6 +52,11 @@ static INLINE model_logit logit_minus(model_logit a, model_logit b)
     return wrapping_subtract(a, b);
 }
 
+static INLINE bool is_greater(model_logit a, model_logit b)
+{
+    return a > b;
+}
+
 static INLINE model_logit multiple(model_logit step, int8_t count)
 {
     return (int32_t)((uint32_t)step * (uint32_t)(int32_t)count);
