@@ -1,5 +1,6 @@
 //! Data as it was read: the rows of a table, and the recordings of a log.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -105,6 +106,19 @@ impl Recording {
     #[inline]
     pub fn sample(&self, row: usize) -> Row<'_> {
         self.table.features.row(self.in_table(row))
+    }
+
+    /// Rows × channels.
+    pub fn samples(&self, rows: Range<usize>) -> Cow<'_, [f32]> {
+        let (features, first) = (&self.table.features, self.rows.start);
+        let width = features.columns();
+        if let Features::Dense(x) = features
+            && let Some(all) = x.as_slice().filter(|_| rows.end <= self.rows.len())
+        {
+            return all[(first + rows.start) * width..(first + rows.end) * width].into();
+        }
+        rows.flat_map(|row| self.sample(row).to_vec(width))
+            .collect()
     }
 
     pub fn value(&self, row: usize, channel: usize) -> f32 {

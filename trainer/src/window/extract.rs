@@ -68,17 +68,22 @@ fn extract_batch<S: HostSample>(
     windows: &[Window],
     out: &mut [f32],
 ) -> Vec<Option<Fault>> {
+    const BLOCK: usize = 256;
     const FITS: &str = "the memory and the samples are the plan's own";
     let (mut memory, mut faults) = (vec![0; plan.memory_words()], Vec::new());
     let mut stream = Stream::new(plan, &mut memory).expect(FITS);
-    let mut sample = vec![S::from_host(0.0); plan.channels()];
+    let mut converted = Vec::new();
     for (window, out) in windows.iter().zip(out.chunks_mut(plan.features())) {
         stream.restart();
-        for row in window.start..window.start + plan.window() {
-            sample.fill(S::from_host(0.0));
-            let row = recordings[window.recording].sample(row);
-            row.for_each(|channel, value| sample[channel] = S::from_host(sampler(channel, value)));
-            if let Some(complete) = stream.push(&sample).expect(FITS) {
+        let end = window.start + plan.window();
+        for start in (window.start..end).step_by(BLOCK) {
+            let samples = recordings[window.recording].samples(start..end.min(start + BLOCK));
+            converted.clear();
+            for sample in samples.chunks(plan.channels()) {
+                let convert = |(channel, &value)| S::from_host(sampler(channel, value));
+                converted.extend(sample.iter().enumerate().map(convert));
+            }
+            if let Some(complete) = stream.push_block(&mut &converted[..]).expect(FITS) {
                 (out.iter_mut().zip(complete.features)).for_each(|(out, x)| *out = x.to_host());
                 faults.push(complete.fault);
             }
