@@ -15,7 +15,7 @@ pub(crate) fn trained_plan(windows: &Windows, training: &[usize], trigger: Trigg
     let mut ranges = vec![(f32::INFINITY, f32::NEG_INFINITY); plan.channels.len()];
     // For each channel its latest value, that value's place, and the last place with another.
     let mut recent = vec![(f32::NAN, None, None); plan.channels.len()];
-    let (mut sample, mut done) = (vec![0.0; plan.channels.len()], (0, 0));
+    let mut done = (0, 0);
     plan.channels
         .iter_mut()
         .for_each(|channel| channel.watched = true);
@@ -24,10 +24,9 @@ pub(crate) fn trained_plan(windows: &Windows, training: &[usize], trigger: Trigg
         recording, start, ..
     } in windows.of(training.iter().copied())
     {
-        for row in done.max((recording, start)).1..start + plan.window {
-            windows.recordings[recording]
-                .sample(row)
-                .write_to(&mut sample);
+        let rows = done.max((recording, start)).1..start + plan.window;
+        let samples = windows.recordings[recording].samples(rows.clone());
+        for (row, sample) in rows.zip(samples.chunks(ranges.len())) {
             for (channel, &value) in sample.iter().enumerate().filter(|(_, v)| v.is_finite()) {
                 let ((low, high), (latest, at, other)) = (ranges[channel], recent[channel]);
                 ranges[channel] = (low.min(value), high.max(value));

@@ -65,6 +65,10 @@ impl Decoration {
         found
     }
 
+    pub fn is_absent(&self) -> bool {
+        !self.has_stamps && !self.has_terminators && self.names.is_none()
+    }
+
     /// Leaves the values and their separators, and gives the line's stamp.
     pub fn strip(&self, line: &mut Line) -> Option<String> {
         let text = &mut line.text;

@@ -2,6 +2,7 @@
 
 use super::damage::Damage;
 use super::decoration::Decoration;
+use super::plain::Plain;
 use super::split::{split, split_line};
 use super::{Cells, Field, Header, Naming, Source, Type, preamble};
 use crate::output::escape::listed;
@@ -205,6 +206,24 @@ impl Body {
             cells.push(&stamp.unwrap_or_default());
         }
         Ok(true)
+    }
+
+    /// `None` if even a line of bare numbers takes more than splitting.
+    pub fn plain(&self, notation: Notation) -> Option<Plain> {
+        // Such a line could then be a repeated header.
+        let mut names = self.names.iter().flat_map(Cells::texts);
+        let has_numeric_name = names.any(|name| matches!(notation.value(name), Value::Number(_)));
+        let is_plain =
+            matches!(self.separator, '\t' | ';' | '|' | ',') && self.decoration.is_absent();
+        (is_plain && !has_numeric_name).then(|| Plain {
+            separator: self.separator as u8,
+            decimal: if notation.has_decimal_comma() {
+                b','
+            } else {
+                b'.'
+            },
+            skips_damage: self.skips.is_some(),
+        })
     }
 
     fn cells(

@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 use std::io::Cursor;
 use std::mem::{replace, swap, take};
 
+use super::plain::Plain;
 use super::{Cells, delimited};
 use crate::data::Place;
 use crate::parallel;
@@ -45,6 +46,30 @@ struct Parsed {
     ends: Vec<u64>,
     numbers: Vec<f64>,
     times: Vec<f64>,
+}
+
+impl Parsed {
+    /// Adds the plain lines from `at` on in a piece at `offset`. It gives their number and their end.
+    fn extend(
+        &mut self,
+        plain: Plain,
+        (piece, offset): (&[u8], u64),
+        mut at: usize,
+        like: (&[Expect], &Cells),
+    ) -> (usize, usize) {
+        let before = self.ends.len();
+        loop {
+            let start = at + usize::from(piece[at - 1..].starts_with(b"\r\n"));
+            let whole = self.numbers.len();
+            let Some((time, bytes)) = plain.line(&piece[start..], like, &mut self.numbers) else {
+                self.numbers.truncate(whole);
+                return (self.ends.len() - before, at);
+            };
+            at = start + bytes;
+            self.ends.push(offset + at as u64);
+            self.times.extend(time);
+        }
+    }
 }
 
 #[derive(Default)]
@@ -139,6 +164,8 @@ fn parse(
     mut columns: Vec<Expect>,
 ) -> Vec<Parsed> {
     let mut lines = Lines::of_utf8(Box::new(Cursor::new(piece.to_vec())), place.clone());
+    lines.buffer_at_least(piece.len());
+    let plain = body.plain(notation);
     let (mut line, mut cells, mut before) = (Line::default(), Cells::default(), Cells::default());
     let (mut runs, mut run, mut numbers) = (Vec::new(), Parsed::default(), Vec::new());
     let mut end_run = |run: &mut Parsed| match run.ends.len() {
@@ -181,6 +208,13 @@ fn parse(
             run.ends.push(offset + lines.offset());
             run.numbers.extend_from_slice(&numbers);
             run.times.extend(time);
+            if let Some(plain) = plain {
+                let (start, like) = (lines.offset() as usize, (&columns[..cells.len()], &cells));
+                if let (rows @ 1.., end) = run.extend(plain, (piece, offset), start, like) {
+                    lines.skip(rows, end as u64);
+                    cells.line += rows as u64;
+                }
+            }
         }
         swap(&mut cells, &mut before);
     }

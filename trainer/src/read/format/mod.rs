@@ -10,6 +10,7 @@ mod impulse;
 mod libsvm;
 mod live;
 mod lookahead;
+mod plain;
 mod preamble;
 mod samples;
 mod split;

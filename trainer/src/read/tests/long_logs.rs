@@ -92,15 +92,36 @@ fn assert_read_once_as_row_by_row(paths: &[PathBuf], options: &ReadOptions) -> C
 
 #[test]
 fn a_messy_log_is_read_once_and_gives_the_table_of_a_reading_row_by_row() {
-    for (seed, ending) in (0..).zip(["\n", "\r\n", "\r"]) {
+    let forms = [
+        ("\n", ",", "."),
+        ("\r\n", ", ", "."),
+        ("\r", "\t", "."),
+        ("\n", "|", ","),
+    ];
+    for (seed, (ending, separator, decimal)) in (0..).zip(forms) {
         let folder = Folder::new();
-        let text = |seed| lines(seed).join("\n").replace('\n', ending);
+        let text = |seed| {
+            lines(seed)
+                .join("\n")
+                .replace('\n', ending)
+                .replace(',', separator)
+                .replace('.', decimal)
+        };
         let paths = [
             folder.save("a.csv", text(seed)),
             folder.save("b.csv.gz", gzip(text(seed + 9) + ending)),
         ];
         let read = assert_read_once_as_row_by_row(&paths, &options());
         assert_eq!(read.schema.inputs(), ["a", "b", "switch"]);
+        // Without damage to skip, the shortcut for plain lines also passes over the notes.
+        let is_sound =
+            |line: &&str| line.contains("rig") && !line.contains("ERR") || line.starts_with('t');
+        let sound = Vec::from_iter(text(seed).split(ending).filter(is_sound)).join(ending);
+        let strict = ReadOptions {
+            skip_bad_lines: false,
+            ..options()
+        };
+        assert_read_once_as_row_by_row(&[folder.save("c.csv", sound)], &strict);
         assert_eq!(read.schema.labels, ["y", "hot", "leak"]);
         says(read.told(), &["damaged line", "a counter or a clock: `n`"]);
     }
