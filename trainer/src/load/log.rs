@@ -36,14 +36,18 @@ impl Log {
         })
     }
 
-    pub fn cut(&self, window: &WindowOptions) -> Result<Dataset, DataError> {
-        let cut = Cut::by_options(&self.recordings, &self.schema, window)?;
+    pub fn cut(
+        &self,
+        window: &WindowOptions,
+        progress: &dyn Progress,
+    ) -> Result<Dataset, DataError> {
+        let cut = Cut::by_options(&self.recordings, &self.schema, window, progress)?;
         let notices = self
             .notices
             .iter()
             .cloned()
             .chain(self.ungrouped.notice(cut.window()));
-        Ok(cut.into_dataset(self.schema.clone(), notices.collect())?)
+        Ok(cut.into_dataset(self.schema.clone(), notices.collect(), progress)?)
     }
 
     /// The rows of each contiguous run.

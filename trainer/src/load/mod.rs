@@ -70,7 +70,7 @@ impl Dataset {
         progress: &dyn Progress,
     ) -> Result<Self, DataError> {
         if let Some(window) = &options.window {
-            return Log::read(paths, &options.read, window, progress)?.cut(window);
+            return Log::read(paths, &options.read, window, progress)?.cut(window, progress);
         }
         let mut contents = Contents::read(paths, &options.read, progress)?;
         let merged = duplicates::merge(&mut contents.table);
@@ -91,7 +91,7 @@ impl Dataset {
             return Ok(Self::of_rows(contents));
         };
         let cut = Cut::by_plan(&contents.table.into_recordings(), &contents.schema, plan)?;
-        Ok(cut.into_dataset(contents.schema, contents.notices)?)
+        Ok(cut.into_dataset(contents.schema, contents.notices, &())?)
     }
 
     /// Takes examples from memory, each a value for every feature and one for every label. NaN

@@ -212,10 +212,12 @@ fn check_unseen(
         models.push((learned.fitted, test));
     }
     let (schema, features, mut checks) = (&dataset.schema, &dataset.features, Vec::new());
+    progress.begin("shifting windows", models.len() as u64);
     for (fitted, unseen) in models {
         let model = fitted.encode(schema, Weights::F32, features, None)?;
         let windows = dataset.windows.as_ref().map(|all| fitted.windows(all));
         checks.extend(trigger_check(windows.as_deref(), &unseen, &model));
+        progress.advance(1);
     }
     Ok(checks.into_iter().reduce(Add::add))
 }

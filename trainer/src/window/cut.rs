@@ -6,16 +6,20 @@ use ndarray::{Array2, ArrayView2};
 
 use super::clock::{self, Boundary};
 use super::counts::Counts;
+use super::extract::extract_with_progress;
 use super::labels::{Unlabelled, labels};
 use super::{
     Cutter, Faults, Fractions, WindowError, WindowOptions, bank, builder, extract, scales,
 };
-use crate::Notice;
 use crate::data::{
     Dataset, Feature, FeaturePlan, Features, Grouping, Numbers, Origins, Place, Recording, Schema,
     Window, Windows, room,
 };
 use crate::output::escape::quoted;
+use crate::{Notice, Progress};
+
+/// Progress is told once in so many rows.
+const STEP: usize = 1 << 14;
 
 /// Where the windows of some recordings lie.
 pub(crate) struct Cut {
@@ -31,12 +35,17 @@ impl Cut {
         recordings: &[Recording],
         schema: &Schema,
         options: &WindowOptions,
+        progress: &dyn Progress,
     ) -> Result<Self, WindowError> {
+        progress.begin(
+            "cutting",
+            recordings.iter().map(|it| it.rows() as u64).sum(),
+        );
         let clock = schema.time.as_deref().unwrap_or("the clock");
         let (timing, doubts) = clock::timing(recordings, clock, options)?;
         let options = &options.in_samples(timing.rate)?;
         let plan = builder::plan(options, schema.width(), timing)?;
-        let mut cut = Self::at_one_rate(recordings, schema, &plan)?;
+        let mut cut = Self::at_one_rate(recordings, schema, &plan, progress)?;
         cut.doubts = doubts;
         if let Some(channel) = cut
             .windows
@@ -78,6 +87,7 @@ impl Cut {
             recordings,
             schema,
             &builder::plan(&once, schema.width(), timing)?,
+            &(),
         )?;
         Ok(cut
             .windows
@@ -91,12 +101,15 @@ impl Cut {
         recordings: &[Recording],
         schema: &Schema,
         plan: &FeaturePlan,
+        progress: &dyn Progress,
     ) -> Result<Self, WindowError> {
-        Self::new(recordings, schema, plan).map_err(|(place, found)| WindowError::MixedRates {
-            place: place.to_string(),
-            found,
-            usual: plan.timing.rate,
-            files: clock::files_by_rate(recordings, plan.timing),
+        Self::new(recordings, schema, plan, progress).map_err(|(place, found)| {
+            WindowError::MixedRates {
+                place: place.to_string(),
+                found,
+                usual: plan.timing.rate,
+                files: clock::files_by_rate(recordings, plan.timing),
+            }
         })
     }
 
@@ -106,7 +119,7 @@ impl Cut {
         schema: &Schema,
         plan: &FeaturePlan,
     ) -> Result<Self, WindowError> {
-        let mut cut = Self::new(recordings, schema, plan)
+        let mut cut = Self::new(recordings, schema, plan, &())
             .map_err(|(place, found)| WindowError::other_rate(place, found, plan))?;
         let usual = WindowOptions::new(plan.window);
         let grid = builder::plan(&usual, plan.channels.len(), plan.timing)?;
@@ -119,6 +132,7 @@ impl Cut {
         recordings: &[Recording],
         schema: &Schema,
         plan: &FeaturePlan,
+        progress: &dyn Progress,
     ) -> Result<Self, (Place, f32)> {
         let mut recordings = recordings.to_vec();
         let (mut cutter, mut all, mut starts) = (Cutter::new(plan), Vec::new(), Vec::new());
@@ -143,7 +157,11 @@ impl Cut {
                     all.extend(starts.drain(..).map(window(row)));
                 }
                 starts.extend(cutter.ends_window().then(|| row + 1 - plan.window));
+                if (row + 1).is_multiple_of(STEP) {
+                    progress.advance(STEP as u64);
+                }
             }
+            progress.advance((recording.rows() % STEP) as u64);
             let is_padded = schema.provenance.has_clips && cutter.pad() > 0;
             cutter.end_recording().map_err(at(recording.rows() - 1))?;
             if is_padded {
@@ -183,6 +201,7 @@ impl Cut {
         self,
         schema: Schema,
         mut notices: Vec<Notice>,
+        progress: &dyn Progress,
     ) -> Result<Dataset, WindowError> {
         let Self {
             mut windows,
@@ -208,10 +227,12 @@ impl Cut {
         let labels = Array2::from_shape_vec((examples.len(), schema.labels.len()), sets);
         let mut labels = labels.expect("each window has every label");
         windows.examples = examples;
-        let (mut features, faults) = extract(
+        progress.begin("computing features", labels.nrows() as u64);
+        let (mut features, faults) = extract_with_progress(
             &windows.recordings,
             &windows.plan,
             &windows.of(0..labels.nrows()),
+            progress,
         );
 
         let is_alive = |&i: &usize| faults[i].is_none_or(|fault| fault.kind != FaultKind::Missing);

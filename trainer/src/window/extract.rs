@@ -4,7 +4,7 @@ use aid_runtime::stream::{Fault, Plan, Sample, Stream, whole};
 use ndarray::Array2;
 
 use crate::data::{FeaturePlan, Features, Numbers, Recording, Window};
-use crate::parallel;
+use crate::{Progress, parallel};
 
 /// A type of sample that stands for the host's `f32` values.
 pub(crate) trait HostSample: Sample {
@@ -39,6 +39,16 @@ pub(crate) fn extract(
     plan: &FeaturePlan,
     windows: &[Window],
 ) -> (Features, Vec<Option<Fault>>) {
+    extract_with_progress(recordings, plan, windows, &())
+}
+
+/// A step is a window.
+pub(super) fn extract_with_progress(
+    recordings: &[Recording],
+    plan: &FeaturePlan,
+    windows: &[Window],
+    progress: &dyn Progress,
+) -> (Features, Vec<Option<Fault>>) {
     const BATCH: usize = 64;
     let (section, width) = (plan.encode(), plan.features.len());
     let extract_batch = match plan.numbers {
@@ -52,7 +62,9 @@ pub(crate) fn extract(
         .chunks(BATCH)
         .zip(features.chunks_mut(BATCH * width));
     let faults = parallel::map(batches, |(windows, out)| {
-        extract_batch(recordings, (plan, &sampler), windows, out)
+        let faults = extract_batch(recordings, (plan, &sampler), windows, out);
+        progress.advance(windows.len() as u64);
+        faults
     })
     .concat();
     let features = Array2::from_shape_vec((windows.len(), width), features);

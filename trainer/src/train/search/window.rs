@@ -75,7 +75,7 @@ impl Dataset {
         if window.stride.is_none() && window.stride_duration.is_none() {
             window.stride = Some(stride(&log, runs.iter().sum(), window.length, training));
         }
-        let mut dataset = log.cut(&window)?;
+        let mut dataset = log.cut(&window, progress)?;
         let plan = &dataset.windows.as_ref().expect("it was cut").plan;
         let (length, stride) = (plan.window, plan.stride);
         let message = format!(
@@ -142,7 +142,7 @@ fn compare(
         labelling: Labelling::Last,
         ..options.clone()
     };
-    let ends = log.cut(&with(longest))?;
+    let ends = log.cut(&with(longest), &())?;
     let folds = folds::split(&ends.grouping, ends.labels.view(), INNER_FOLDS, seed);
     let folds =
         folds.map_err(|why| WindowError::Options(format!("no window can be chosen: {why}")))?;

@@ -48,7 +48,11 @@ pub(super) fn timed(times: impl IntoIterator<Item = f64>) -> Table {
 pub(super) fn cut(log: Table, options: &WindowOptions) -> Result<Dataset, WindowError> {
     let named = Dataset::from_examples(&["x"], &["y"], [([0.0], [true])]);
     let schema = named.unwrap().schema;
-    Cut::by_options(&log.into_recordings(), &schema, options)?.into_dataset(schema, Vec::new())
+    Cut::by_options(&log.into_recordings(), &schema, options, &())?.into_dataset(
+        schema,
+        Vec::new(),
+        &(),
+    )
 }
 
 fn windows(log: Table, options: &WindowOptions) -> Windows {
