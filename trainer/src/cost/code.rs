@@ -9,7 +9,7 @@ use super::terms::{Subject, Terms};
 use crate::data::{Definition, FeaturePlan, Form, Kind};
 use crate::model::Part;
 
-/// Up to about so many items, the compiler unrolls a loop over the labels or the channels.
+/// Up to about so many items, the compiler unrolls a loop over the labels.
 const UNROLLED: usize = 16;
 
 pub(super) fn count(subject: &Subject<'_>, terms: &mut Terms) {
@@ -27,7 +27,7 @@ pub(super) fn count(subject: &Subject<'_>, terms: &mut Terms) {
     terms.add(format_args!("scaler of {input}"), logit, 1);
     terms.add(
         format_args!("unrolled label of a {form}"),
-        "any",
+        logit,
         labels.min(UNROLLED),
     );
     terms.add("unfamiliar", input, model.flags_unfamiliar().into());

@@ -1,5 +1,6 @@
 //! The values that pass between the stages: recordings, examples, and what names their numbers.
 
+pub(crate) mod allocation;
 mod dataset;
 mod features;
 mod kinds;
@@ -10,7 +11,6 @@ mod place;
 mod plan;
 mod provenance;
 mod recording;
-pub(crate) mod room;
 mod row_labels;
 mod schema;
 mod times;

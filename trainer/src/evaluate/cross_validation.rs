@@ -9,7 +9,7 @@ use ndarray::Axis;
 use super::advice::Tested;
 use super::held_out::{HoldOut, Outcome, Shown, steps};
 use super::{EvaluateOptions, Evaluation, baselines};
-use crate::data::{Dataset, Grouping, room};
+use crate::data::{Dataset, Grouping, allocation};
 use crate::folds::{self, Folds, Split};
 use crate::measure::{Scores, Target, Trace};
 use crate::model::Method;
@@ -55,7 +55,7 @@ impl<'a> CrossValidation<'a> {
         options.training = options.training.settled();
         let (examples, count) = (dataset.examples(), options.folds.min(dataset.examples()));
         // Each fold lists every example, on one side or the other.
-        room::check(examples, 2 * count).map_err(|size| TrainError::TooLarge {
+        allocation::check(examples, 2 * count).map_err(|size| TrainError::TooLarge {
             message: format!("{count} folds of {examples} examples take {size}"),
             settings: &[Setting::Folds],
         })?;

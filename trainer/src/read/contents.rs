@@ -13,7 +13,7 @@ use super::survey::Survey;
 use super::tape::Replay;
 use super::{copies, glitches, limits, sessions};
 use crate::data::{
-    Features, Origin, Origins, Place, RowLabels, Schema, Table, TagSource, Times, room,
+    Features, Origin, Origins, Place, RowLabels, Schema, Table, TagSource, Times, allocation,
 };
 use crate::output::escape::listed;
 use crate::{Notice, NoticeKind, Progress, parallel};
@@ -94,7 +94,7 @@ impl Contents {
             }) => (Store::Whole(samples), times, tracks),
             None => {
                 check_size(bytes + survey.rows * schema.labels.len(), &survey.place)?;
-                room::check(bytes / 4, 1)
+                allocation::check(bytes / 4, 1)
                     .map_err(|size| survey.place.error(Cause::NoRoom(size)))?;
                 let store = if sparse {
                     Store::sparse(set)

@@ -20,7 +20,7 @@ pub(super) const FILES: usize = 1_000_000;
 /// The spans that hold one instant.
 pub(super) const OVERLAP: usize = 1_000;
 /// The features and labels of a table in memory.
-pub(super) const TABLE_BYTES: u64 = crate::data::room::MOST_BYTES;
+pub(super) const TABLE_BYTES: u64 = crate::data::allocation::MOST_BYTES;
 
 /// Any packed file may unpack to this much.
 pub(super) const UNPACKED_BYTES: u64 = 8 << 20;

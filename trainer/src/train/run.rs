@@ -13,7 +13,7 @@ use super::{
     TrainError, TrainOptions, Training, Untuned, warnings,
 };
 use crate::cost::Footprint;
-use crate::data::{Dataset, Features, Windows, room};
+use crate::data::{Dataset, Features, Windows, allocation};
 use crate::folds::{self, Split};
 use crate::measure::{Scores, Target};
 use crate::model::{Method, Model, Weights};
@@ -240,7 +240,7 @@ pub(crate) fn trigger_check(
 fn check_room(dataset: &Dataset, options: &TrainOptions) -> Result<(), TrainError> {
     let examples = dataset.examples();
     let check = |width: usize, what: &str, settings| {
-        room::check(examples, width).map_err(|size| TrainError::TooLarge {
+        allocation::check(examples, width).map_err(|size| TrainError::TooLarge {
             message: format!("{examples} examples of {width} {what} take {size}"),
             settings,
         })

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::data::{
     Dataset, Feature, FeaturePlan, Features, Grouping, Numbers, Origins, Place, Recording, Schema,
-    Window, Windows, room,
+    Window, Windows, allocation,
 };
 use crate::output::escape::quoted;
 use crate::{Notice, Progress};
@@ -210,7 +210,7 @@ impl Cut {
         } = self;
         notices.extend(doubts);
         let (count, width) = (windows.all.len(), windows.plan.features.len());
-        room::check(count, width).map_err(|size| {
+        allocation::check(count, width).map_err(|size| {
             WindowError::TooLarge(format!("{count} windows of {width} features take {size}"))
         })?;
         let (mut examples, mut sets) = (Vec::new(), Vec::new());

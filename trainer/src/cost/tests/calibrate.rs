@@ -17,21 +17,22 @@ const FOLDS: usize = 20;
 
 /// How strongly a rate is drawn to zero, and to that of a like board. The first shares a cost among
 /// terms that always come together.
-const RIDGES: [f64; 2] = [2e-4, 0.05];
+const RIDGES: [f64; 2] = [2e-4, 0.3];
 
 /// A margin is this many deviations of the held-out errors, or else the largest of them.
 const DEVIATIONS: f64 = 3.0;
 
-/// With fewer builds than this, the errors of a form and type do not stand alone.
+/// With fewer builds than this, the errors of a form and type do not stand alone, and those of
+/// the other forms in that type count too.
 const ENOUGH: usize = 20;
 
 /// Each board, its number of builds, and an earlier one whose code is much like its own.
 const BOARDS: [(Board, u64, Option<Board>); 5] = [
-    (Board::Microbit, 294, None),
-    (Board::Mps2An386, 294, None),
-    (Board::Mps2An385, 84, Some(Board::Mps2An386)),
-    (Board::Mps2An505, 42, Some(Board::Mps2An386)),
-    (Board::Virt, 84, Some(Board::Mps2An385)),
+    (Board::Microbit, 252, None),
+    (Board::Mps2An386, 252, None),
+    (Board::Mps2An385, 56, Some(Board::Mps2An386)),
+    (Board::Mps2An505, 28, Some(Board::Mps2An386)),
+    (Board::Virt, 56, Some(Board::Mps2An385)),
 ];
 
 struct Sample {
@@ -188,7 +189,12 @@ fn margins(
                 .filter(|it| it.0.terms.margin == *name)
                 .copied(),
         );
-        let judged = if own.len() < ENOUGH { &held_out } else { &own };
+        let of_type = |margin: &str| margin.rsplit(' ').next().map(String::from);
+        let mut judged = held_out.clone();
+        judged.retain(|it| match own.len() < ENOUGH {
+            true => of_type(&it.0.terms.margin) == of_type(name),
+            false => it.0.terms.margin == *name,
+        });
         let ratios = Vec::from_iter(judged.iter().map(|(sample, fitted)| sample.rest() / fitted));
         let (mean, deviation) = (ratios.iter().mean(), ratios.iter().std_dev());
         let margin = ratios
