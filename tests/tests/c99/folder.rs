@@ -288,3 +288,35 @@ fn a_users_own_manifest_stops_the_export_and_a_target_is_bad_usage() {
         ],
     );
 }
+
+#[test]
+fn the_flash_and_ram_that_the_export_prints_are_enough() {
+    for name in ["log-listed-i16", "table-f32"] {
+        let (case, file, data) = (cases::golden(name), golden::file(name), golden::data(name));
+        let args = [
+            "export",
+            &file,
+            "--lang=c99",
+            "--out=again",
+            "--self-test",
+            &data,
+        ];
+        let printed = case.desk.aid(&args).out;
+        let line = printed.lines().find(|line| line.contains("Cortex-M4F"));
+        let numbers = line.unwrap().split(' ').filter_map(|it| it.parse().ok());
+        let numbers: Vec<u64> = numbers.collect();
+        case.build(super::platform::M4F);
+        let (stack, firmware) = (
+            *case.run(super::platform::M4F).last().unwrap(),
+            case.firmware(),
+        );
+        let used = [
+            firmware.flash_bytes(),
+            firmware.static_bytes() + u64::from(stack),
+        ];
+        assert!(
+            used[0] <= numbers[0] && used[1] <= numbers[1],
+            "{used:?}: {printed}"
+        );
+    }
+}

@@ -18,11 +18,13 @@ mod rust;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use aid_toolchain::Board;
 pub use error::ExportError;
 pub use project::{ProjectOptions, new_project};
 
 use self::facts::Facts;
 use self::library::Library;
+use crate::cost::Footprint;
 use crate::model::Model;
 use crate::output::write_atomically;
 use crate::read::ReadOptions;
@@ -87,6 +89,8 @@ pub struct Exported {
     pub paths: Vec<PathBuf>,
     /// What the user should know.
     pub notices: Vec<Notice>,
+    /// For [`Language::C99`], what the model takes at most on some boards, with any self-test.
+    pub footprints: Vec<(Board, Footprint)>,
 }
 
 /// Writes `model` into `folder` as source code. It replaces an earlier export, and no other file.
@@ -156,7 +160,15 @@ pub fn export(
         }
         paths.push(path);
     }
-    Ok(Exported { paths, notices })
+    let footprints = match options.language {
+        Language::C99 => c99::footprints(&facts),
+        Language::Rust | Language::C => Vec::new(),
+    };
+    Ok(Exported {
+        paths,
+        notices,
+        footprints,
+    })
 }
 
 /// Whether there is nothing at `path`, or an empty folder.

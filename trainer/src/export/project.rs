@@ -89,7 +89,11 @@ pub fn new_project(
     }
     write(&project, folder)?;
     let paths = vec![folder.to_owned()];
-    Ok(Exported { paths, notices })
+    Ok(Exported {
+        paths,
+        notices,
+        footprints: Vec::new(),
+    })
 }
 
 /// What the stand-in sensor plays, and what the user should know of it and of the model.

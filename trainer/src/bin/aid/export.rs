@@ -102,5 +102,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     for path in exported.paths {
         writeln!(io::stdout(), "{}", path.display())?;
     }
+    for (board, footprint) in exported.footprints {
+        let (core, flash, ram) = (board.core(), footprint.flash_bytes, footprint.ram_bytes);
+        let line = format!("at most {flash} bytes of flash, and {ram} bytes of RAM with the stack");
+        writeln!(io::stdout(), "On a {core}, expect {line}.")?;
+    }
     Ok(())
 }

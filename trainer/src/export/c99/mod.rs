@@ -11,11 +11,13 @@ mod template;
 use std::fs;
 use std::path::Path;
 
+use aid_toolchain::Board;
 use include_dir::{Dir, include_dir};
 
 use self::given::{Given, literal};
 use super::facts::Facts;
 use super::{ExportError, MARK, identifier};
+use crate::cost::Footprint;
 
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/firmware/c99");
 
@@ -57,6 +59,18 @@ pub(super) fn sources(
     let manifest = |name: &str| template::fill(&FILES, &format!("package/{name}"), &given);
     let manifests = MANIFESTS.map(|name| (name.to_owned(), manifest(name)));
     Ok(own.into_iter().chain(manifests).collect())
+}
+
+/// The Rust runtime's, within which the C stays, and the flash of the self-test.
+pub(super) fn footprints(facts: &Facts<'_>) -> Vec<(Board, Footprint)> {
+    const SELF_TEST_CODE: u64 = 512;
+    let cases = facts.self_test.as_deref().map(size_of_val);
+    let on = |board| {
+        let mut footprint = Footprint::of(facts.model, board);
+        footprint.flash_bytes += cases.map_or(0, |bytes| bytes as u64 + SELF_TEST_CODE);
+        (board, footprint)
+    };
+    [Board::Microbit, Board::Mps2An386].map(on).into()
 }
 
 fn describe_names(facts: &Facts<'_>, given: &mut Given) {
