@@ -1,8 +1,7 @@
 //! Fits members of the AID family on the features as they are given.
 
 use super::family::{Family, TrainedOn};
-use super::untuned::{Fitted, Untuned};
-use super::{Fold, Lesson, Member, Training, prune};
+use super::{Fitted, Fold, Lesson, Member, Training, Untuned, prune};
 use crate::model::ModelError;
 
 /// The fitted binary models of some members, from which each member's parameters follow.

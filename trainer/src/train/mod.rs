@@ -8,6 +8,7 @@ pub(crate) mod clusters;
 mod error;
 mod expansion;
 mod family;
+mod fitted;
 mod fold;
 mod kmeans;
 mod learner;
@@ -27,6 +28,7 @@ pub use budget::{Budget, Replacement};
 pub(crate) use error::MAX_ENUMERATED_LABELS;
 pub use error::{OptionsError, Refusal, TrainError};
 pub(crate) use family::{Lesson, Member};
+pub(crate) use fitted::Fitted;
 pub(crate) use fold::{Fold, Task};
 pub(crate) use learner::Learner;
 pub use options::{Aggregate, CapUnit, FalseAlarmCap, Fill, Protocol, Rounds, TrainOptions};
@@ -36,7 +38,7 @@ pub(crate) use scale::summarise;
 pub use search::{Candidate, Choice, WindowChoice};
 pub(crate) use search::{Reach, Search, Subject};
 pub(crate) use training::{Shortfall, Training};
-pub(crate) use untuned::{Fitted, Untuned};
+pub(crate) use untuned::Untuned;
 pub(crate) use warnings::warnings;
 
 /// The place of the first of the largest values.

@@ -1,19 +1,15 @@
 //! One member's models before their decision, and the tuning of that for a target.
 
-use std::borrow::Cow;
-
 use ndarray::{Array2, Axis, concatenate};
 
 use super::family::TrainedOn;
 use super::limits::{self, Build};
 use super::tune::{self, Caps, Goal, HeldOut, LabelSets, alarms};
-use super::{Aggregate, CapUnit, Member, Protocol, TrainError, Training, clusters};
-use crate::data::{Dataset, FeaturePlan, Features, Schema, Windows};
+use super::{Aggregate, CapUnit, Fitted, Member, Protocol, TrainError, Training, clusters};
+use crate::data::Dataset;
 use crate::folds::Split;
 use crate::measure::{Answers, Scores, Target};
-use crate::model::{
-    Aggregation, Decision, Exclusions, Model, ModelError, Parameters, Predictions, Weights,
-};
+use crate::model::{Aggregation, Decision, Exclusions, ModelError, Parameters};
 use crate::parallel;
 
 const BLENDS: [Aggregation; 3] = [
@@ -21,70 +17,6 @@ const BLENDS: [Aggregation; 3] = [
     Aggregation::Blend(0.5),
     Aggregation::Blend(0.75),
 ];
-
-/// Parameters, and the features of the training examples that they take.
-#[derive(Clone)]
-pub(crate) struct Fitted {
-    pub parameters: Parameters,
-    /// Their sorted indices; `None` for all.
-    pub features: Option<Vec<usize>>,
-}
-
-impl Fitted {
-    pub(super) fn on_all(parameters: Parameters) -> Self {
-        let features = None;
-        Self {
-            parameters,
-            features,
-        }
-    }
-
-    /// Its own features of some examples.
-    pub(crate) fn input<'f>(&self, all: &'f Features) -> Cow<'f, Features> {
-        let select =
-            |own: &Vec<_>| Cow::Owned(all.select_both(&Vec::from_iter(0..all.rows()), own));
-        self.features.as_ref().map_or(Cow::Borrowed(all), select)
-    }
-
-    /// The plan of its own features.
-    pub(super) fn plan<'p>(&self, all: &'p FeaturePlan) -> Cow<'p, FeaturePlan> {
-        let select = |own: &Vec<_>| Cow::Owned(all.select(own));
-        self.features.as_ref().map_or(Cow::Borrowed(all), select)
-    }
-
-    /// The same windows, with that plan.
-    pub(crate) fn windows<'w>(&self, all: &'w Windows) -> Cow<'w, Windows> {
-        let select = |own: &Vec<_>| Cow::Owned(all.with_plan(all.plan.select(own)));
-        self.features.as_ref().map_or(Cow::Borrowed(all), select)
-    }
-
-    /// The model. `training` has all the features.
-    pub(crate) fn encode(
-        &self,
-        schema: &Schema,
-        weights: Weights,
-        training: &Features,
-        plan: Option<&FeaturePlan>,
-    ) -> Result<Model, ModelError> {
-        Model::encode(
-            schema,
-            &self.parameters,
-            weights,
-            &self.input(training),
-            plan,
-        )
-    }
-
-    /// What it says, in f32, of examples with all the features.
-    pub(super) fn predict(
-        &self,
-        schema: &Schema,
-        all: &Features,
-    ) -> Result<Predictions, ModelError> {
-        let own = self.input(all);
-        Model::encode(schema, &self.parameters, Weights::F32, &own, None)?.predict_all(&own)
-    }
-}
 
 /// What a decision does without, to be smaller or to need fewer parts.
 #[derive(Clone, Copy)]

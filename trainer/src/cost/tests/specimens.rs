@@ -41,8 +41,10 @@ impl Specimen {
         } else {
             dice.spread(1, 8)
         };
-        let mut options = DataOptions::default();
-        options.window = (form > 0).then(|| window(dice, columns));
+        let mut options = DataOptions {
+            window: (form > 0).then(|| window(dice, columns)),
+            ..DataOptions::default()
+        };
         options.read.labels = Some(format!("last:{labels}").parse().unwrap());
         let rows = (options.window.as_ref()).map_or(24, |it| it.length + 11 * it.stride.unwrap());
         let folder = tempfile::tempdir().unwrap();

@@ -8,27 +8,15 @@ use std::collections::VecDeque;
 use std::io::Cursor;
 use std::mem::{replace, swap, take};
 
-use super::plain::Plain;
+use super::plain::{Expect, Plain};
 use super::{Cells, delimited};
 use crate::data::Place;
 use crate::parallel;
-use crate::read::clock::Clock;
 use crate::read::lines::{Line, Lines};
 use crate::read::number::{Notation, Value};
 
 /// The bytes that one task parses.
 const PIECE: usize = 128 << 10;
-
-/// What a column holds in the rows of a run.
-#[derive(Clone)]
-pub(in crate::read) enum Expect {
-    Anything,
-    /// One text.
-    Same,
-    /// Numbers or missing values. With a list, the numbers have only these spellings.
-    Numbers(Option<Vec<Box<str>>>),
-    Times(Clock),
-}
 
 /// Rows that follow the latest one in its run.
 pub(in crate::read) struct Run<'a> {

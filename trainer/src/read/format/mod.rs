@@ -21,7 +21,8 @@ pub(super) use cells::Cells;
 pub(super) use delimited::ARRIVAL;
 pub(super) use header::{Field, Header, Naming, Type};
 pub(super) use impulse::recognises as is_impulse;
-pub(super) use lookahead::{Expect, Run};
+pub(super) use lookahead::Run;
+pub(super) use plain::Expect;
 pub(super) use split::split_names;
 pub(super) use wav::recognises as is_wav;
 

@@ -2,7 +2,19 @@
 //!
 //! It declines any other line, and gives the same bits as the ordinary reading for those it takes.
 
-use super::{Cells, Expect};
+use super::Cells;
+use crate::read::clock::Clock;
+
+/// What a column holds in the rows of a run.
+#[derive(Clone)]
+pub(in crate::read) enum Expect {
+    Anything,
+    /// One text.
+    Same,
+    /// Numbers or missing values. With a list, the numbers have only these spellings.
+    Numbers(Option<Vec<Box<str>>>),
+    Times(Clock),
+}
 
 /// How a file's lines are written, if nothing decorates them.
 #[derive(Clone, Copy)]
