@@ -7,6 +7,7 @@ use std::process::Command;
 use aid_runtime::ModelFile;
 use aid_runtime::stream::{Plan, Sample, Stream};
 use aid_tests::{Desk, checkout, skip, succeed};
+use aid_trainer::device::Board;
 use aid_trainer::model::Model;
 use aid_trainer::window::Feature;
 use rand::rngs::ChaCha8Rng;
@@ -221,10 +222,20 @@ fn every_listed_feature_agrees_with_numpy_in_f32_and_in_integers() {
 
 #[test]
 fn every_listed_feature_has_the_hosts_bits_on_every_board() {
+    assert_bits_on_boards(|board, weights| weights != "f32" || board.has_fpu());
+}
+
+#[test]
+#[ignore = "slow: it traces millions of instructions"]
+fn so_it_has_with_floats_in_software() {
+    assert_bits_on_boards(|board, weights| weights == "f32" && !board.has_fpu());
+}
+
+fn assert_bits_on_boards(is_tried: fn(Board, &str) -> bool) {
     let mut samples = whole_samples();
     for weights in ["f32", "i16"] {
         let (desk, _) = trained(&samples, &every_kind(weights));
-        for board in aid_trainer::device::Board::ALL {
+        for board in Board::ALL.iter().filter(|&&board| is_tried(board, weights)) {
             let run = desk
                 .run(&format!(
                     "emulate m.aid log.csv --board {board} --count 1 --json"

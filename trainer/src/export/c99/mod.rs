@@ -61,13 +61,16 @@ pub(super) fn sources(
     Ok(own.into_iter().chain(manifests).collect())
 }
 
-/// The Rust runtime's, within which the C stays, and the flash of the self-test.
+/// The Rust runtime's, with the flash of the self-test. For a small table, the C's state and frames
+/// can take a few words more.
 pub(super) fn footprints(facts: &Facts<'_>) -> Vec<(Board, Footprint)> {
     const SELF_TEST_CODE: u64 = 512;
+    const SPARE_RAM: u64 = 64;
     let cases = facts.self_test.as_deref().map(size_of_val);
     let on = |board| {
         let mut footprint = Footprint::of(facts.model, board);
         footprint.flash_bytes += cases.map_or(0, |bytes| bytes as u64 + SELF_TEST_CODE);
+        footprint.ram_bytes += SPARE_RAM;
         (board, footprint)
     };
     [Board::Microbit, Board::Mps2An386].map(on).into()
