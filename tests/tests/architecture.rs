@@ -122,12 +122,7 @@ fn cycles(modules: &BTreeMap<Names, String>) -> BTreeSet<(Names, Names)> {
 
 #[test]
 fn imports_point_one_way() {
-    for folder in [
-        "runtime/src",
-        "toolchain/src",
-        "trainer/src",
-        "trainer/src/bin/aid",
-    ] {
+    for folder in ["runtime/src", "toolchain/src", "trainer/src"] {
         let found = cycles(&modules(&checkout().join(folder), &[]));
         assert!(found.is_empty(), "{folder}: {found:?}");
     }
@@ -153,6 +148,10 @@ fn a_cycle_is_found_through_a_name_that_a_parent_passes_on() {
     assert_eq!(count("use super::{Other, Two};"), 2);
 }
 
+fn is_command(module: &Names) -> bool {
+    module.first().is_some_and(|name| name == "command")
+}
+
 #[test]
 fn only_the_command_knows_its_flags() {
     for folder in ["runtime/src", "trainer/src"] {
@@ -167,7 +166,7 @@ fn only_the_command_knows_its_flags() {
                 .collect();
             // The released `OptionsError` holds an option's name as the command line spells it.
             assert!(
-                flags.is_empty() || module == ["train", "options"],
+                flags.is_empty() || module == ["train", "options"] || is_command(&module),
                 "{module:?}: {flags:?}"
             );
         }
@@ -175,11 +174,13 @@ fn only_the_command_knows_its_flags() {
 }
 
 #[test]
-fn the_command_uses_nothing_that_is_hidden() {
+fn only_the_command_is_hidden_and_it_uses_nothing_that_is() {
     for (module, code) in modules(&checkout().join("trainer/src"), &[]) {
+        let code = code.replace("#[doc(hidden)]\npub mod command;", "");
         assert!(!code.contains("doc(hidden)"), "{module:?}");
-    }
-    for (module, code) in modules(&checkout().join("trainer/src/bin/aid"), &[]) {
-        assert!(!code.contains("internal::"), "{module:?}");
+        assert!(
+            !(is_command(&module) && code.contains("internal::")),
+            "{module:?}"
+        );
     }
 }

@@ -1,0 +1,7 @@
+//! The `aid` command.
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    aid_trainer::command::main(std::env::args_os().collect()).into()
+}

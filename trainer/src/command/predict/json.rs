@@ -1,0 +1,102 @@
+//! Predictions as one JSON array, written as they come.
+
+use std::io::{self, Write};
+
+use serde::{Serialize, Serializer};
+
+use super::{Listing, Out, Reason, SensorFault, Transition, Writer};
+use crate::dataset::Example;
+
+pub struct Json<'a> {
+    listing: &'a Listing<'a>,
+    /// What goes before the next item.
+    separator: &'static str,
+}
+
+/// An example's position, and then the keys of `content`.
+#[derive(Serialize)]
+struct Item<'a, T> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    group: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    recording: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    first_row: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    last_row: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time: Option<&'a str>,
+    #[serde(flatten)]
+    content: T,
+}
+
+#[derive(Serialize)]
+struct Answer<'a> {
+    tags: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scores: Option<Probabilities<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sensor_fault: Option<SensorFault<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unfamiliar: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    explanation: Option<Vec<Reason<'a>>>,
+}
+
+/// An object from each label's name to its probability.
+struct Probabilities<'a>(&'a [String], &'a Example<'a>);
+
+impl Serialize for Probabilities<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let probabilities = (0..).map(|label| self.1.prediction().probability(label));
+        serializer.collect_map(self.0.iter().zip(probabilities))
+    }
+}
+
+impl<'a> Json<'a> {
+    pub fn new(listing: &'a Listing<'a>) -> Self {
+        let separator = "\n";
+        Self { listing, separator }
+    }
+
+    fn item(&mut self, out: &mut Out, of: &Example, content: impl Serialize) -> io::Result<()> {
+        let (first_row, last_row) = self.listing.rows(of).unzip();
+        let item = Item {
+            group: of.group(),
+            recording: of.recording(),
+            first_row,
+            last_row,
+            time: of.time(),
+            content,
+        };
+        out.write_all(std::mem::replace(&mut self.separator, ",\n").as_bytes())?;
+        Ok(serde_json::to_writer(out, &item)?)
+    }
+}
+
+impl Writer for Json<'_> {
+    fn begin(&mut self, out: &mut Out) -> io::Result<()> {
+        write!(out, "[")
+    }
+
+    fn example(&mut self, out: &mut Out, example: &Example) -> io::Result<()> {
+        let (listing, labels) = (self.listing, self.listing.labels);
+        let on = (0..labels.len()).filter(|&label| example.is_tagged(label));
+        let answer = Answer {
+            tags: on.map(|label| labels[label].as_str()).collect(),
+            scores: listing.scores.then_some(Probabilities(labels, example)),
+            sensor_fault: listing.fault(example),
+            unfamiliar: example.is_unfamiliar(),
+            explanation: listing.reasons(example),
+        };
+        self.item(out, example, answer)
+    }
+
+    fn event(&mut self, out: &mut Out, example: &Example, event: Transition) -> io::Result<()> {
+        self.item(out, example, event)
+    }
+
+    fn end(&mut self, out: &mut Out) -> io::Result<()> {
+        writeln!(out, "\n]")
+    }
+}
