@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
+use crate::count::Core;
+
 const KIB: u32 = 1 << 10;
 const MIB: u32 = 1 << 20;
 
@@ -68,7 +70,7 @@ impl Board {
 
     /// Whether a trace on it gives modelled cycles.
     pub fn has_cycle_model(self) -> bool {
-        matches!(self, Self::Microbit | Self::Mps2An386)
+        Core::of(self).is_some()
     }
 
     /// The Rust target that its firmware is built for.

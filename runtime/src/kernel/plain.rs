@@ -1,5 +1,6 @@
 //! The kernels in plain Rust. They define the bits that a tuned kernel must give.
 
+use core::hint::black_box;
 use core::iter::zip;
 
 use bytemuck::{must_cast, must_cast_slice, must_cast_slice_mut};
@@ -12,10 +13,10 @@ pub fn scale(x: f32, offset: f32, scale: f32) -> f32 {
     (x - offset) * scale
 }
 
-/// Scales each feature by its offset and scale.
+/// Scales each feature by its offset and scale. The lengths are hidden as in [`product_f32`].
 #[inline]
 pub fn scale_all<'s>(scaler: &[u32], features: &[f32], scratch: Scratch<'s>) -> &'s mut [f32] {
-    let (scaler, _) = must_cast_slice(scaler).as_chunks();
+    let (scaler, _) = must_cast_slice(black_box(scaler)).as_chunks();
     let scaled = features.iter().zip(scaler);
     let words = scaled.map(|(&x, &[offset, factor])| scale(x, offset, factor).to_bits());
     must_cast_slice_mut(scratch.collect(words))
@@ -30,8 +31,12 @@ pub fn add_terms(logits: &mut [f32; PANEL], weights: &[f32; PANEL], z: f32) {
 }
 
 /// Writes each row's bias plus its terms, added in order.
+///
+/// A compiler that knew the lengths would unroll all the calls of software floats: 8 KB of code for
+/// 8 labels on a Cortex-M3.
 #[inline]
 pub fn product_f32(panels: Panels<'_>, scaled: &[f32], logits: &mut [u32]) {
+    let (scaled, logits) = (black_box(scaled), black_box(logits));
     for (logits, panel) in logits
         .as_chunks_mut::<PANEL>()
         .0

@@ -6,7 +6,8 @@ mod timing;
 use std::io::{BufRead, BufReader, Read};
 
 use self::thumb::{Instruction, Kind};
-use self::timing::{Core, Flow};
+pub(crate) use self::timing::Core;
+use self::timing::Flow;
 use crate::{Board, Elf, Error};
 
 /// What the firmware executed from one call of `mark` up to the next.

@@ -7,7 +7,7 @@ use crate::Board;
 
 /// A core whose timings are modelled.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Core {
+pub(crate) enum Core {
     /// The Cortex-M0+ with the one-cycle multiplier, which runs the same code as the M0.
     M0Plus,
     M4F,
@@ -21,7 +21,7 @@ pub(super) enum Flow {
 }
 
 impl Core {
-    pub(super) fn of(board: Board) -> Option<Self> {
+    pub(crate) fn of(board: Board) -> Option<Self> {
         match board {
             Board::Microbit => Some(Self::M0Plus),
             Board::Mps2An386 => Some(Self::M4F),
