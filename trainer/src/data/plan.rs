@@ -138,6 +138,12 @@ impl FeaturePlan {
         features.copied().filter(move |_| is_grid)
     }
 
+    /// The samples of the longest Fourier transform, or zero if there is none.
+    pub fn frame(&self) -> u16 {
+        let frames = self.features.iter().map(|it| it.kind.frame());
+        frames.max().unwrap_or(0)
+    }
+
     /// The runs of frames that each have a grid's bands.
     pub fn slices(&self) -> u8 {
         let band = self.of_each_channel().find(|it| it.kind.frame() > 0);
@@ -308,7 +314,10 @@ impl FeaturePlan {
 
     /// The window section, which is what the runtime computes features by.
     pub fn encode(&self) -> Vec<u8> {
-        self.with_levels(|level, scale| level * scale).emit()
+        match self.decimals.is_empty() {
+            true => self.emit(),
+            false => self.with_levels(|level, scale| level * scale).emit(),
+        }
     }
 
     fn emit(&self) -> Vec<u8> {
@@ -323,15 +332,9 @@ impl FeaturePlan {
                 kind => unreachable!("a grid has no {kind:?}"),
             }
         }
-        let (mut channels, kinds) = (
-            self.channels.clone(),
-            self.features.iter().map(|it| it.kind),
-        );
+        let mut channels = self.channels.clone();
         if let Form::List { mel_bands } = &self.form {
-            if kinds
-                .clone()
-                .any(|kind| matches!(kind, Kind::Cepstrum { .. }))
-            {
+            if (self.features.iter()).any(|it| matches!(it.kind, Kind::Cepstrum { .. })) {
                 bands.clone_from(mel_bands);
             }
             let mut rows = 0;
@@ -347,7 +350,7 @@ impl FeaturePlan {
             stride: self.stride as u32,
             window: self.window as u16,
             channels: self.channels.len() as u16,
-            frame: kinds.map(Kind::frame).max().unwrap_or(0),
+            frame: self.frame(),
             segments,
             bands: bands.len() as u8,
             statistics,

@@ -191,13 +191,8 @@ impl<'a> Gauge<'a> {
         let (mut fitted, options, labels) =
             (fitted.clone(), self.options, self.schema.labels.len());
         let parameters = &mut fitted.parameters;
-        let aggregation = match options.aggregate {
-            None | Some(Aggregate::Independent) => Aggregation::Independent,
-            Some(Aggregate::Or) => Aggregation::Or,
-            Some(Aggregate::And) => Aggregation::And,
-            Some(Aggregate::Dependent) => Aggregation::Dependent,
-            Some(Aggregate::Blend) => Aggregation::Blend(0.5),
-        };
+        let aggregate = options.aggregate.unwrap_or(Aggregate::Independent);
+        let aggregation = aggregate.aggregations()[0];
         parameters.dependent = (aggregation != Aggregation::Independent).then(|| Dependent {
             layer: parameters.independent.clone(),
             label_weights: Array2::ones((labels, labels)),

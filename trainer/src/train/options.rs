@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::{Budget, OptionsError, Replacement};
 use crate::Method;
 use crate::measure::Target;
-use crate::model::{Model, Weights};
+use crate::model::{Aggregation, Model, Weights};
 use crate::window::Fractions;
 
 /// How to train. The default is AID with OR, on standardised features, with thresholds tuned for
@@ -84,6 +84,20 @@ pub enum Aggregate {
     Dependent,
     /// A weighted mean of their logits, with a learned weight.
     Blend,
+}
+
+impl Aggregate {
+    /// Those among which tuning chooses.
+    pub(super) fn aggregations(self) -> &'static [Aggregation] {
+        use Aggregation::{And, Blend, Dependent, Independent, Or};
+        match self {
+            Self::Or => &[Or],
+            Self::And => &[And],
+            Self::Independent => &[Independent],
+            Self::Dependent => &[Dependent],
+            Self::Blend => &[Blend(0.25), Blend(0.5), Blend(0.75)],
+        }
+    }
 }
 
 /// How often h² is applied.

@@ -12,12 +12,6 @@ use crate::measure::{Answers, Scores, Target};
 use crate::model::{Aggregation, Decision, Exclusions, ModelError, Parameters};
 use crate::parallel;
 
-const BLENDS: [Aggregation; 3] = [
-    Aggregation::Blend(0.25),
-    Aggregation::Blend(0.5),
-    Aggregation::Blend(0.75),
-];
-
 /// What a decision does without, to be smaller or to need fewer parts.
 #[derive(Clone, Copy)]
 enum Thrift {
@@ -264,16 +258,15 @@ impl<'a> Untuned<'a> {
     }
 
     fn goal(&self, optimize: Option<Target>) -> Goal {
-        use Aggregation::{And, Dependent, Independent, Or};
+        use Aggregate::{And, Blend, Dependent, Independent, Or};
         let options = self.training.options;
         // BR and stacking are defined by their answer, so only the aggregating members have a
         // choice.
         let aggregations = match (self.member.aggregation, options.aggregate, optimize) {
-            (Or, Some(Aggregate::And), _) => vec![And],
-            (Or, Some(Aggregate::Independent), _) => vec![Independent],
-            (Or, Some(Aggregate::Dependent), _) => vec![Dependent],
-            (Or, Some(Aggregate::Blend), _) => BLENDS.into(),
-            (Or, None, Some(_)) => [&[Or, Independent, Dependent, And], &BLENDS[..]].concat(),
+            (Aggregation::Or, Some(asked), _) => asked.aggregations().to_vec(),
+            (Aggregation::Or, None, Some(_)) => [Or, Independent, Dependent, And, Blend]
+                .map(Aggregate::aggregations)
+                .concat(),
             (own, ..) => vec![own],
         };
         Goal {
