@@ -151,6 +151,8 @@ fn without_a_model_a_new_project_holds_the_examples_and_may_fill_an_empty_folder
         let original = aid_tests::checkout().join("firmware-example").join(name);
         assert_eq!(desk.read(name), fs::read(original).unwrap(), "{name}");
     }
+    let config = String::from_utf8(desk.read(".cargo/config.toml")).unwrap();
+    assert!(config.contains("\"aid run") && !config.contains("checkout"));
     let refusal = desk.aid_exits(1, &["new", ".", "--board=virt"]).err;
     assert!(refusal.contains("not an empty folder"), "{refusal}");
 }

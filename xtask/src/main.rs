@@ -11,14 +11,16 @@ mod test;
 
 use std::env;
 use std::path::Path;
-use std::process::ExitCode;
+use std::process::{self, Command, ExitCode};
 
 use anyhow::{Result, bail};
+use xshell::cmd;
 use xtask::packages::{Package, QEMU_ARM, QEMU_RISCV, install};
 
 const USAGE: &str = "\
 Usage: cargo xtask TASK
 
+  aid [ARGS]                     Build the command and run it in the working folder
   demo [--update-example]        Simulate a pump, cross-validate and train on its log, and run the
                                  firmware in QEMU. The flag updates firmware-example/src
   test [ARGS]                    Run every test, QEMU included. ARGS go to `cargo test`
@@ -46,6 +48,7 @@ fn run(args: &[&str]) -> Result<()> {
         [rustc, args @ ..] if Path::new(rustc).file_stem() == Some("rustc".as_ref()) => {
             lint::as_compiler(rustc, args)
         }
+        ["aid", args @ ..] => aid(args),
         ["demo"] | ["demo", "--update-example"] => hand_over("xtask-device", &[QEMU_ARM], args),
         ["setup"] => hand_over("xtask-device", &[QEMU_ARM, QEMU_RISCV], &["targets"]),
         ["bench" | "reproduce", ..] => hand_over("xtask-bench", &[], args),
@@ -63,6 +66,16 @@ fn run(args: &[&str]) -> Result<()> {
         ["fuzz", rest @ ..] => fuzz::run(rest),
         _ => bail!("cannot make sense of `{}`\n\n{USAGE}", args.join(" ")),
     }
+}
+
+/// The runner of the example firmware, whose exit status is the firmware's.
+fn aid(args: &[&str]) -> Result<()> {
+    let shell = xtask::shell()?;
+    let build = cmd!(shell, "cargo build --quiet --workspace --locked --bin aid");
+    build.quiet().run()?;
+    let program = xtask::program(&xtask::target().join("debug"), "aid");
+    let status = Command::new(program).args(args).status()?;
+    process::exit(status.code().unwrap_or(1))
 }
 
 fn hand_over(program: &str, packages: &[Package], args: &[&str]) -> Result<()> {

@@ -13,6 +13,8 @@ pub(super) fn example() -> Project {
     let mut project = Project::new("example").folder("", &SOURCES);
     // `cargo package` may leave out a folder whose name starts with a dot.
     let config = project.remove("cargo-config.toml").expect("it is carried");
-    let config = String::from_utf8_lossy(&config).replace("\".cargo/aid ", "\"aid ");
-    project.file(CONFIG, config)
+    let config = String::from_utf8_lossy(&config).replace("\"cargo aid ", "\"aid ");
+    project.file(CONFIG, config).edit_toml(CONFIG, |config| {
+        config["alias"]["aid"] = toml_edit::Item::None;
+    })
 }
