@@ -10,7 +10,7 @@ use rand::rngs::ChaCha8Rng;
 use super::combine::{compact, mean};
 use super::forest::{self, Forest};
 use super::network::{self, Network};
-use super::ranking::Ranking;
+use super::ranking::{Best, Ranking};
 use super::sizes::Sizes;
 use crate::data::Features;
 use crate::model::{Expansion, Model, Parameters, Tree};
@@ -171,9 +171,9 @@ impl Learners<'_> {
     /// A model takes the best features of a log's bank.
     pub fn of_bank(&self) -> Vec<Candidates> {
         let offered = self.training.features.columns();
-        let mut sizes = Vec::from_iter(SIZES.map(|(size, share)| (size.min(offered), share)));
-        sizes.reverse();
-        sizes.dedup_by_key(|&mut (size, _)| size);
+        let mut counts = Vec::from_iter(SIZES.map(|(size, share)| (size.min(offered), share)));
+        counts.reverse();
+        counts.dedup_by_key(|&mut (count, _)| count);
         let linear = |features: &[usize]| self.gauge.sketch(Some(features), Expansion::default());
         self.in_each_fold(&|_, examples, random| {
             let ranking = Ranking::of(self.training, examples, random);
@@ -181,28 +181,14 @@ impl Learners<'_> {
             for &budget in self.budgets {
                 let least =
                     budget.and_then(|budget| self.gauge.footprint(budget, &linear(&[0])).ok());
-                for (steps_down, &(size, share)) in sizes.iter().enumerate().rev() {
-                    let part = budget
+                for (steps_down, &(count, share)) in counts.iter().enumerate().rev() {
+                    let allowed = budget
                         .zip(least)
                         .map(|(budget, least)| budget.part(share, &least));
-                    let admits = |features: &[usize]| self.gauge.admits(part, &linear(features));
-                    let best = ranking.best(size, &admits);
-                    let sizes = Sizes {
-                        gauge: self.gauge,
-                        budget,
-                        features: Some(&best.features),
-                    };
-                    let part = self.training.part(examples, &best.features);
-                    let own = |training| {
-                        self.family(training)
-                            .parameters(Member::AID, TrainedOn::Everything)
-                    };
-                    let on_basis = self.with_basis.map(|options| part.with_basis(options));
-                    let plain = (own(&part), on_basis.as_ref().map(own));
-                    let mut recipes = self.recipes(&plain);
-                    let part = (Some(&part).filter(|_| !has_all), &best.for_trees[..]);
-                    let is_whole =
-                        self.expand(part, &plain, &sizes, &mut recipes, random) && best.is_whole;
+                    let admits = |features: &[usize]| self.gauge.admits(allowed, &linear(features));
+                    let best = ranking.best(count, &admits);
+                    let (recipes, is_whole) =
+                        self.of_best(examples, &best, (budget, !has_all), random);
                     has_all |= is_whole && steps_down == 0;
                     candidates.extend(recipes.into_iter().map(|(recipe, parameters)| {
                         let risks = usize::from(!recipe.is_a_mean());
@@ -220,6 +206,30 @@ impl Learners<'_> {
             }
             candidates
         })
+    }
+
+    /// Every recipe on some of a bank's features, and whether nothing was cut to fit. Unless it
+    /// `expands`, those with a hidden layer or trees have no model.
+    fn of_best(
+        &self,
+        examples: &[usize],
+        best: &Best,
+        (budget, expands): (Option<Budget>, bool),
+        random: &mut ChaCha8Rng,
+    ) -> (Recipes, bool) {
+        let sizes = Sizes {
+            gauge: self.gauge,
+            budget,
+            features: Some(&best.features),
+        };
+        let part = self.training.part(examples, &best.features);
+        let own = |training| (self.family(training)).parameters(Member::AID, TrainedOn::Everything);
+        let on_basis = self.with_basis.map(|options| part.with_basis(options));
+        let plain = (own(&part), on_basis.as_ref().map(own));
+        let mut recipes = self.recipes(&plain);
+        let expanded = (expands.then_some(&part), &best.for_trees[..]);
+        let is_whole = self.expand(expanded, &plain, &sizes, &mut recipes, random);
+        (recipes, is_whole && best.is_whole)
     }
 
     fn recipes(&self, (linear, prototypes): &Plain) -> Recipes {
