@@ -59,6 +59,40 @@ fn the_other_boards_count_instructions_but_model_no_cycles() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_qemu_that_steps_singly_or_has_no_disassembler_gives_the_same_counts() {
+    // As such a QEMU does, this lists a block as its address and then its bytes, 32 to a line.
+    let bare = r#"
+import re, sys
+digits = 0
+for line in sys.stdin:
+    if listed := re.match(r"(0x\w+:)  ((?:[0-9a-f]{4,8} )+)", line):
+        if not digits:
+            print(listed[1] + "  ")
+        digits += len(listed[2].replace(" ", ""))
+        continue
+    for start in range(0, digits, 64):
+        print("OBJD-T:", "0" * min(64, digits - start))
+    digits = 0
+    print(line, end="")
+"#;
+    let desk = Desk::default();
+    desk.write("t.csv", table(30, 9, 3, |x| x.to_string()));
+    desk.run("train t.csv --labels last:3 --c 1 -o m.aid");
+    let line = "emulate m.aid t.csv --board mps2-an386 --count 4 --json";
+    let (usual, args) = (desk.run(line).out, Vec::from_iter(line.split(' ')));
+    for script in [
+        format!("{{ real \"$@\" 2>&1 >&3 | python3 -c '{bare}' >&2; }} 3>&1"),
+        "real -help | grep -q one-insn && singly='-accel tcg,one-insn-per-tb=on'
+        real ${singly:--singlestep} \"$@\""
+            .to_owned(),
+    ] {
+        let path = desk.stand_in_for_qemu(&script);
+        assert_eq!(succeed(desk.command(&args).env("PATH", path)).out, usual);
+    }
+}
+
 #[test]
 fn emulate_reports_the_mean_of_the_predictions_in_the_firmware_that_it_saves() {
     let desk = Desk::default();

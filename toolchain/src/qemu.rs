@@ -67,8 +67,8 @@ impl<'a> Qemu<'a> {
         Ok(self.follow(out, |err| (process::text(err), ()))?.0)
     }
 
-    /// Runs one instruction at a time, and gives the cost from each call of the function `mark` to
-    /// the next, with what the firmware wrote.
+    /// Runs under a trace, and gives the cost from each call of the function `mark` to the next,
+    /// with what the firmware wrote.
     pub fn count(&self) -> Result<(Vec<Span>, Vec<u8>), Error> {
         self.count_until(|_| false)
     }
@@ -79,8 +79,7 @@ impl<'a> Qemu<'a> {
         enough: impl FnMut(&Span) -> bool + Send,
     ) -> Result<(Vec<Span>, Vec<u8>), Error> {
         let counter = Counter::new(self.board, self.elf)?;
-        let traced = self.clone().args(self.single_step()?);
-        let traced = traced.args(&["-d", "exec,nochain"]);
+        let traced = self.clone().args(&["-d", "in_asm,exec,nochain"]);
         let (output, spans) = traced.follow(process::bytes, |log| counter.read(log, enough))?;
         Ok((spans, output))
     }
@@ -142,15 +141,6 @@ impl<'a> Qemu<'a> {
         let child = Child::spawn(emulator(self.board)?.arg("-help"))?;
         let ended = child.follow(self.deadline, process::text, process::text)?;
         Ok(known.get_or_init(|| ended.out))
-    }
-
-    /// QEMU 8.1 renamed the option, and 9.0 dropped the old name.
-    fn single_step(&self) -> Result<&'static [&'static str], Error> {
-        Ok(if self.help()?.contains("one-insn-per-tb") {
-            &["-accel", "tcg,one-insn-per-tb=on"]
-        } else {
-            &["-singlestep"]
-        })
     }
 }
 

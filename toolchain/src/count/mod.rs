@@ -2,12 +2,14 @@
 
 mod thumb;
 mod timing;
+mod trace;
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::Read;
 
 use self::thumb::{Instruction, Kind};
 pub(crate) use self::timing::Core;
 use self::timing::Flow;
+use self::trace::{Block, Trace};
 use crate::{Board, Elf, Error};
 
 /// What the firmware executed from one call of `mark` up to the next.
@@ -21,7 +23,7 @@ pub struct Span {
 
 /// Follows the addresses that a firmware executes.
 pub(crate) struct Counter<'a> {
-    core: Option<Core>,
+    board: Board,
     segments: Vec<(u32, &'a [u8])>,
     marker: u32,
     previous: Kind,
@@ -32,7 +34,7 @@ impl<'a> Counter<'a> {
     pub(crate) fn new(board: Board, elf: &'a Elf) -> Result<Self, Error> {
         let unmarked = || Error::Elf("it has no function `mark` to count from".to_owned());
         Ok(Self {
-            core: Core::of(board),
+            board,
             segments: elf.segments(),
             marker: elf.symbol("mark").ok_or_else(unmarked)?.address,
             previous: Kind::Other,
@@ -40,54 +42,55 @@ impl<'a> Counter<'a> {
         })
     }
 
-    /// Reads the log of `-d exec,nochain`, with one instruction to a block, as it comes. Gives the
-    /// lines that are no part of the trace, and the spans up to the first for which `enough` holds.
+    /// Reads QEMU's log as it comes. Gives the lines that are no part of the trace, and the spans up
+    /// to the first for which `enough` holds.
     pub(crate) fn read(
         mut self,
         log: impl Read,
         mut enough: impl FnMut(&Span) -> bool,
     ) -> (String, Vec<Span>) {
-        let mut log = BufReader::with_capacity(1 << 16, log);
-        let (mut line, mut said) = (Vec::new(), String::new());
-        let mut pending = None;
-        while log.read_until(b'\n', &mut line).is_ok_and(|n| n > 0) {
-            if let Some(address) = traced_address(&line) {
-                // Only the next address tells whether an instruction has jumped.
-                if let Some(done) = pending.replace(address) {
-                    if done == self.marker && self.spans.last().is_some_and(&mut enough) {
-                        return (said, self.spans);
-                    }
-                    self.step(done, address);
+        let mut trace = Trace::new(log);
+        let mut latest = trace.next();
+        // Only the next block tells whether an instruction has jumped.
+        while let Some(block) = latest
+            && let Some(next) = trace.next()
+        {
+            if block.start == self.marker {
+                if self.spans.last().is_some_and(&mut enough) {
+                    return (trace.said, self.spans);
                 }
-            } else if line.starts_with(b"Stopped execution") {
-                // QEMU was called away before the instruction ran, and will log it again.
-                pending = None;
-            } else {
-                said += &String::from_utf8_lossy(&line);
+                self.spans.push(Span::default());
             }
-            line.clear();
+            self.run(block, next.start);
+            latest = Some(next);
         }
         // No marker closes the last span.
         self.spans.pop();
-        (said, self.spans)
+        (trace.said, self.spans)
     }
 
-    fn step(&mut self, address: u32, next: u32) {
-        if address == self.marker {
-            self.spans.push(Span::default());
-        }
-        let cycles = self.core.map(|core| {
-            let Instruction { bytes, kind } = thumb::decode(self.code_at(address));
-            let flow = if next == address.wrapping_add(bytes) {
-                Flow::Onward
-            } else {
-                Flow::Jumped
+    fn run(&mut self, block: Block, next: u32) {
+        let (mut address, mut instructions, mut cycles) = (block.start, 0, 0);
+        let (mut code, core) = (self.code_at(address), Core::of(self.board));
+        while address <= block.last {
+            let Instruction { bytes, kind } = match self.board {
+                Board::Virt => risc_v(code),
+                _ => thumb::decode(code),
             };
-            core.cycles(kind, flow, std::mem::replace(&mut self.previous, kind))
-        });
+            code = code.get(bytes as usize..).unwrap_or_default();
+            address += bytes;
+            let flow = if address > block.last && address != next {
+                Flow::Jumped
+            } else {
+                Flow::Onward
+            };
+            let previous = std::mem::replace(&mut self.previous, kind);
+            cycles += core.map_or(0, |core| core.cycles(kind, flow, previous));
+            instructions += 1;
+        }
         if let Some(span) = self.spans.last_mut() {
-            span.instructions += 1;
-            span.cycles = cycles.map(|cycles| span.cycles.unwrap_or(0) + u64::from(cycles));
+            span.instructions += instructions;
+            span.cycles = core.map(|_| span.cycles.unwrap_or(0) + u64::from(cycles));
         }
     }
 
@@ -100,9 +103,11 @@ impl<'a> Counter<'a> {
     }
 }
 
-/// The second field of a line such as `Trace 0: 0x7f00 [00800400/000000c4/00000110/ff000201] main`.
-fn traced_address(line: &[u8]) -> Option<u32> {
-    let field = line.strip_prefix(b"Trace ")?.split(|&b| b == b'/').nth(1)?;
-    let address = u64::from_str_radix(str::from_utf8(field).ok()?, 16).ok()?;
-    Some(address as u32)
+/// Only its length matters. All but compressed instructions start with two ones.
+fn risc_v(code: &[u8]) -> Instruction {
+    let is_compressed = code.first().is_some_and(|low| low & 0b11 != 0b11);
+    Instruction {
+        bytes: if is_compressed { 2 } else { 4 },
+        kind: Kind::Other,
+    }
 }
