@@ -35,6 +35,7 @@
 //! Work runs on the current [rayon](https://docs.rs/rayon) pool. The library never prints: it
 //! returns [`Notice`]s and reports to a [`Progress`]. What these pages do not show is not stable.
 
+mod cancel;
 #[doc(hidden)]
 pub mod command;
 pub mod compare;

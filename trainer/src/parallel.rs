@@ -4,6 +4,8 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
+use crate::cancel;
+
 /// Runs `work` on each item as a task of its own, and gives the results in order.
 ///
 /// Rayon's iterators are compiled anew for each closure. Behind `dyn` they are compiled once, which
@@ -18,6 +20,7 @@ pub(crate) fn map<T: Send, R: Send>(
         .map(|item| Mutex::new((Some(item), None)))
         .collect();
     for_each(slots.len(), &|index| {
+        cancel::check();
         let (item, result) = &mut *slots[index].lock().expect(OWN);
         *result = item.take().map(&work);
     });

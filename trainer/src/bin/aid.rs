@@ -3,5 +3,5 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    aid_trainer::command::main(std::env::args_os().collect()).into()
+    aid_trainer::command::main(std::env::args_os().collect(), None).into()
 }

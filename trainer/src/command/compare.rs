@@ -102,7 +102,7 @@ const FORMATS: [(&str, Format); 4] = [
     ("markdown", Format::Markdown),
 ];
 
-pub fn run(args: Args) -> anyhow::Result<()> {
+pub fn run(args: Args, library: Option<PathBuf>) -> anyhow::Result<()> {
     let inputs = [&args.data.inputs(&args.sets), args.table.as_slice()].concat();
     outputs::check(&[(Kind::Report, args.report.as_deref())], &inputs)?;
     let reading = args.data.options();
@@ -113,7 +113,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let comparison = match (&args.table, &args.sets[..]) {
         (Some(table), _) => read(table, &args)?,
         (None, [table]) if !names_labels && compare::is_score_table(table) => read(table, &args)?,
-        (None, _) => cross_validate(&args)?,
+        (None, _) => cross_validate(&args, library)?,
     };
     console::warn(comparison.notices());
     // A reader that closes the pipe must not cost the page, nor a full disk the tables.
@@ -140,7 +140,7 @@ fn read(table: &Path, args: &Args) -> anyhow::Result<Comparison> {
     Ok(Comparison::read(table, &options)?)
 }
 
-fn cross_validate(args: &Args) -> anyhow::Result<Comparison> {
+fn cross_validate(args: &Args, library: Option<PathBuf>) -> anyhow::Result<Comparison> {
     if !args.lower_is_better.is_empty() {
         return Err(usage("--lower-is-better is for the measures of a --table"));
     }
@@ -151,6 +151,7 @@ fn cross_validate(args: &Args) -> anyhow::Result<Comparison> {
     options.evaluate.rivals = args.baselines.options();
     options.measures = chosen(&args.measure, options.measures)?;
     options.alpha = args.alpha;
+    options.library = library;
     options.cache = (!args.no_cache).then(|| args.cache.clone());
 
     let names = names(&args.sets)?;

@@ -1,7 +1,7 @@
 //! `aid evaluate`.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
@@ -10,6 +10,7 @@ use crate::command::flags::baselines::BaselineFlags;
 use crate::command::flags::data::DataFlags;
 use crate::command::flags::outputs::{self, Kind};
 use crate::command::flags::training::TrainingFlags;
+use crate::command::given::Given;
 use crate::command::{report, scores};
 use crate::dataset::Dataset;
 use crate::model::Model;
@@ -55,14 +56,23 @@ pub struct Args {
     json: bool,
 
     #[command(flatten)]
-    data: DataFlags,
+    pub data: DataFlags,
     #[command(flatten)]
     training: TrainingFlags,
     #[command(flatten)]
     baselines: BaselineFlags,
 }
 
-pub fn run(args: Args) -> anyhow::Result<()> {
+/// What `aid evaluate` has to tell.
+pub struct Scoring {
+    dataset: Dataset,
+    /// One for each measure of `--optimize`, or else one.
+    evaluations: Vec<Evaluation>,
+    pub page: Option<String>,
+}
+
+/// Scores, and writes the files that the flags name.
+pub fn work(args: &Args, given: &Given) -> anyhow::Result<Scoring> {
     let outputs = [
         (Kind::Report, args.report.as_deref()),
         (Kind::Predictions, args.predictions.as_deref()),
@@ -71,35 +81,53 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         &outputs,
         &[&args.data.inputs(&args.paths), args.model.as_slice()].concat(),
     )?;
-    match &args.model {
-        Some(model) => held_out(&args, model),
-        None => cross_validate(&args),
+    let (dataset, evaluations, subject) = match &args.model {
+        Some(path) => {
+            let model = given.open(path)?;
+            let dataset = read_for(args, &model)?;
+            let evaluation = Evaluation::of_model(&model, &dataset)?;
+            (dataset, vec![evaluation], Subject::Model(model.into()))
+        }
+        None => cross_validate(args)?,
+    };
+    let first = &evaluations[0];
+    console::warn(&first.notices);
+    if let Some(path) = &args.predictions {
+        report::save(path, &predictions_csv(&dataset, first))?;
     }
-}
-
-fn held_out(args: &Args, path: &Path) -> anyhow::Result<()> {
-    let model = Model::open(path)?;
-    args.data.warn_beside_model();
-    let dataset = Dataset::read_for(&args.paths, &model, &args.data.options())?;
-    console::warn(dataset.notices());
-    let evaluation = Evaluation::of_model(&model, &dataset)?;
-    console::warn(&evaluation.notices);
-    save_predictions(args, &dataset, &evaluation)?;
-    if let Some(path) = &args.report {
+    let mut page = None;
+    if args.report.is_some() || given.wants_page {
+        let mut evaluation = first.clone();
+        let model = match subject {
+            Subject::Model(model) => *model,
+            Subject::Methods(options) => report::train(&dataset, &mut evaluation, *options)?,
+        };
         let title = report::title(&args.paths);
-        report::save(path, &model_page(&dataset, &evaluation, &model, &title))?;
+        let html = page.insert(model_page(&dataset, &evaluation, &model, &title));
+        (args.report.iter()).try_for_each(|path| report::save(path, html))?;
     }
-
-    if args.json {
-        return console::print_json(&to_json(&dataset, &evaluation));
-    }
-    let (out, examples) = (&mut io::stdout().lock(), dataset.examples());
-    writeln!(out, "{} on {examples} examples\n", path.display())?;
-    scores::write(out, &evaluation, &model.schema().labels)?;
-    Ok(scores::write_next_steps(out, &evaluation.next_steps)?)
+    Ok(Scoring {
+        dataset,
+        evaluations,
+        page,
+    })
 }
 
-fn cross_validate(args: &Args) -> anyhow::Result<()> {
+/// What has been scored.
+enum Subject {
+    Model(Box<Model>),
+    Methods(Box<EvaluateOptions>),
+}
+
+/// The data as a model sees it.
+pub fn read_for(args: &Args, model: &Model) -> anyhow::Result<Dataset> {
+    args.data.warn_beside_model();
+    let dataset = Dataset::read_for(&args.paths, model, &args.data.options())?;
+    console::warn(dataset.notices());
+    Ok(dataset)
+}
+
+fn cross_validate(args: &Args) -> anyhow::Result<(Dataset, Vec<Evaluation>, Subject)> {
     let mut options = EvaluateOptions::default();
     options.training = args.training.first_options()?;
     (options.folds, options.rivals) = (args.folds as usize, args.baselines.options());
@@ -114,58 +142,57 @@ fn cross_validate(args: &Args) -> anyhow::Result<()> {
         .read_to_train(&args.paths, &mut options.training)?;
     console::warn(dataset.notices());
 
-    let targets = &args.training.optimize[..];
-    let evaluations = match targets {
+    let evaluations = match &args.training.optimize[..] {
         [] => vec![crate::evaluate(&dataset, &options, &Bar::new())?],
-        _ => crate::evaluate_targets(&dataset, &options, targets, &Bar::new())?,
+        targets => crate::evaluate_targets(&dataset, &options, targets, &Bar::new())?,
     };
-    let first = &evaluations[0];
-    console::warn(&first.notices);
-    save_predictions(args, &dataset, first)?;
-    if let Some(path) = &args.report {
-        let mut evaluation = first.clone();
-        let model = report::train(&dataset, &mut evaluation, options)?;
-        let title = report::title(&args.paths);
-        report::save(path, &model_page(&dataset, &evaluation, &model, &title))?;
-    }
+    Ok((dataset, evaluations, Subject::Methods(options.into())))
+}
 
-    let (examples, labels) = (dataset.examples(), &dataset.schema().labels);
-    let (folds, rule) = (first.results[0].1.folds(), &first.rule);
-    if args.json {
-        let results = |of: &Evaluation| scores::results_json(&of.results, labels);
-        let mut object = to_json(&dataset, first);
-        (object["folds"], object["fold_rule"]) = (json!(folds), json!(rule.name()));
-        for (target, evaluation) in targets.iter().zip(&evaluations) {
+impl Scoring {
+    pub fn to_json(&self, args: &Args) -> Value {
+        let first = &self.evaluations[0];
+        let results =
+            |of: &Evaluation| scores::results_json(&of.results, &self.dataset.schema().labels);
+        let mut object = json!({
+            "examples": self.dataset.examples(),
+            "results": results(first),
+            "next_steps": Vec::from_iter(first.next_steps.iter().map(ToString::to_string)),
+        });
+        if let Some(why) = &first.optimistic {
+            object["optimistic"] = json!(why.to_string());
+        }
+        if args.model.is_none() {
+            object["folds"] = json!(first.results[0].1.folds());
+            object["fold_rule"] = json!(first.rule.name());
+        }
+        for (target, evaluation) in args.training.optimize.iter().zip(&self.evaluations) {
             object["optimized"][target.to_string()] = results(evaluation);
         }
-        return console::print_json(&object);
+        object
     }
-    let out = &mut io::stdout().lock();
-    let legend = "A figure after ± is the standard deviation among the folds";
-    writeln!(out, "{examples} examples in {folds} folds {rule}\n{legend}")?;
-    for (index, evaluation) in evaluations.iter().enumerate() {
-        if let Some(target) = targets.get(index) {
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let scoring = work(&args, &Given::default())?;
+    if args.json {
+        return console::print_json(&scoring.to_json(&args));
+    }
+    let (out, first) = (&mut io::stdout().lock(), &scoring.evaluations[0]);
+    let examples = scoring.dataset.examples();
+    if let Some(path) = &args.model {
+        writeln!(out, "{} on {examples} examples", path.display())?;
+    } else {
+        let (folds, rule) = (first.results[0].1.folds(), &first.rule);
+        let legend = "A figure after ± is the standard deviation among the folds";
+        writeln!(out, "{examples} examples in {folds} folds {rule}\n{legend}")?;
+    }
+    for (index, evaluation) in scoring.evaluations.iter().enumerate() {
+        if let Some(target) = args.training.optimize.get(index) {
             writeln!(out, "\nOptimised for {}", target.measure().title())?;
         }
         writeln!(out)?;
-        scores::write(out, evaluation, labels)?;
+        scores::write(out, evaluation, &scoring.dataset.schema().labels)?;
     }
     Ok(scores::write_next_steps(out, &first.next_steps)?)
-}
-
-fn save_predictions(args: &Args, dataset: &Dataset, evaluation: &Evaluation) -> anyhow::Result<()> {
-    let mut path = args.predictions.iter();
-    path.try_for_each(|path| report::save(path, &predictions_csv(dataset, evaluation)))
-}
-
-fn to_json(dataset: &Dataset, evaluation: &Evaluation) -> Value {
-    let mut object = json!({
-        "examples": dataset.examples(),
-        "results": scores::results_json(&evaluation.results, &dataset.schema().labels),
-        "next_steps": Vec::from_iter(evaluation.next_steps.iter().map(ToString::to_string)),
-    });
-    if let Some(why) = &evaluation.optimistic {
-        object["optimistic"] = json!(why.to_string());
-    }
-    object
 }

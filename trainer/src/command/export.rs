@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use crate::command::console::{self, Bar};
 use crate::command::flags::data::FormatFlags;
 use crate::command::flags::usage;
-use crate::export::{ExportError, ExportOptions, Language, export};
-use crate::model::Model;
+use crate::command::given::Given;
+use crate::export::{ExportError, ExportOptions, Exported, Language, export};
 
 /// Write a model as source code for Rust or C firmware
 ///
@@ -54,7 +54,7 @@ pub struct Args {
     cases: Option<NonZeroUsize>,
 
     #[command(flatten)]
-    format: FormatFlags,
+    pub format: FormatFlags,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -69,7 +69,7 @@ enum Lang {
 
 const PLAIN: &str = "--lang c99 needs no Rust, and serves any chip with a C compiler";
 
-pub fn run(args: Args) -> anyhow::Result<()> {
+pub fn work(args: Args, given: &Given) -> anyhow::Result<Exported> {
     let mut options = ExportOptions::default();
     options.language = match args.lang {
         Lang::Rust | Lang::C99 if args.target.is_some() => {
@@ -88,7 +88,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     (options.target, options.runtime) = (args.target, args.runtime);
     options.self_test = args.self_test;
 
-    let model = Model::open(&args.model)?;
+    let model = given.open(&args.model)?;
     let exported = match export(&model, &args.out, &options, &Bar::new()) {
         Err(error @ ExportError::Target(_)) => return Err(usage(format!("{error}\n{PLAIN}"))),
         Err(error @ ExportError::Device(_)) if options.language == Language::C => {
@@ -98,6 +98,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         outcome => outcome?,
     };
     console::warn(&exported.notices);
+    Ok(exported)
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let exported = work(args, &Given::default())?;
     for path in exported.paths {
         writeln!(io::stdout(), "{}", path.display())?;
     }

@@ -11,10 +11,12 @@ mod choice;
 mod compare;
 mod console;
 mod cost;
+pub mod embedded;
 mod emulate;
 mod evaluate;
 mod export;
 mod flags;
+mod given;
 mod inspect;
 mod new;
 mod predict;
@@ -26,6 +28,7 @@ mod train;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -73,7 +76,9 @@ Examples:
 
 /// Runs a command line, which starts with the program's name, and gives the exit status. The
 /// process is then the command's: it takes over the signals, and exits at bad usage.
-pub fn main(line: Vec<OsString>) -> u8 {
+///
+/// `library` is the file that holds this code, unless the executable does.
+pub fn main(line: Vec<OsString>, library: Option<PathBuf>) -> u8 {
     let command = Cli::parse_from(line).command;
     // For a recording, an interrupt is the usual end.
     if !matches!(command, Command::Record(_))
@@ -88,7 +93,7 @@ pub fn main(line: Vec<OsString>) -> u8 {
         Command::Evaluate(args) => evaluate::run(args),
         Command::Predict(args) => predict::run(args),
         Command::Emulate(args) => emulate::run(args),
-        Command::Compare(args) => compare::run(args),
+        Command::Compare(args) => compare::run(args, library),
         Command::Export(args) => export::run(args),
         Command::New(args) => new::run(args),
         Command::Run(args) => run::run(args),

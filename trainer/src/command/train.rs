@@ -1,23 +1,24 @@
 //! `aid train`.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::command::console::{self, Bar};
 use crate::command::flags::data::DataFlags;
 use crate::command::flags::outputs::{self, Kind};
 use crate::command::flags::training::{BUDGETS, TrainingFlags, USUAL_BOARD};
 use crate::command::flags::{parse, usage};
+use crate::command::given::Given;
 use crate::command::{choice, cost, inspect, report, scores};
 use crate::dataset::Dataset;
-use crate::device::Duty;
+use crate::device::{Duty, Footprint};
 use crate::measure::Measure::{self, F1, Hamming, Jaccard, MacroF1, ZeroOne};
 use crate::model::Model;
 use crate::report::model_page;
 use crate::window::WindowInfo;
-use crate::{Budget, Method, OptionsError, Replacement, Trained};
+use crate::{Budget, Method, Notice, OptionsError, Replacement, Trained, WindowChoice};
 
 /// Train a model on labelled data and write it to a file
 #[derive(clap::Args)]
@@ -34,8 +35,8 @@ pub struct Args {
     paths: Vec<PathBuf>,
 
     /// The model file to write
-    #[arg(short, long, value_name = "MODEL")]
-    output: PathBuf,
+    #[arg(short, long, value_name = "MODEL", required = true)]
+    output: Option<PathBuf>,
 
     /// br, aid or aid-p [default: aid, or that of the model which it replaces]
     #[arg(long, value_name = "NAME")]
@@ -63,12 +64,25 @@ pub struct Args {
     json: bool,
 
     #[command(flatten)]
-    data: DataFlags,
+    pub data: DataFlags,
     #[command(flatten)]
     training: TrainingFlags,
 }
 
-pub fn run(args: Args) -> anyhow::Result<()> {
+/// What `aid train` has to tell.
+pub struct Training {
+    pub trained: Trained,
+    pub page: Option<String>,
+    examples: usize,
+    window: Option<WindowChoice>,
+    costs: Option<(Budget, Footprint)>,
+    duty: Option<Duty>,
+    /// Those of the report's cross-validation.
+    next_steps: Option<Vec<Notice>>,
+}
+
+/// Trains, and writes the files that the flags name.
+pub fn work(args: &Args, given: &Given) -> anyhow::Result<Training> {
     if let Some(baseline) = args.method.filter(|method| !method.runs_on_device()) {
         return Err(usage(OptionsError::Baseline(baseline)));
     }
@@ -80,7 +94,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         }
     }
     let outputs = [
-        (Kind::Model, Some(&*args.output)),
+        (Kind::Model, args.output.as_deref()),
         (Kind::Report, args.report.as_deref()),
     ];
     let inputs = [&args.data.inputs(&args.paths), args.replaces.as_slice()].concat();
@@ -88,7 +102,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     options.replaces = args
         .replaces
         .as_deref()
-        .map(|old| replacement(&args, old))
+        .map(|old| replacement(args, given.open(old)?))
         .transpose()?;
     let old = options.replaces.as_ref().map(|old| &old.model);
     let method = args.method.or(old.map(Model::method)).unwrap_or_default();
@@ -107,49 +121,70 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let duty = trained.footprint.zip(args.clock);
     let duty = duty.and_then(|(footprint, hertz)| Duty::of(model, &footprint, hertz));
     console::warn(duty.and_then(|duty| duty.notice()).as_slice());
-    model.save(&args.output)?;
-    let mut next_steps = None;
-    if let Some(path) = &args.report {
+    args.output.iter().try_for_each(|path| model.save(path))?;
+    let (mut page, mut next_steps) = (None, None);
+    if args.report.is_some() || given.wants_page {
         let mut evaluation = report::cross_validate(&dataset, method, options)?;
         evaluation.choice.clone_from(&trained.choice);
         let title = report::title(&args.paths);
-        report::save(path, &model_page(&dataset, &evaluation, model, &title))?;
+        let html = page.insert(model_page(&dataset, &evaluation, model, &title));
+        (args.report.iter()).try_for_each(|path| report::save(path, html))?;
         next_steps = Some(evaluation.next_steps);
     }
+    Ok(Training {
+        trained,
+        page,
+        examples: dataset.examples(),
+        window,
+        costs,
+        duty,
+        next_steps,
+    })
+}
 
-    let (examples, labels) = (dataset.examples(), &model.schema().labels);
-    if args.json {
+impl Training {
+    pub fn to_json(&self) -> Value {
+        let (trained, labels) = (&self.trained, &self.trained.model.schema().labels);
         let inner = trained.inner_scores.as_ref();
-        let mut object = inspect::model_json(model);
-        object["examples"] = json!(examples);
+        let mut object = inspect::model_json(&trained.model);
+        object["examples"] = json!(self.examples);
         object["changed_decisions"] = json!(trained.changed_decisions);
         object["inner_scores"] = json!(inner.map(|inner| scores::to_json(inner, labels)));
         object["choice"] = json!(trained.choice.as_ref().map(choice::to_json));
-        if let Some((budget, footprint)) = costs {
-            object["cost"] = cost::to_json(&footprint);
+        if let Some((budget, footprint)) = &self.costs {
+            object["cost"] = cost::to_json(footprint);
             object["cost"]["board"] = json!(budget.board.name());
-            duty.inspect(|duty| cost::add_duty(&mut object["cost"], duty));
+            (self.duty).inspect(|duty| cost::add_duty(&mut object["cost"], duty));
         }
-        if let Some(window) = &window {
+        if let Some(window) = &self.window {
             object["window_choice"] = choice::window_json(window);
         }
         if let Some(why) = &trained.optimistic {
             object["optimistic"] = json!(why.to_string());
         }
-        return console::print_json(&object);
+        object
     }
-    let (out, path) = (&mut io::stdout().lock(), args.output.display());
-    writeln!(out, "Wrote {path}, trained on {examples} examples\n")?;
-    window
-        .iter()
-        .try_for_each(|window| choice::write_window(out, window))?;
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let training = work(&args, &Given::default())?;
+    if args.json {
+        return console::print_json(&training.to_json());
+    }
+    let (trained, examples) = (&training.trained, training.examples);
+    let (out, model) = (&mut io::stdout().lock(), &trained.model);
+    if let Some(path) = &args.output {
+        let path = path.display();
+        writeln!(out, "Wrote {path}, trained on {examples} examples\n")?;
+    }
+    (training.window.iter()).try_for_each(|window| choice::write_window(out, window))?;
     inspect::write_model(out, model)?;
-    if let Some((budget, footprint)) = &costs {
-        cost::write(out, budget, footprint, duty.as_ref())?;
+    if let Some((budget, footprint)) = &training.costs {
+        cost::write(out, budget, footprint, training.duty.as_ref())?;
     }
-    write(out, &trained, examples * labels.len())?;
-    match next_steps {
-        Some(steps) => scores::write_next_steps(out, &steps)?,
+    write(out, trained, examples * model.schema().labels.len())?;
+    match &training.next_steps {
+        Some(steps) => scores::write_next_steps(out, steps)?,
         None if WindowInfo::of(model).is_some()
             && trained.choice.is_none()
             && args.replaces.is_none() =>
@@ -164,9 +199,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Opens the old model, and says which flags it overrules.
-fn replacement(args: &Args, path: &Path) -> anyhow::Result<Replacement> {
-    let mut old = Replacement::of(Model::open(path)?);
+/// Says which flags the old model overrules.
+fn replacement(args: &Args, model: Model) -> anyhow::Result<Replacement> {
+    let mut old = Replacement::of(model);
     old.room = args.room.map(usize::from);
     let weights = old.model.weights();
     if args.training.weights.is_some_and(|asked| asked != weights) {

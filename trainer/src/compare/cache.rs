@@ -25,10 +25,11 @@ pub(super) struct Cache {
 }
 
 impl Cache {
-    pub(super) fn new(folder: Option<&Path>) -> Self {
+    pub(super) fn new(folder: Option<&Path>, library: Option<PathBuf>) -> Self {
         let mut cache = Self::default();
         if let Some(folder) = folder {
-            match std::env::current_exe().and_then(fs::read) {
+            let program = library.map_or_else(std::env::current_exe, Ok);
+            match program.and_then(fs::read) {
                 Ok(program) => (cache.folder, cache.program) = (Some(folder.into()), hash(program)),
                 Err(error) => cache.complain(folder, &error),
             }

@@ -27,6 +27,8 @@ pub struct CompareOptions {
     pub alpha: f64,
     /// A folder in which each finished fold is kept, and found again by a later run.
     pub cache: Option<PathBuf>,
+    /// The file of this code, unless it is the executable. No other build reads its cache.
+    pub(crate) library: Option<PathBuf>,
 }
 
 impl Default for CompareOptions {
@@ -39,6 +41,7 @@ impl Default for CompareOptions {
             measures: Measure::ALL.to_vec(),
             alpha: Level::USUAL,
             cache: None,
+            library: None,
         }
     }
 }
@@ -91,7 +94,8 @@ impl Comparison {
             let run = CrossValidation::new(dataset, options).map_err(on(name))?;
             runs.push((name, run));
         }
-        let (cache, mut evaluations) = (Cache::new(options.cache.as_deref()), Vec::new());
+        let cache = Cache::new(options.cache.as_deref(), options.library.clone());
+        let mut evaluations = Vec::new();
         for (name, run) in &runs {
             let target = [run.options.training.optimize];
             let evaluation = run.run(&target, &cache.memo(run), &terminal(name), progress);

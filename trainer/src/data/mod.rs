@@ -19,7 +19,7 @@ pub(crate) use dataset::{Grouping, Menu, Span, Window, Windows};
 pub(crate) use features::{Features, Row, SparseRows};
 pub(crate) use kinds::{Definition, Kind};
 pub(crate) use origin::{Origin, Origins};
-pub(crate) use place::Place;
+pub(crate) use place::{Medium, Place};
 pub(crate) use plan::{FeaturePlan, Form, Spectrogram, Timing};
 pub(crate) use provenance::{DateOrder, Provenance, TagSource};
 pub(crate) use recording::{Recording, Table};

@@ -11,6 +11,14 @@ pub(crate) struct Place {
     pub file: Arc<str>,
     pub line: Option<u64>,
     pub column: Option<String>,
+    pub medium: Medium,
+}
+
+/// A table in memory has rows where a file has lines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Medium {
+    File,
+    Memory,
 }
 
 impl Place {
@@ -19,6 +27,7 @@ impl Place {
             file: file.into(),
             line: None,
             column: None,
+            medium: Medium::File,
         }
     }
 
@@ -40,8 +49,10 @@ impl Place {
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&terminal(&self.file))?;
-        if let Some(line) = self.line {
-            write!(f, ", line {line}")?;
+        match (self.line, self.medium) {
+            (Some(line), Medium::File) => write!(f, ", line {line}")?,
+            (Some(row), Medium::Memory) => write!(f, ", row {row}")?,
+            (None, _) => {}
         }
         if let Some(column) = &self.column {
             write!(f, ", column {}", quoted(column))?;

@@ -142,6 +142,14 @@ impl Model {
         self.file().features()
     }
 
+    /// The name of each.
+    pub(crate) fn feature_names(&self) -> Vec<String> {
+        match &self.plan {
+            Some(plan) => plan.names(&self.schema),
+            None => self.schema.inputs(),
+        }
+    }
+
     /// The parts of the runtime that firmware needs for it.
     pub fn parts(&self) -> Vec<Part> {
         self.view().parts()

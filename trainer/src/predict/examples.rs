@@ -165,10 +165,7 @@ impl<'m> Examples<'m> {
 
     /// The name of each feature of an example, after encoding or cutting.
     pub fn feature_names(&self) -> Vec<String> {
-        match self.model.plan() {
-            Some(plan) => plan.names(self.model.schema()),
-            None => self.model.schema().inputs(),
-        }
+        self.model.feature_names()
     }
 
     /// Refuses the files if their rate, which the caller knows, is not the model's.

@@ -5,7 +5,7 @@ use super::format::{Naming, Type};
 use super::options::{HeaderLine, ReadOptions};
 use super::reader::Reader;
 use super::source::DataFile;
-use crate::data::{Schema, TagSource};
+use crate::data::{Encoding, Schema, TagSource};
 use crate::{Notice, NoticeKind, Setting};
 
 /// What a file's column feeds.
@@ -109,5 +109,10 @@ pub(super) fn bind(
         recording: find(&options.recording, &schema.recording, Setting::Recording)?,
         lacks,
     };
+    reader.want_numbers(|own| {
+        let is_number = |column: usize| schema.columns[column].encoding == Encoding::Number;
+        matches!(binding.sinks[own], Some(Sink::Input { column, .. }) if is_number(column))
+            && ![binding.group, binding.recording].contains(&Some(own))
+    });
     Ok((reader, binding))
 }

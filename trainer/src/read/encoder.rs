@@ -97,6 +97,14 @@ impl Encoder {
                 self.indices.push(first as u32);
             }
         }
+        for &(own, number) in &cells.numbers {
+            if let Some(Sink::Input { first, .. }) = binding.sinks[own]
+                && number as f32 != 0.0
+            {
+                self.values[first] = number as f32;
+                self.indices.push(first as u32);
+            }
+        }
         reader.tags().iter().for_each(|tag| self.tag(tag, "label"));
         for (own, text) in cells.iter() {
             let outcome = match binding.sinks[own] {
@@ -111,7 +119,7 @@ impl Encoder {
             outcome.map_err(|cause| header.error(cells.line, own, cause))?;
         }
         let labels = self.labelled.then_some(&self.labels[..]);
-        if cells.len() == header.fields.len() || !cells.samples.is_empty() {
+        if !cells.is_sparse(header.fields.len()) || !cells.samples.is_empty() {
             return Ok((Row::Dense(&self.values), labels));
         }
         self.indices.sort_unstable();

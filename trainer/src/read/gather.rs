@@ -93,6 +93,10 @@ impl Gatherer<'_> {
                 |own: &usize| columns[*own].is_some_and(|it| self.columns[it].names_rows());
             tape.start_file((0..columns.len()).filter(is_kept).collect());
         }
+        reader.want_numbers(|own| {
+            let gathered = columns[own].map(|column| &self.columns[column]);
+            matches!(gathered, Some(Gathered::Feature(profile)) if profile.takes_numbers())
+        });
         while reader.next()? {
             self.row(&reader, &feeds)?;
             self.run(&mut reader, &feeds)?;
@@ -133,6 +137,14 @@ impl Gatherer<'_> {
             {
                 profile.add_sample(value);
                 keep(feeds, value.into());
+            }
+        }
+        for &(column, number) in &cells.numbers {
+            if let Some(feeds) = feeds[column]
+                && let Gathered::Feature(profile) = &mut self.columns[feeds.column]
+            {
+                profile.add_unspelled(number);
+                keep(feeds, number);
             }
         }
         for (column, text) in cells.iter() {

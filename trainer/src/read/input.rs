@@ -12,16 +12,19 @@ use flate2::bufread::GzDecoder;
 
 use super::error::{Cause, ReadError};
 use super::limits;
+use super::memory::MemoryTable;
 use super::port::{self, Port, Stoppable};
-use crate::data::Place;
+use crate::data::{Medium, Place};
 
 pub(super) type Bytes = Box<dyn Read + Send>;
 
 /// One data file.
 pub(super) struct Input {
     pub place: Place,
-    /// `None` for standard input.
+    /// `None` for standard input, and for a table.
     pub path: Option<PathBuf>,
+    /// What stands in for the file. It has no bytes.
+    pub table: Option<Arc<dyn MemoryTable>>,
     /// What a pipe gave, kept so that it can be read again.
     copy: Option<File>,
     /// The folder that it was unpacked into, which lasts as long as any of its files.
@@ -39,11 +42,18 @@ impl Input {
         Self {
             place: Place::file(name.as_deref().unwrap_or("standard input")),
             path,
+            table: None,
             copy: None,
             scratch: None,
             stop: Arc::default(),
             read: Arc::default(),
         }
+    }
+
+    pub fn in_memory(name: &Path, table: Arc<dyn MemoryTable>) -> Self {
+        let mut input = Self::new(name);
+        (input.path, input.table, input.place.medium) = (None, Some(table), Medium::Memory);
+        input
     }
 
     /// Its bytes, or 0 if that is not known.
@@ -65,7 +75,9 @@ impl Input {
 
     /// Whether it can be read only once, and its bytes may be long in coming.
     pub fn is_live(&self) -> bool {
-        self.copy.is_none() && !self.path.as_deref().is_some_and(Path::is_file)
+        self.copy.is_none()
+            && self.table.is_none()
+            && !self.path.as_deref().is_some_and(Path::is_file)
     }
 
     pub fn is_port(&self) -> bool {

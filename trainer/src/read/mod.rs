@@ -24,6 +24,7 @@ mod input;
 mod labels;
 mod limits;
 mod lines;
+mod memory;
 mod mulan;
 mod number;
 mod options;
@@ -51,6 +52,7 @@ pub use column::{ColumnSummary, Omission, Role};
 pub(crate) use contents::Contents;
 pub use error::ReadError;
 pub use labels::SpanSummary;
+pub(crate) use memory::Tables;
 pub(crate) use options::Purpose;
 pub use options::{
     BlankLabel, Decimal, HeaderLine, InvalidLabelColumns, LabelColumns, ReadOptions, TimeUnit,
@@ -60,6 +62,11 @@ pub use recorder::Recorder;
 pub(crate) use rows::{Record, Rows};
 pub use rule::{InvalidLabelRule, LabelRule};
 pub use summary::Summary;
+
+/// Types that are public under the command's path.
+pub(crate) mod shared {
+    pub use super::memory::{Cell, MemoryTable};
+}
 
 #[cfg(test)]
 mod tests;

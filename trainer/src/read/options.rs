@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::memory::Tables;
 use super::pattern::PathPattern;
 use super::rule::LabelRule;
 use crate::data::{DateOrder, Schema, TagSource};
@@ -78,6 +79,7 @@ pub struct ReadOptions {
     /// The seconds in one unit of a model's clock.
     pub(crate) model_unit: Option<f64>,
     pub(crate) date_order: Option<DateOrder>,
+    pub(crate) tables: Tables,
 }
 
 /// What data is read for.
@@ -106,7 +108,7 @@ impl ReadOptions {
         options.labels = Some(LabelColumns::Named(schema.label_columns().into()));
         options.tags.clone_from(&schema.tags);
         // New recordings may have any name.
-        if options.path.is_none() && purpose == Purpose::Scoring {
+        if options.path.is_none() && purpose == Purpose::Scoring && self.tables.is_empty() {
             options.path = stored.path.as_ref().and_then(|it| it.parse().ok());
         }
         let is_new = |rule: &LabelRule| self.label_when.iter().all(|own| own.label != rule.label);
@@ -122,6 +124,7 @@ impl ReadOptions {
     pub(super) fn labels_by_file(&self) -> bool {
         let names_none = self.labels.is_none() && self.tags.is_none() && self.labels_xml.is_none();
         self.intervals.is_none()
+            && self.tables.is_empty()
             && match self.purpose {
                 Purpose::Training => names_none && self.label_when.is_empty(),
                 Purpose::Scoring => self.known.provenance.tag_source == TagSource::Files,

@@ -157,6 +157,22 @@ impl Profile {
         self.add_numbers([value.into()].into_iter());
     }
 
+    /// Whether a cell's number says all about it.
+    pub fn takes_numbers(&self) -> bool {
+        matches!(self.reading, Reading::Either | Reading::Numbers)
+    }
+
+    /// Takes in such a cell of a table in memory, as [`Self::add`] would its text.
+    #[inline]
+    pub fn add_unspelled(&mut self, number: f64) {
+        self.cells += 1;
+        let is_new = |known: &Vec<Box<str>>| known.iter().all(|it| it.parse() != Ok(number));
+        if self.numerals.as_ref().is_some_and(is_new) {
+            self.add_numeral(&number.to_string());
+        }
+        self.add_number(number);
+    }
+
     /// A counter may start again with each file.
     pub fn start_file(&mut self) {
         if let Some(sequence) = self.sequence.as_mut().filter(|_| self.is_log) {

@@ -136,6 +136,13 @@ impl Reader {
         notices.append(&mut self.source.notices);
     }
 
+    /// Says which columns are of use as numbers alone, unless they are the clock or a reference.
+    pub fn want_numbers(&mut self, is_wanted: impl Fn(usize) -> bool) {
+        let clock = self.time_column.as_ref().map(|time| time.column);
+        let is_plain = |k: usize| self.header.fields[k].kind == Type::Open && Some(k) != clock;
+        self.source.want_numbers(|k| is_plain(k) && is_wanted(k));
+    }
+
     /// Goes on to the next row, unless the file has ended.
     pub fn next(&mut self) -> Result<bool, ReadError> {
         if !self.source.next(&mut self.cells)? {

@@ -85,7 +85,7 @@ impl Tape {
     pub fn mark(&mut self, reader: &Reader) -> bool {
         let (cells, (marks, earlier)) = (&reader.cells, &mut self.marks);
         let has_lines = reader.header.naming != Naming::Channels;
-        let is_sparse = has_lines && cells.len() < reader.header.fields.len();
+        let is_sparse = has_lines && cells.is_sparse(reader.header.fields.len());
         let goes_on = marks.last().is_some_and(|mark| {
             (!has_lines || cells.line == mark.cells.line + mark.rows as u64)
                 && mark.tags == reader.tags()

@@ -16,6 +16,7 @@ use super::loss::Loss;
 use super::matrix::Matrix;
 use super::precondition::Preconditioner;
 use super::stopping::{Standing, Tolerance};
+use crate::cancel;
 
 const MAX_ITERATIONS: usize = 2000;
 const MAX_TRIALS: usize = 30;
@@ -120,6 +121,7 @@ impl<'a, S: Simd> Descent<'a, S> {
         self.recall_last_solve(penalty);
         let mut next_refresh = 0;
         for iteration in 0..MAX_ITERATIONS {
+            cancel::check();
             if iteration == next_refresh {
                 // The gap is estimated through the preconditioner, and would look too small where
                 // correlated features cancel.

@@ -5,6 +5,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::seq::index;
 use rand::{RngExt, SeedableRng};
 
+use crate::cancel;
 use crate::data::Features;
 
 /// More examples than this for each centre no longer move it by much.
@@ -20,6 +21,7 @@ pub(super) fn centres(features: &Features, k: usize, seed: u64) -> Array2<f32> {
     let mut centres = sample.select(Axis(0), &seeds(sample.view(), k, &mut random));
     let mut owners = Vec::new();
     for _ in 0..MOST_ROUNDS {
+        cancel::check();
         let nearest = nearest(sample.view(), centres.view());
         if nearest == owners {
             break;
@@ -44,6 +46,7 @@ fn seeds(sample: ArrayView2<f32>, k: usize, random: &mut ChaCha8Rng) -> Vec<usiz
     let mut distances = vec![f64::INFINITY; sample.nrows()];
     let mut difference = Array1::<f32>::zeros(sample.ncols());
     while seeds.len() < k {
+        cancel::check();
         let latest = sample.row(seeds[seeds.len() - 1]);
         for (row, distance) in sample.rows().into_iter().zip(&mut distances) {
             difference.assign(&row);

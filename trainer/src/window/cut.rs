@@ -158,6 +158,7 @@ impl Cut {
                 }
                 starts.extend(cutter.ends_window().then(|| row + 1 - plan.window));
                 if (row + 1).is_multiple_of(STEP) {
+                    crate::cancel::check();
                     progress.advance(STEP as u64);
                 }
             }

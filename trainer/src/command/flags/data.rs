@@ -7,7 +7,8 @@ use super::window::WindowFlags;
 use crate::command::console::{self, Bar};
 use crate::dataset::{DataError, DataOptions, Dataset};
 use crate::read::{
-    BlankLabel, Decimal, HeaderLine, LabelColumns, LabelRule, PathPattern, ReadOptions, TimeUnit,
+    BlankLabel, Decimal, HeaderLine, LabelColumns, LabelRule, PathPattern, ReadOptions, Tables,
+    TimeUnit,
 };
 use crate::window::WindowError;
 use crate::{TrainOptions, WindowChoice};
@@ -67,7 +68,7 @@ pub struct DataFlags {
     time: Option<String>,
 
     #[command(flatten)]
-    format: FormatFlags,
+    pub format: FormatFlags,
     #[command(flatten)]
     pub window: WindowFlags,
 }
@@ -116,6 +117,9 @@ pub struct FormatFlags {
     /// Leave out damaged lines in mid-file, and count them
     #[arg(long)]
     skip_bad_lines: bool,
+
+    #[arg(skip)]
+    pub tables: Tables,
 }
 
 const TIME_UNITS: [(&str, TimeUnit); 4] = [
@@ -220,6 +224,7 @@ impl FormatFlags {
         options.time_unit = self.time_unit;
         options.time_format = self.time_format.clone();
         options.skip_bad_lines = self.skip_bad_lines;
+        options.tables = self.tables.clone();
         options
     }
 }

@@ -146,11 +146,13 @@ impl TrainingFlags {
         options.seed = self.seed;
         options.check().map_err(usage)?;
 
-        let threads = self.threads.map_or(0, NonZeroUsize::get);
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build_global()
-            .context("cannot start the threads")?;
+        // An embedded command is on its own threads already.
+        if rayon::current_thread_index().is_none() {
+            rayon::ThreadPoolBuilder::new()
+                .num_threads(self.threads.map_or(0, NonZeroUsize::get))
+                .build_global()
+                .context("cannot start the threads")?;
+        }
         Ok(options)
     }
 }

@@ -9,6 +9,7 @@ use crate::dataset::Example;
 
 pub struct Json<'a> {
     listing: &'a Listing<'a>,
+    out: Out,
     /// What goes before the next item.
     separator: &'static str,
 }
@@ -54,12 +55,16 @@ impl Serialize for Probabilities<'_> {
 }
 
 impl<'a> Json<'a> {
-    pub fn new(listing: &'a Listing<'a>) -> Self {
+    pub fn new(listing: &'a Listing<'a>, out: Out) -> Self {
         let separator = "\n";
-        Self { listing, separator }
+        Self {
+            listing,
+            out,
+            separator,
+        }
     }
 
-    fn item(&mut self, out: &mut Out, of: &Example, content: impl Serialize) -> io::Result<()> {
+    fn item(&mut self, of: &Example, content: impl Serialize) -> io::Result<()> {
         let (first_row, last_row) = self.listing.rows(of).unzip();
         let item = Item {
             group: of.group(),
@@ -69,17 +74,18 @@ impl<'a> Json<'a> {
             time: of.time(),
             content,
         };
-        out.write_all(std::mem::replace(&mut self.separator, ",\n").as_bytes())?;
-        Ok(serde_json::to_writer(out, &item)?)
+        self.out
+            .write_all(std::mem::replace(&mut self.separator, ",\n").as_bytes())?;
+        Ok(serde_json::to_writer(&mut self.out, &item)?)
     }
 }
 
 impl Writer for Json<'_> {
-    fn begin(&mut self, out: &mut Out) -> io::Result<()> {
-        write!(out, "[")
+    fn begin(&mut self) -> io::Result<()> {
+        write!(self.out, "[")
     }
 
-    fn example(&mut self, out: &mut Out, example: &Example) -> io::Result<()> {
+    fn example(&mut self, example: &Example) -> io::Result<()> {
         let (listing, labels) = (self.listing, self.listing.labels);
         let on = (0..labels.len()).filter(|&label| example.is_tagged(label));
         let answer = Answer {
@@ -89,14 +95,18 @@ impl Writer for Json<'_> {
             unfamiliar: example.is_unfamiliar(),
             explanation: listing.reasons(example),
         };
-        self.item(out, example, answer)
+        self.item(example, answer)
     }
 
-    fn event(&mut self, out: &mut Out, example: &Example, event: Transition) -> io::Result<()> {
-        self.item(out, example, event)
+    fn event(&mut self, example: &Example, event: Transition) -> io::Result<()> {
+        self.item(example, event)
     }
 
-    fn end(&mut self, out: &mut Out) -> io::Result<()> {
-        writeln!(out, "\n]")
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+
+    fn end(&mut self) -> io::Result<()> {
+        writeln!(self.out, "\n]")
     }
 }

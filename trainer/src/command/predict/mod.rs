@@ -2,8 +2,9 @@
 
 mod csv;
 mod json;
+pub mod table;
 
-use std::io::{self, BufWriter, StdoutLock, Write};
+use std::io::{self, BufWriter, StdoutLock};
 use std::path::PathBuf;
 
 use aid_runtime::stream::Event;
@@ -76,7 +77,7 @@ pub struct Args {
     #[command(flatten)]
     port: PortFlags,
     #[command(flatten)]
-    file_format: FormatFlags,
+    pub file_format: FormatFlags,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -88,14 +89,14 @@ enum Format {
 }
 
 /// What the output holds, in either format.
-struct Listing<'a> {
+pub struct Listing<'a> {
     labels: &'a [String],
     /// Those of a model that reads a log.
     channels: Option<Vec<String>>,
     /// The name of the group column, if the examples have groups.
     group: Option<&'a str>,
     recording: Option<&'a str>,
-    time: Option<&'a str>,
+    time: Option<String>,
     /// The features' names, if tags are explained.
     explained_by: Option<Vec<String>>,
     scores: bool,
@@ -134,7 +135,7 @@ struct SensorFault<'a> {
 
 /// A label that has turned on or off.
 #[derive(Serialize)]
-struct Transition<'a> {
+pub struct Transition<'a> {
     label: &'a str,
     event: &'static str,
 }
@@ -142,11 +143,12 @@ struct Transition<'a> {
 type Out = BufWriter<StdoutLock<'static>>;
 
 /// A form of output.
-trait Writer {
-    fn begin(&mut self, out: &mut Out) -> io::Result<()>;
-    fn example(&mut self, out: &mut Out, example: &Example) -> io::Result<()>;
-    fn event(&mut self, out: &mut Out, example: &Example, event: Transition) -> io::Result<()>;
-    fn end(&mut self, _: &mut Out) -> io::Result<()> {
+pub trait Writer {
+    fn begin(&mut self) -> io::Result<()>;
+    fn example(&mut self, example: &Example) -> io::Result<()>;
+    fn event(&mut self, example: &Example, event: Transition) -> io::Result<()>;
+    fn flush(&mut self) -> io::Result<()>;
+    fn end(&mut self) -> io::Result<()> {
         Ok(())
     }
 }
@@ -182,78 +184,87 @@ impl Listing<'_> {
         Some(SensorFault { channel, kind })
     }
 
-    fn write(&self, writer: &mut dyn Writer, out: &mut Out, example: &Example) -> io::Result<()> {
+    /// Writes all the examples.
+    pub fn stream(&self, mut examples: Examples, writer: &mut dyn Writer) -> anyhow::Result<()> {
+        let is_live = examples.is_live();
+        if is_live {
+            console::warn(&examples.take_notices());
+        }
+        // Data that is refused at its start leaves the output empty.
+        let mut begun = false;
+        let notices = examples.try_for_each(|example| {
+            if !std::mem::replace(&mut begun, true) {
+                writer.begin()?;
+            }
+            self.write(writer, &example)?;
+            if is_live {
+                writer.flush()?;
+            }
+            anyhow::Ok(())
+        })?;
+        if !begun {
+            writer.begin()?;
+        }
+        writer.end()?;
+        writer.flush()?;
+        console::warn(&notices);
+        Ok(())
+    }
+
+    fn write(&self, writer: &mut dyn Writer, example: &Example) -> io::Result<()> {
         if !self.events {
-            return writer.example(out, example);
+            return writer.example(example);
         }
         example.events().try_for_each(|event| {
             let (label, event) = match event {
                 Event::On(label) => (&self.labels[label], "on"),
                 Event::Off(label) => (&self.labels[label], "off"),
             };
-            writer.event(out, example, Transition { label, event })
+            writer.event(example, Transition { label, event })
         })
     }
 }
 
-pub fn run(args: Args) -> anyhow::Result<()> {
-    let model = Model::open(&args.model)?;
-    let (schema, reads_log) = (model.schema(), WindowInfo::of(&model).is_some());
+/// Opens the data, and settles what is told of each example.
+pub fn open<'a>(args: &'a Args, model: &'a Model) -> anyhow::Result<(Examples<'a>, Listing<'a>)> {
+    let (schema, reads_log) = (model.schema(), WindowInfo::of(model).is_some());
     if !reads_log && (args.events || args.rate.is_some()) {
         let message = "--events and --rate need a model that was trained with --window";
         return Err(usage(message));
     }
     let mut options = args.file_format.options();
-    (options.group, options.time) = (args.group, args.time);
-    (options.recording, options.baud) = (args.recording, args.port.baud);
-    let mut examples = Examples::open(&model, &args.data, &options)?;
+    (options.group, options.time) = (args.group.clone(), args.time.clone());
+    (options.recording, options.baud) = (args.recording.clone(), args.port.baud);
+    let mut examples = Examples::open(model, &args.data, &options)?;
     if let Some(rate) = args.rate {
         examples = examples.at_rate(rate)?;
     }
     if args.explain {
         examples = examples.explained(CONTRIBUTIONS);
     }
-    let group = options.group.as_deref().or(schema.group.as_deref());
-    let time = examples.time_column().map(String::from);
-    let recording = options.recording.as_deref().or(schema.recording.as_deref());
+    let group = args.group.as_deref().or(schema.group.as_deref());
+    let recording = args.recording.as_deref().or(schema.recording.as_deref());
     let listing = Listing {
         labels: &schema.labels,
         channels: reads_log.then(|| schema.inputs()),
         group: examples.has_groups().then(|| group.unwrap_or("file")),
         recording: recording.filter(|_| examples.has_recordings()),
-        time: time.as_deref(),
+        time: examples.time_column().map(String::from),
         explained_by: args.explain.then(|| examples.feature_names()),
         scores: args.scores,
         events: args.events,
         unfamiliar: model.flags_unfamiliar() && !args.events,
     };
-    let writer: &mut dyn Writer = match args.format {
-        Format::Csv => &mut csv::Csv::new(&listing),
-        Format::Json => &mut json::Json::new(&listing),
-    };
+    Ok((examples, listing))
+}
 
-    let is_live = examples.is_live();
-    if is_live {
-        console::warn(&examples.take_notices());
-    }
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    // Data that is refused at its start leaves the output empty.
-    let mut begun = false;
-    let notices = examples.try_for_each(|example| {
-        if !std::mem::replace(&mut begun, true) {
-            writer.begin(&mut out)?;
-        }
-        listing.write(writer, &mut out, &example)?;
-        if is_live {
-            out.flush()?;
-        }
-        anyhow::Ok(())
-    })?;
-    if !begun {
-        writer.begin(&mut out)?;
-    }
-    writer.end(&mut out)?;
-    out.flush()?;
-    console::warn(&notices);
-    Ok(())
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let model = Model::open(&args.model)?;
+    let (examples, listing) = open(&args, &model)?;
+    let out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    let writer: &mut dyn Writer = match args.format {
+        Format::Csv => &mut table::Table::new(&listing, csv::Csv::new(out)),
+        Format::Json => &mut json::Json::new(&listing, out),
+    };
+    listing.stream(examples, writer)
 }

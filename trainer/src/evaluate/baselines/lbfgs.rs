@@ -42,6 +42,7 @@ pub(super) fn minimise(
     let mut history = VecDeque::with_capacity(MEMORY);
     let mut calm = 0;
     for _ in 0..MAX_ITERATIONS {
+        crate::cancel::check();
         let mut step = direction(objective, &history, &gradient);
         let mut slope = f64::from(dot(&gradient, &step));
         if !slope.is_finite() {

@@ -9,6 +9,9 @@ pub(in crate::read) struct Cells {
     pub line: u64,
     /// The first columns of a format that has numbers and no text.
     pub samples: Vec<f32>,
+    /// The cells of a table in memory that are wanted only as numbers, each with its column. They
+    /// are finite as an `f32`, and have no text.
+    pub numbers: Vec<(usize, f64)>,
     text: String,
     cells: Vec<Cell>,
 }
@@ -25,12 +28,18 @@ impl Cells {
     pub fn start(&mut self, line: u64) {
         self.line = line;
         self.samples.clear();
+        self.numbers.clear();
         self.text.clear();
         self.cells.clear();
     }
 
     pub fn len(&self) -> usize {
         self.cells.len()
+    }
+
+    /// Whether the row leaves out some of so many columns.
+    pub fn is_sparse(&self, columns: usize) -> bool {
+        self.cells.len() + self.numbers.len() < columns
     }
 
     /// Adds the cell of the next column.

@@ -359,11 +359,12 @@ fn usual_width(rows: &[Cells]) -> usize {
 }
 
 fn fields(names: Option<&Cells>, data: &[Cells]) -> Vec<Field> {
-    let positional = |column: usize, kind| Field::new(format!("column{}", column + 1), kind);
     let Some(names) = names else {
         let width = data.iter().map(Cells::extent).max().unwrap_or(0);
         let width = width.min(usual_width(data));
-        return (0..width).map(|k| positional(k, Type::Open)).collect();
+        return (0..width)
+            .map(|k| Field::positional(k, Type::Open))
+            .collect();
     };
     // R names every column but the first, in which it numbers the rows.
     let is_numbered = |(k, row): (usize, &Cells)| {
@@ -373,13 +374,7 @@ fn fields(names: Option<&Cells>, data: &[Cells]) -> Vec<Field> {
         && data.iter().any(|row| row.extent() > names.len());
     let row_numbers = has_row_numbers.then_some("");
     let names = row_numbers.into_iter().chain(names.texts());
-    let field = |(column, name): (usize, &str)| {
-        // pandas calls an unnamed column so when it saves a file for the second time.
-        if name.is_empty() || name.starts_with("Unnamed: ") {
-            return positional(column, Type::Unnamed);
-        }
-        Field::new(name, Type::Open)
-    };
+    let field = |(column, name)| Field::headed(column, name);
     names.enumerate().map(field).collect()
 }
 

@@ -78,6 +78,20 @@ impl Field {
         let name = name.into();
         Self { name, kind }
     }
+
+    /// Called by its position.
+    pub fn positional(column: usize, kind: Type) -> Self {
+        Self::new(format!("column{}", column + 1), kind)
+    }
+
+    /// The column below this cell of a header.
+    pub fn headed(column: usize, name: &str) -> Self {
+        // pandas calls an unnamed column so when it saves a file for the second time.
+        match name.is_empty() || name.starts_with("Unnamed: ") {
+            true => Self::positional(column, Type::Unnamed),
+            false => Self::new(name, Type::Open),
+        }
+    }
 }
 
 impl Header {

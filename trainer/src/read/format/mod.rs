@@ -10,6 +10,7 @@ mod impulse;
 mod libsvm;
 mod live;
 mod lookahead;
+mod memory;
 mod plain;
 mod preamble;
 mod samples;
@@ -31,7 +32,7 @@ use super::error::{Cause, ReadError};
 use super::input::{Input, peek};
 use super::lines::{Line, Lines};
 use super::options::ReadOptions;
-use crate::{Notice, NoticeKind};
+use crate::{Notice, NoticeKind, cancel};
 
 /// An open data file.
 pub(super) struct Source {
@@ -48,6 +49,7 @@ enum Body {
     Arff(arff::Body),
     Delimited(Box<delimited::Body>),
     Libsvm(libsvm::Body),
+    Memory(memory::Body),
     Samples(samples::Samples),
     /// With what the rows had to tell.
     Closed(Vec<Notice>),
@@ -73,6 +75,11 @@ impl Source {
         wanted: &[String],
     ) -> Result<Self, ReadError> {
         let place = &input.place;
+        let no_lines = || Lines::replay(&[], place.clone());
+        if let Some(table) = &input.table {
+            let (header, body) = memory::open(table, place).map_err(|cause| place.error(cause))?;
+            return Ok(Self::new(header, no_lines(), Body::Memory(body)));
+        }
         let bytes = input.open_port(options.baud);
         let (magic, bytes) = match bytes {
             // A port gives text, though noise may come first.
@@ -92,8 +99,8 @@ impl Source {
             _ => return Self::open_text(Lines::new(bytes, place.clone())?, input, options, wanted),
         };
         let samples = open_samples(bytes).map_err(|cause| place.error(cause))?;
-        let (header, no_lines) = (samples.header(place), Lines::replay(&[], place.clone()));
-        Ok(Self::new(header, no_lines, Body::Samples(samples)))
+        let header = samples.header(place);
+        Ok(Self::new(header, no_lines(), Body::Samples(samples)))
     }
 
     fn open_text(
@@ -130,12 +137,23 @@ impl Source {
         matches!(&self.body, Body::Delimited(body) if body.origin != delimited::Origin::Text)
     }
 
+    /// Lets a table in memory give the numbers of these columns without spelling them.
+    pub fn want_numbers(&mut self, is_wanted: impl Fn(usize) -> bool) {
+        if let Body::Memory(body) = &mut self.body {
+            (body.as_numbers.iter_mut().zip(0..)).for_each(|(own, k)| *own = is_wanted(k));
+        }
+    }
+
     /// Overwrites `cells` with the next row, unless the file has ended.
     pub fn next(&mut self, cells: &mut Cells) -> Result<bool, ReadError> {
+        cancel::check();
         let (header, line) = (&self.header, &mut self.line);
         loop {
             let is_row = match &mut self.body {
                 Body::Samples(body) => return body.row(cells).map_err(|it| header.place.error(it)),
+                Body::Memory(body) => {
+                    return (body.row(cells)).map_err(|it| header.place.at(cells.line).error(it));
+                }
                 Body::Closed(_) => return Ok(false),
                 _ if !self.lines.next(line)? => return Ok(false),
                 Body::Arff(body) => body.row(line, header, cells),

@@ -57,6 +57,14 @@ pub(super) fn find(
 ) -> Result<Vec<Found>, ReadError> {
     let (mut all, mut manifests) = (Vec::new(), Manifests::default());
     for path in paths {
+        if let Some(table) = options.tables.get(path) {
+            all.push(Found {
+                input: Input::in_memory(path, table),
+                below: None,
+                entry: None,
+            });
+            continue;
+        }
         let input = Input::new(path);
         let scratch = (!input.is_live())
             .then(|| archive::unpack(path))

@@ -11,6 +11,7 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::{IndexedRandom, index};
 
+use crate::cancel;
 use crate::model::Tree;
 use crate::train::best;
 
@@ -125,6 +126,7 @@ impl<'a> Grower<'a> {
         };
         let (mut leaves, mut splits) = (vec![leaf(examples, None)], Vec::<Split<f32>>::new());
         while leaves.len() < most {
+            cancel::check();
             let place = best(leaves.iter().map(|leaf| leaf.best.map(|cut| cut.gain)));
             let Some(Cut {
                 column,

@@ -13,6 +13,7 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
 use super::combine::side_by_side;
+use crate::cancel;
 use crate::model::{Layer, Parameters};
 
 /// Unless a budget allows fewer.
@@ -178,6 +179,7 @@ impl Network {
             Array2::zeros((BATCH, labels.ncols())),
         );
         for step in 0..steps {
+            cancel::check();
             for (x, y) in zip(rows_mut(&mut x), rows_mut(&mut y)) {
                 let (example, offset) = (
                     random.random_range(0..examples),
