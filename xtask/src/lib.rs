@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, thread};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
 /// The top of the checkout.
@@ -99,9 +99,8 @@ pub fn data(name: &str) -> Result<PathBuf> {
     Ok(path)
 }
 
-/// A Python under `target/` that has these packages from PyPI.
-pub fn python(shell: &Shell, packages: &[&str]) -> Result<PathBuf> {
-    let environment = target().join("python");
+/// The Python of a virtual environment, which is made if it is not there.
+pub fn environment(shell: &Shell, environment: &Path) -> Result<PathBuf> {
     let programs = environment.join(if cfg!(windows) { "Scripts" } else { "bin" });
     let python = program(&programs, "python");
     // Where Debian's python3-venv is missing, `venv` names it and leaves a Python without pip.
@@ -110,6 +109,24 @@ pub fn python(shell: &Shell, packages: &[&str]) -> Result<PathBuf> {
         packages::install(&[("python3-venv", system)])?;
         cmd!(shell, "{system} -m venv --clear {environment}").run()?;
     }
+    Ok(python)
+}
+
+/// Builds the Python package's wheel, and gives its path.
+pub fn wheel(shell: &Shell) -> Result<PathBuf> {
+    let (python, out) = (python(shell, &["maturin"])?, target().join("wheel"));
+    shell.remove_path(&out)?;
+    cmd!(
+        shell,
+        "{python} -m maturin build --release -m python/Cargo.toml -o {out}"
+    )
+    .run()?;
+    shell.read_dir(out)?.pop().context("maturin wrote no wheel")
+}
+
+/// A Python under `target/` that has these packages from PyPI.
+pub fn python(shell: &Shell, packages: &[&str]) -> Result<PathBuf> {
+    let python = environment(shell, &target().join("python"))?;
     if !packages.is_empty() {
         // Compiling every module takes longer than all the runs that it would speed up.
         cmd!(

@@ -38,10 +38,11 @@ fn host(linter: &Path) -> Result<()> {
 fn python() -> Result<()> {
     let shell = xtask::shell()?;
     let python = xtask::python(&shell, &["numpy", "ruff", "mypy"])?;
-    cmd!(shell, "{python} -m ruff check xtask tests").run()?;
+    cmd!(shell, "{python} -m ruff check xtask tests python").run()?;
+    cmd!(shell, "{python} -m ruff format --check python").run()?;
     cmd!(
         shell,
-        "{python} -m mypy --strict --ignore-missing-imports xtask"
+        "{python} -m mypy --strict --ignore-missing-imports xtask python/aid"
     )
     .run()?;
     Ok(())

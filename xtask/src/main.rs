@@ -7,6 +7,7 @@ mod c99;
 mod fuzz;
 mod lint;
 mod platforms;
+mod python;
 mod test;
 
 use std::env;
@@ -24,6 +25,9 @@ Usage: cargo xtask TASK
   demo [--update-example]        Simulate a pump, cross-validate and train on its log, and run the
                                  firmware in QEMU. The flag updates firmware-example/src
   test [ARGS]                    Run every test, QEMU included. ARGS go to `cargo test`
+  test python [ARGS]             Run the Python package's tests alone. ARGS go to pytest
+  wheel                          Build the Python wheel, and test it and an install from Git in new
+                                 environments without Cargo
   c99 [bits|costs|folder]        Run the plain C on every emulator, count its cost, and check its
                                  sketch and manifests
   lint                           Check formatting, lints, types and documentation
@@ -56,10 +60,12 @@ fn run(args: &[&str]) -> Result<()> {
             println!("{USAGE}");
             Ok(())
         }
+        ["test", "python", rest @ ..] => test::python_alone(rest),
         ["test", filter @ ..] => test::run(filter),
         ["calibrate"] => test::run(&["--lib", "--", "--ignored", "--nocapture", "write_the_table"]),
         ["c99"] => c99::run(""),
         ["c99", filter] => c99::run(filter),
+        ["wheel"] => python::wheel(),
         ["lint"] => lint::run(),
         ["platforms"] => platforms::ALL.into_iter().try_for_each(platforms::run),
         ["platforms", one] if platforms::ALL.contains(one) => platforms::run(one),

@@ -6,6 +6,8 @@ use anyhow::{Context, Result};
 use xshell::cmd;
 use xtask::packages::{ARM_GCC, AVR_GCC, AVR_LIBC, Package, QEMU_ARM, QEMU_RISCV, SIMAVR, install};
 
+use crate::python::TEST_PACKAGES;
+
 /// The emulators, the oracles that the tests compare with, and the tools that users of C have.
 const PACKAGES: &[Package] = &[
     QEMU_ARM,
@@ -26,7 +28,10 @@ const PACKAGES: &[Package] = &[
 
 pub fn run(filter: &[&str]) -> Result<()> {
     let shell = xtask::shell()?;
-    let build = cmd!(shell, "cargo build --workspace --locked --tests --bin aid");
+    let build = cmd!(
+        shell,
+        "cargo build --workspace --locked --tests --lib --bin aid"
+    );
     // Downloads mostly wait, and each compiler has spells on one core.
     xtask::beside(tools, || {
         let device = xtask::build(&shell, "xtask-device")?;
@@ -36,10 +41,26 @@ pub fn run(filter: &[&str]) -> Result<()> {
     let python = xtask::python(&shell, &[])?;
     let path = xtask::path_with(python.parent().context("Python is in a folder")?)?;
     let test = cmd!(shell, "cargo test --workspace --locked --no-fail-fast");
-    Ok(test.args(filter).env("PATH", path).run()?)
+    let rust = test.args(filter).env("PATH", path).run();
+    if filter.is_empty() {
+        crate::python::test(&shell, &python, &[])?;
+    }
+    Ok(rust?)
+}
+
+pub fn python_alone(args: &[&str]) -> Result<()> {
+    let shell = xtask::shell()?;
+    let build = cmd!(shell, "cargo build --workspace --locked --lib --bin aid");
+    xtask::beside(python_packages, || Ok(build.run()?))?;
+    crate::python::test(&shell, &xtask::python(&shell, &[])?, args)
 }
 
 fn tools() -> Result<PathBuf> {
     install(PACKAGES)?;
-    xtask::python(&xtask::shell()?, &["numpy", "scipy", "scikit-learn"])
+    python_packages()
+}
+
+fn python_packages() -> Result<PathBuf> {
+    let packages = [&["numpy", "scipy", "scikit-learn"][..], &TEST_PACKAGES].concat();
+    xtask::python(&xtask::shell()?, &packages)
 }

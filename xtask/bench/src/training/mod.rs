@@ -1,5 +1,6 @@
 //! `cargo xtask bench training`: time beside LIBLINEAR's, and how time and memory scale.
 
+mod estimator;
 mod generate;
 mod logs;
 mod peers;
@@ -8,6 +9,7 @@ mod scale;
 mod search;
 mod threads;
 
+use std::cell::OnceCell;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 
@@ -51,44 +53,54 @@ enum Part {
     Logs,
     /// The speed and memory of `aid predict`
     Predict,
+    /// The Python package's `fit` beside scikit-learn's
+    Python,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let aid = Aid::build()?;
+    let built = OnceCell::new();
+    let aid = || match built.get() {
+        Some(aid) => Ok(aid),
+        None => Aid::build().map(|aid| built.get_or_init(|| aid)),
+    };
     let mut targets = Targets::default();
     for part in or_all(&args.parts) {
         let (title, table) = match part {
             Part::Peers => (
                 "The paper's protocol: processor seconds on one thread",
-                peers::against_peers(&aid, &args, &mut targets)?,
+                peers::against_peers(aid()?, &args, &mut targets)?,
             ),
             Part::Defaults => (
                 "The default protocol: processor seconds on one thread",
-                peers::against_paper(&aid, &args, &mut targets)?,
+                peers::against_paper(aid()?, &args, &mut targets)?,
             ),
             Part::Auto => (
                 "`aid train --auto`: processor seconds over all threads",
-                search::table(&aid, &mut targets)?,
+                search::table(aid()?, &mut targets)?,
             ),
             Part::Threads => (
                 "Two threads: seconds on the clock",
-                threads::table(&aid, &mut targets)?,
+                threads::table(aid()?, &mut targets)?,
             ),
             Part::Growth => (
                 "Growth: generated data, on one thread",
-                scale::growth(&aid, &mut targets)?,
+                scale::growth(aid()?, &mut targets)?,
             ),
             Part::Large => (
                 "Large sets: `aid train` on all threads",
-                scale::large(&aid, &mut targets)?,
+                scale::large(aid()?, &mut targets)?,
             ),
             Part::Logs => (
                 "Long logs: `aid train` on two threads",
-                logs::table(&aid, &mut targets)?,
+                logs::table(aid()?, &mut targets)?,
             ),
             Part::Predict => (
                 "`aid predict`: 100 features and 10 labels",
-                scale::predict(&aid, &mut targets)?,
+                scale::predict(aid()?, &mut targets)?,
+            ),
+            Part::Python => (
+                "`AIDClassifier.fit`: processor seconds on one thread",
+                estimator::table(&mut targets)?,
             ),
         };
         writeln!(io::stdout(), "\n{title}\n{table}")?;

@@ -12,7 +12,7 @@ use super::{Args, Targets, or_all};
 
 const PAPER: &str = "train -o model.aid --threads 1 --protocol paper";
 const DEFAULT: &str = "train -o model.aid --threads 1";
-const PACKAGES: [&str; 3] = ["liblinear-official==2.50.0", "scikit-learn", "liac-arff"];
+pub(super) const PACKAGES: [&str; 3] = ["liblinear-official==2.50.0", "scikit-learn", "liac-arff"];
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(super) enum Set {
