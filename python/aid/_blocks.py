@@ -1,5 +1,6 @@
 """Arrays and data frames as the blocks of columns that the extension reads in place."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -44,6 +45,13 @@ def named_columns(data: Any) -> list[tuple[Any, Any]] | None:
     return [*((name, data.index.get_level_values(name)) for name in levels), *data.items()]
 
 
+def names_of(headings: Sequence[object]) -> list[str] | None:
+    """As text, unless they only count the columns, as those of `DataFrame(array)` do."""
+    names = [str(heading) for heading in headings]
+    has_text = any(isinstance(heading, str) for heading in headings)
+    return names if has_text or names != [str(k) for k in range(len(names))] else None
+
+
 def columns_of(data: Any) -> Columns:
     """Those of a table. A vector is one column."""
     if is_sparse(data):
@@ -51,7 +59,7 @@ def columns_of(data: Any) -> Columns:
     if (named := named_columns(data)) is not None:
         blocks = [column(values) for _, values in named]
         rows = len(named[0][1]) if named else 0
-        return Columns(blocks, rows, len(named), [str(name) for name, _ in named])
+        return Columns(blocks, rows, len(named), names_of([name for name, _ in named]))
     array = as_array(data)
     if array.ndim not in (1, 2):
         found = f"{array.ndim} dimensions" if array.ndim else type(data).__name__

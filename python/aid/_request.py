@@ -3,7 +3,7 @@
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import count
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._blocks import Block, Columns, column, columns_of
+from ._blocks import Block, Columns, column, columns_of, names_of
 from ._native import Error
 from ._options import Path
 from ._targets import label_columns, one_each, per_row
@@ -51,6 +51,7 @@ def request(
 ) -> Request:
     """The arguments are those of `aid.train`."""
     options = dict(options)
+    data = list(data) if isinstance(data, Iterator) else data
     is_list = _is_list(data)
     sources = list(data) if is_list else [data]
     if not sources:
@@ -64,7 +65,10 @@ def request(
     names = [_input_names(table, columns, known) for table in tables]
     blocks = [list(table.blocks) for table in tables]
 
-    def entries(values: Any, name: str) -> list[Any]:
+    def entries(values: Any, name: str, keyword: str) -> list[Any]:
+        is_named = isinstance(values, list | tuple) and len(values) != tables[0].rows
+        if isinstance(values, str) or (is_named and not is_list and _has_all(names[0], values)):
+            raise Error(f"`{name}` takes values; to name columns, use `{keyword}`")
         each = one_each(values, len(tables), name) if is_list else [values]
         return [per_row(entry, table.rows) for entry, table in zip(each, tables, strict=True)]
 
@@ -79,12 +83,14 @@ def request(
 
     if y is not None:
         asked = known.labels if known else _listed(options.pop("labels", None))
-        each = entries(y, "y")
+        each = entries(y, "y", "labels")
         if is_list:
             each = [_row_of_labels(it, table.rows) for it, table in zip(each, tables, strict=True)]
         targets = label_columns(each, asked)
         own = targets[0].names or _names_of(y)
         labels = own or asked or [_unused(f"y{k}", names[0]) for k in range(targets[0].width)]
+        if not known and own and asked and set(own) != set(asked):
+            raise Error("`y` has other names than `labels`; give just the columns to learn")
         for k, target in enumerate(targets):
             add(k, target, target.names or labels, "y")
         if not known:
@@ -93,7 +99,7 @@ def request(
         if options.get("group") is not None:
             raise Error("give `groups` or name a `group` column, but not both")
         options["group"] = name = _unused("group", names[0])
-        for k, entry in enumerate(entries(groups, "groups")):
+        for k, entry in enumerate(entries(groups, "groups", "group")):
             add(k, columns_of(entry), [name], "groups")
     elif known and known.group:
         # An array is one recording, and has no column that could say so.
@@ -141,6 +147,9 @@ def _input_names(table: Columns, columns: Sequence[str] | None, known: Known | N
     if known is None or set(names) == {*known.inputs, *known.labels}:
         return names
     if table.width != len(known.inputs):
+        # Training has left out some of such an array's columns.
+        if _has_all(names, known.inputs) and known.inputs != names[: len(known.inputs)]:
+            return names
         raise Error(
             f"the array has {table.width} columns, and the model {len(known.inputs)} inputs; "
             "give just those, or name the array's `columns`"
@@ -151,7 +160,7 @@ def _input_names(table: Columns, columns: Sequence[str] | None, known: Known | N
 def _names_of(y: Any) -> list[str] | None:
     """Those of a data frame's columns, or that of a series."""
     if hasattr(y, "columns"):
-        return [str(name) for name in y.columns]
+        return names_of(y.columns)
     return [y.name] if isinstance(getattr(y, "name", None), str) else None
 
 
@@ -159,6 +168,10 @@ def _listed(names: Any) -> list[str] | None:
     if names is None:
         return None
     return names.split(",") if isinstance(names, str) else [str(name) for name in names]
+
+
+def _has_all(names: list[str], values: Iterable[object]) -> bool:
+    return all(isinstance(value, str) and value in names for value in values)
 
 
 def _unused(name: str, taken: list[str]) -> str:

@@ -25,7 +25,7 @@ def one_each(values: Any, count: int, name: str) -> list[Any]:
         values = values.toarray()
     if hasattr(values, "columns"):
         values = np.asarray(values)
-    entries = [values] if isinstance(values, str) or not np.iterable(values) else list(values)
+    entries = [values] if not np.iterable(values) else list(values)
     if len(entries) != count:
         raise Error(f"there are {count} recordings, and `{name}` has {len(entries)} entries")
     return entries
@@ -64,14 +64,16 @@ def _is_tags(entry: Any) -> bool:
 
 
 def _is_binary(vector: Array) -> bool:
-    return vector.dtype.kind in "biuf" and not np.any((vector > 0) & (vector != 1) | (vector < 0))
+    return vector.dtype.kind in "biuf" and not np.any((abs(vector) > 0) & (abs(vector) != 1))
 
 
 def _names(cell: Any) -> list[str] | None:
     """The labels that a cell names, unless they are unknown."""
     if isinstance(cell, COLLECTIONS):
         return [text(tag) for tag in cell]
-    if isinstance(cell, float) and cell.is_integer():
+    if isinstance(cell, float) and not np.isnan(cell):
+        if not cell.is_integer():
+            raise Error(f"`y` holds {cell}, which is no class")
         cell = int(cell)
     return [text(cell)] if text(cell) else ([] if isinstance(cell, str) else None)
 

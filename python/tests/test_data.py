@@ -38,6 +38,7 @@ def unaligned(X):
         lambda X: X.tolist(),
         lambda X: {f"x{k}": column for k, column in enumerate(X.T)},
         lambda X: np.rec.fromarrays(X.T, names="x0,x1,x2,x3"),
+        pd.DataFrame,
         sparse.dok_array,
     ],
 )
@@ -85,6 +86,14 @@ def test_rows_take_classes_and_tags(table):
     for y in classes, classes * 1.0, classes.astype(str).tolist(), pd.Categorical(classes):
         assert aid.train(X, y, c=1) == expected
     assert aid.train(X, pd.Series(Y[:, 0], name="on"), c=1).labels == ["on"]
+    assert aid.train(X, Y[:, 0] * 2 - 1, c=1) == aid.train(X, Y[:, :1], c=1)
+
+
+def test_a_label_beside_the_data_never_becomes_a_feature(table):
+    X, Y = table
+    assert aid.train(pd.DataFrame(X), pd.DataFrame(Y), c=1) == aid.train(X, Y, c=1)
+    with pytest.raises(aid.Error, match="other names than `labels`"):
+        aid.train(X, pd.DataFrame(Y, columns=list("uvw")), labels=["u"])
 
 
 def test_whole_recordings_take_classes_tags_vectors_and_groups():
@@ -99,7 +108,7 @@ def test_whole_recordings_take_classes_tags_vectors_and_groups():
     words = np.array(["off", "on"])[classes]
     for y in words, [[word] for word in words], pd.DataFrame(onehot, columns=["off", "on"]):
         assert aid.train(recordings, y, groups=people, window=8) == expected
-    assert aid.train(list(recordings), onehot, labels="off,on", groups=people, window=8) == expected
+    assert aid.train(iter(recordings), onehot, labels="off,on", groups=people, window=8) == expected
     scores = aid.evaluate(recordings, words, groups=people, model=expected)["results"]["aid"]
     assert list(scores["groups"]) and set(scores["groups"]) == {"0", "1", "2"}
     assert aid.train(list(recordings[:, :, 0]), classes, window=8).info["inputs"] == ["x0"]
@@ -134,6 +143,8 @@ BAD = {
     "complex numbers": lambda X, Y: (X * 1j, Y),
     "found 4 dimensions": lambda X, Y: (X[None, None], Y),
     "found NoneType": lambda X, Y: (None, Y),
+    "which is no class": lambda X, Y: (X, X[:, 0]),
+    "to name columns, use `labels`": lambda X, Y: (X, ["x0", "x1"]),
     "there are no recordings": lambda X, Y: ([], []),
     "the rows differ in length": lambda X, Y: ([[1, 2], [3]], Y),
     "one column has 200 rows, and another has 1": lambda X, Y: ({"a": X[:, 0], "b": [1]}, Y),
@@ -162,6 +173,7 @@ def test_bad_data_is_an_error_that_names_its_place(table, message):
         (dict(weights="--help"), aid.Error, "invalid value '--help'"),
         (dict(columns=["a"]), aid.Error, "4 columns, and `columns` 1 names"),
         (dict(labels=["a"]), aid.Error, "`y` has 3 columns, for 1 names"),
+        (dict(groups="x0"), aid.Error, "to name columns, use `group`"),
         (dict(groups=[0] * 200, group="x0"), aid.Error, "not both"),
     ],
 )

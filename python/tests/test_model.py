@@ -56,6 +56,30 @@ def test_named_columns_go_by_name_and_those_of_an_array_by_position(table):
         model.predict([[np.nan, 0, 0, 0]])
 
 
+def test_an_array_may_have_the_columns_that_training_left_out(table):
+    X, Y = table
+    numbered = np.column_stack([np.arange(len(X)), X])
+    with pytest.warns(aid.Notice, match="left out as an identifier: `x0`"):
+        model = aid.train(numbered, Y)
+    assert pd.DataFrame(model.predict(numbered)).equals(pd.DataFrame(model.predict(X)))
+
+
+@pytest.mark.parametrize("options", [{}, dict(tags="state"), dict(path="{k}/*.csv", tags="k")])
+def test_a_model_of_files_is_scored_on_arrays(options):
+    states = ["off", "on"] * 3
+    recordings = np.random.default_rng(0).normal(np.arange(6).reshape(6, 1, 1) % 2, 1, (6, 64, 2))
+    for k, (state, samples) in enumerate(zip(states, recordings, strict=True)):
+        Path("data", state).mkdir(parents=True, exist_ok=True)
+        frame = pd.DataFrame(samples, columns=["a", "b"]).assign(state=state)
+        frame.to_csv(f"data/{state}/{k}.csv", index=False)
+    data = sorted(Path("data").glob("*/*")) if options.get("tags") == "state" else "data"
+    ignore = None if options.get("tags") == "state" else "state"
+    model = aid.train(data, window=8, ignore=ignore, **options)
+    ours, theirs = aid.evaluate(recordings, states, model=model), aid.evaluate(data, model=model)
+    assert ours["results"]["aid"]["labels"] == theirs["results"]["aid"]["labels"]
+    assert ours["results"]["aid"]["f1"] > 0.8
+
+
 def test_an_array_needs_no_group_column(log):
     model, run = aid.train(log, **LOG), log[log.run == 0]
     with warnings.catch_warnings(action="error"):

@@ -74,13 +74,16 @@ pub(super) fn bind(
     }
     let (finder, mut sinks) = (header.finder(), vec![None; header.fields.len()]);
     let mut lacks = None;
-    // Columns may stand in for the spans or folders that gave a model its labels.
-    let labels = match has_tags || schema.tags.is_some() {
+    // Columns may stand in for the spans or folders that gave a model its labels, and those of a
+    // table in memory for its tags too.
+    let is_expected = |name: &&String| file.input.table.is_none() || !finder.all(name).is_empty();
+    let tags = schema.tags.as_ref().filter(is_expected);
+    let labels = match has_tags || tags.is_some() {
         true => schema.label_columns(),
         false => &schema.labels,
     };
     let label_columns = labels.iter().zip((0..).map(Sink::Label));
-    let label_columns = label_columns.chain(schema.tags.iter().map(|name| (name, Sink::Tags)));
+    let label_columns = label_columns.chain(tags.map(|name| (name, Sink::Tags)));
     for (name, sink) in label_columns {
         match finder.optional(name)? {
             Some(column) => sinks[column] = Some(sink),
