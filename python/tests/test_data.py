@@ -1,7 +1,9 @@
 """Every form of data, and every way in which it can be wrong."""
 
 import re
+import sys
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -70,6 +72,19 @@ def test_python_makes_no_copy_of_an_array():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < X.nbytes / 4
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads the peak of memory from /proc")
+def test_the_trainer_copies_an_array_once_to_score_it():
+    def kilobytes(key):
+        return int(re.search(rf"{key}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+
+    X = np.random.default_rng(0).standard_normal((10_000, 1000), np.float32)
+    model = aid.train(X[:50], X[:50, 0] > 0, c=1)
+    Path("/proc/self/clear_refs").write_text("5")
+    before = kilobytes("VmRSS")
+    aid.evaluate(X, X[:, 0] > 0, model=model)
+    assert (kilobytes("VmHWM") - before) * 1024 < 1.5 * X.nbytes
 
 
 def test_rows_take_classes_and_tags(table):

@@ -53,9 +53,15 @@ impl Contents {
         options: &ReadOptions,
         fills: Option<Vec<bool>>,
     ) -> Result<Self, ReadError> {
-        let rows = Rows::open(paths, schema, Purpose::Scoring, options, fills)?;
+        let open = || Rows::open(paths, schema, Purpose::Scoring, options, fills.clone());
+        // Tables in memory are quick to count, which spares them a sparse copy on the way.
+        let store = match options.tables.is_empty() {
+            true => Store::sparse(0),
+            false => counted_store(open()?, schema)?,
+        };
+        let rows = open()?;
         let place = rows.place().clone();
-        let mut contents = Self::collect(rows, schema, Store::sparse(0), None, &())?;
+        let mut contents = Self::collect(rows, schema, store, None, &())?;
         let (features, labels) = (&mut contents.table.features, &contents.table.labels);
         if let Features::Sparse(x) = features
             && !is_sparse(x.nnz(), x.rows(), x.cols())
@@ -80,9 +86,7 @@ impl Contents {
         let (survey, tape) = Survey::of(&data, &mut notices, progress)?;
         data.notices.append(&mut notices);
         let (schema, width) = (&survey.schema, survey.schema.width());
-        let (set, cells) = (survey.set, survey.rows * width);
-        let sparse = is_sparse(set, survey.rows, width);
-        let bytes = if sparse { set * 8 } else { cells * 4 };
+        let sparse = is_sparse(survey.set, survey.rows, width);
         let (store, times, tracks) = match tape
             .filter(|_| !sparse)
             .and_then(|it| it.into_replay(&survey.columns))
@@ -93,14 +97,7 @@ impl Contents {
                 tracks,
             }) => (Store::Whole(samples), times, tracks),
             None => {
-                check_size(bytes + survey.rows * schema.labels.len(), &survey.place)?;
-                allocation::check(bytes / 4, 1)
-                    .map_err(|size| survey.place.error(Cause::NoRoom(size)))?;
-                let store = if sparse {
-                    Store::sparse(set)
-                } else {
-                    Store::dense(cells)
-                };
+                let store = store_for(survey.set, survey.rows, schema, &survey.place)?;
                 (store, None, Vec::new())
             }
         };
@@ -229,6 +226,29 @@ impl Contents {
 
 fn is_sparse(set: usize, rows: usize, width: usize) -> bool {
     set * 4 < rows * width
+}
+
+/// Room for so many rows, in which `set` inputs are not zero.
+fn store_for(set: usize, rows: usize, schema: &Schema, place: &Place) -> Result<Store, ReadError> {
+    let (sparse, cells) = (is_sparse(set, rows, schema.width()), rows * schema.width());
+    let bytes = if sparse { set * 8 } else { cells * 4 };
+    check_size(bytes + rows * schema.labels.len(), place)?;
+    allocation::check(bytes / 4, 1).map_err(|size| place.error(Cause::NoRoom(size)))?;
+    Ok(match sparse {
+        true => Store::sparse(set),
+        false => Store::dense(cells),
+    })
+}
+
+fn counted_store(mut rows: Rows, schema: &Schema) -> Result<Store, ReadError> {
+    let (mut set, mut count) = (0, 0);
+    while let Some(record) = rows.next()? {
+        record
+            .row
+            .for_each(|_, value| set += usize::from(value != 0.0));
+        count += 1;
+    }
+    store_for(set, count, schema, rows.place())
 }
 
 fn check_size(bytes: usize, place: &Place) -> Result<(), ReadError> {

@@ -10,7 +10,7 @@ use ndarray::{Array2, Axis, s};
 use super::{TrainOptions, kmeans, scale};
 use crate::data::Features;
 use crate::model::{Expansion, Prototypes};
-use crate::parallel;
+use crate::{cancel, parallel};
 
 /// Added to K's diagonal. It bounds the folded weights, which the device sums in f32, when two
 /// prototypes nearly coincide.
@@ -108,6 +108,7 @@ fn inverse_cholesky(matrix: &Array2<f64>) -> Array2<f64> {
     let mut lower = Array2::<f64>::zeros((size, size));
     let mut inverse = Array2::<f64>::eye(size);
     for i in 0..size {
+        cancel::check();
         for j in 0..=i {
             let rest = matrix[[i, j]] - lower.slice(s![i, ..j]).dot(&lower.slice(s![j, ..j]));
             // No exact pivot is below the ridge; one that is has only rounding errors in it.
