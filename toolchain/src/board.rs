@@ -4,8 +4,6 @@ use std::ops::Range;
 
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
-use crate::count::Core;
-
 const KIB: u32 = 1 << 10;
 const MIB: u32 = 1 << 20;
 
@@ -35,6 +33,14 @@ pub enum Board {
     Mps2An505,
     /// QEMU's generic RISC-V machine, with an RV32IMAC core.
     Virt,
+}
+
+/// A core whose timings are modelled.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Core {
+    /// The Cortex-M0+ with the one-cycle multiplier, which runs the same code as the M0.
+    M0Plus,
+    M4F,
 }
 
 impl Board {
@@ -70,7 +76,15 @@ impl Board {
 
     /// Whether a trace on it gives modelled cycles.
     pub fn has_cycle_model(self) -> bool {
-        Core::of(self).is_some()
+        self.timed_core().is_some()
+    }
+
+    pub(crate) fn timed_core(self) -> Option<Core> {
+        match self {
+            Self::Microbit => Some(Core::M0Plus),
+            Self::Mps2An386 => Some(Core::M4F),
+            Self::Mps2An385 | Self::Mps2An505 | Self::Virt => None,
+        }
     }
 
     /// The Rust target that its firmware is built for.

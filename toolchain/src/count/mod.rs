@@ -7,7 +7,6 @@ mod trace;
 use std::io::Read;
 
 use self::thumb::{Instruction, Kind};
-pub(crate) use self::timing::Core;
 use self::timing::Flow;
 use self::trace::{Block, Trace};
 use crate::{Board, Elf, Error};
@@ -71,7 +70,7 @@ impl<'a> Counter<'a> {
 
     fn run(&mut self, block: Block, next: u32) {
         let (mut address, mut instructions, mut cycles) = (block.start, 0, 0);
-        let (mut code, core) = (self.code_at(address), Core::of(self.board));
+        let (mut code, core) = (self.code_at(address), self.board.timed_core());
         while address <= block.last {
             let Instruction { bytes, kind } = match self.board {
                 Board::Virt => risc_v(code),

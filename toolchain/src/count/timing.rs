@@ -3,15 +3,7 @@
 //! It is an estimate, and has not been checked against silicon.
 
 use super::thumb::Kind;
-use crate::Board;
-
-/// A core whose timings are modelled.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Core {
-    /// The Cortex-M0+ with the one-cycle multiplier, which runs the same code as the M0.
-    M0Plus,
-    M4F,
-}
+use crate::board::Core;
 
 /// Where execution went after an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,14 +13,6 @@ pub(super) enum Flow {
 }
 
 impl Core {
-    pub(crate) fn of(board: Board) -> Option<Self> {
-        match board {
-            Board::Microbit => Some(Self::M0Plus),
-            Board::Mps2An386 => Some(Self::M4F),
-            Board::Mps2An385 | Board::Mps2An505 | Board::Virt => None,
-        }
-    }
-
     /// The cycles of an instruction of `kind` that follows one of kind `previous`.
     pub(super) fn cycles(self, kind: Kind, flow: Flow, previous: Kind) -> u32 {
         let jumped = u32::from(flow == Flow::Jumped);
