@@ -8,8 +8,9 @@ use aid_runtime::stream::{AnyPlan, Memory, Tagger};
 use aid_runtime::update::{Accepted, Slots};
 use aid_runtime::{LoadError, ModelFile, ModelView, Parts};
 use aid_tests::Desk;
+use aid_tests::board::table;
 use aid_tests::flash::Flash;
-use aid_toolchain::Elf;
+use aid_toolchain::{Board, Elf};
 use aid_trainer::dataset::{DataError, Example, Examples};
 use aid_trainer::model::Model;
 use aid_trainer::window::WindowInfo;
@@ -53,28 +54,45 @@ fn number(value: &Value) -> u64 {
     value.as_u64().unwrap()
 }
 
-/// Builds the model for the micro:bit, and holds that against the estimate.
-fn assert_runs_within(desk: &Desk, cost: &Value) {
-    let run = desk
-        .run("emulate m.aid log.csv --board microbit --limit 9000 --count 2 --elf m.elf --json");
-    let run = run.json();
+/// Builds the model, and says which of its costs is under that build or more than a fifth over.
+fn misses(desk: &Desk, data: &str, board: Board, cost: &Value) -> Vec<String> {
+    let line = format!("emulate m.aid {data} --board {board} --limit 9000 --count 8 --elf m.elf");
+    let run = desk.run(&(line + " --json")).json();
     assert_eq!(run["mismatches"], 0);
-    for bytes in ["flash_bytes", "ram_bytes"] {
-        let real = number(&run[bytes]);
-        assert!(
-            (real..=real + real / 5).contains(&number(&cost[bytes])),
-            "{cost}\n{run}"
-        );
-    }
-    // Cycles are often over by more than a fifth: docs/budgets.md has the figures.
-    assert!(
-        number(&cost["cycles"]) >= number(&run["modelled_cycles"]),
-        "{cost}\n{run}"
-    );
+    let miss = |(estimate, real): (&str, &str)| {
+        let (real, cost) = (run[real].as_u64()?, number(&cost[estimate]));
+        let is_within = (real..=real + real / 5).contains(&cost);
+        (!is_within).then(|| format!("{data} on {board}: {estimate} {cost} for {real}"))
+    };
+    let keys = [
+        ("flash_bytes", "flash_bytes"),
+        ("ram_bytes", "ram_bytes"),
+        ("cycles", "modelled_cycles"),
+    ];
+    keys.into_iter().filter_map(miss).collect()
+}
+
+/// The log's model runs on the micro:bit in integers, and as its estimate says.
+fn assert_runs_within(desk: &Desk, cost: &Value) {
+    assert_eq!(misses(desk, "log.csv", Board::Microbit, cost), [""; 0]);
     let elf = Elf::parse(desk.read("m.elf")).unwrap();
     let is_float =
         |name: &&str| name.contains("__aeabi_f") || name.contains("sf3") || name.contains("5float");
     assert_eq!(elf.symbols().iter().map(|it| it.name).find(is_float), None);
+}
+
+#[test]
+fn on_every_board_the_costs_of_a_trained_model_are_never_under_and_at_most_a_fifth_over() {
+    let desk = desk_with(motion(1, 100.0));
+    desk.write("table.csv", table(300, 60, 6, |x| x.to_string()));
+    let mut all = Vec::new();
+    for &board in Board::ALL {
+        for (data, flags) in [("log.csv", MOTION), ("table.csv", "--labels last:6")] {
+            let line = format!("train {data} {flags} --flash 16K --board {board} -o m.aid --json");
+            all.extend(misses(&desk, data, board, &desk.run(&line).json()["cost"]));
+        }
+    }
+    assert_eq!(all, [""; 0]);
 }
 
 #[test]

@@ -64,9 +64,10 @@ impl Board {
     }
 
     /// Cargo's `opt-level` for its firmware, where that is not the usual one. For a Cortex-M0, `s`
-    /// gives a fifth less code in about the same time, as its inner loops are assembly.
+    /// gives a fifth less code in about the same time, as its inner loops are assembly. For an M3
+    /// it keeps the compiler from unrolling floats in software, which can take five times the code.
     pub(crate) fn opt_level(self) -> Option<&'static str> {
-        (self == Self::Microbit).then_some("s")
+        matches!(self, Self::Microbit | Self::Mps2An385).then_some("s")
     }
 
     /// Whether its core has instructions for `f32`.

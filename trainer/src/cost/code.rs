@@ -5,36 +5,28 @@ use std::collections::BTreeSet;
 use aid_runtime::internal::series::Signal;
 use aid_runtime::internal::window::Statistic;
 
-use super::terms::{Subject, Terms};
+use super::terms::{Shape, Terms};
 use crate::data::{Definition, FeaturePlan, Form, Kind};
 use crate::model::Part;
 
-/// Up to about so many items, the compiler unrolls a loop over the labels.
-const UNROLLED: usize = 16;
-
-pub(super) fn count(subject: &Subject<'_>, terms: &mut Terms) {
-    let &Subject {
+pub(super) fn count(shape: &Shape<'_>, terms: &mut Terms) {
+    let &Shape {
         model,
         form,
         input,
         logit,
-        labels,
         ..
-    } = subject;
+    } = shape;
     terms.exact = model.bytes().len();
     terms.add(form, input, 1);
     terms.add("product", model.weights(), 1);
     terms.add(format_args!("scaler of {input}"), logit, 1);
-    terms.add(
-        format_args!("unrolled label of a {form}"),
-        logit,
-        labels.min(UNROLLED),
-    );
+    terms.add_labels(shape);
     terms.add("unfamiliar", input, model.flags_unfamiliar().into());
-    for part in &subject.parts {
+    for part in &shape.parts {
         terms.add(format_args!("{part:?}"), logit, 1);
     }
-    let has = |parts: &[Part]| subject.parts.iter().any(|part| parts.contains(part)).into();
+    let has = |parts: &[Part]| shape.parts.iter().any(|part| parts.contains(part)).into();
     terms.add("levels", input, has(&[Part::Fills, Part::Fractions]));
     terms.add(
         "exponential",
@@ -46,13 +38,23 @@ pub(super) fn count(subject: &Subject<'_>, terms: &mut Terms) {
         logit,
         has(&[Part::Pruned, Part::BestKnown, Part::Exclusive]),
     );
-    let Some(plan) = subject.plan else {
+    let Some(plan) = shape.plan else {
         return;
     };
     terms.add("alarms", "any", (!model.alarms().is_empty()).into());
+    terms.add("channel", "any", plan.channels.len());
+    terms.add(
+        format_args!("one channel of a {form}"),
+        input,
+        (plan.channels.len() == 1).into(),
+    );
     let pieces = match plan.form {
         Form::Grid => of_grid(plan),
-        Form::List { .. } => plan.features.iter().flat_map(of_feature).collect(),
+        Form::List { .. } => {
+            let slide = (plan.stride < plan.window).then_some("slide");
+            let pieces = plan.features.iter().flat_map(of_feature);
+            pieces.chain(slide).collect()
+        }
     };
     pieces
         .into_iter()
@@ -60,7 +62,7 @@ pub(super) fn count(subject: &Subject<'_>, terms: &mut Terms) {
 }
 
 fn of_grid(plan: &FeaturePlan) -> BTreeSet<&'static str> {
-    let has_bands = plan.features.iter().any(|it| it.kind.frame() > 0);
+    let has_bands = plan.frame() > 0;
     let pieces = [
         has_bands.then_some("bands of a grid"),
         (plan.stride < plan.window).then_some("backlog"),

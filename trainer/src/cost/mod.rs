@@ -17,7 +17,7 @@ use std::fmt;
 use aid_toolchain::Board;
 
 pub use self::duty::Duty;
-use self::terms::{Subject, Terms};
+use self::terms::{Shape, Terms};
 use self::work::Span;
 use crate::model::Model;
 
@@ -48,9 +48,9 @@ pub struct Footprint {
 impl Footprint {
     /// That of `model` on `board`.
     pub fn of(model: &Model, board: Board) -> Self {
-        let subject = Subject::of(model);
+        let shape = Shape::of(model);
         let estimate =
-            |quantity: Quantity| rates::estimate(quantity, board, &quantity.terms(&subject)?);
+            |quantity: Quantity| rates::estimate(quantity, board, &quantity.terms(&shape)?);
         Self {
             flash_bytes: estimate(Quantity::Flash).expect("every board has rates for flash"),
             ram_bytes: estimate(Quantity::Ram).expect("every board has rates for RAM"),
@@ -88,15 +88,15 @@ enum Quantity {
 
 impl Quantity {
     /// `None` for the slowest push of a model that takes no samples.
-    fn terms(self, subject: &Subject<'_>) -> Option<Terms> {
-        let mut terms = Terms::new(subject);
+    fn terms(self, shape: &Shape<'_>) -> Option<Terms> {
+        let mut terms = Terms::new(shape);
         match self {
-            Self::Flash => code::count(subject, &mut terms),
-            Self::Ram => stack::count(subject, &mut terms),
-            Self::Cycles => work::count(subject, Span::Window, &mut terms),
+            Self::Flash => code::count(shape, &mut terms),
+            Self::Ram => stack::count(shape, &mut terms),
+            Self::Cycles => work::count(shape, Span::Window, &mut terms),
             Self::WorstPush => {
-                subject.plan?;
-                work::count(subject, Span::LastPush, &mut terms);
+                shape.plan?;
+                work::count(shape, Span::LastPush, &mut terms);
             }
         }
         Some(terms)

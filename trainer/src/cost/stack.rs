@@ -2,7 +2,7 @@
 
 use aid_runtime::internal::series::Signal;
 
-use super::terms::{Subject, Terms};
+use super::terms::{MOST_LABELS, Shape, Terms};
 use crate::data::{Definition, Kind};
 use crate::model::Part;
 
@@ -10,21 +10,23 @@ use crate::model::Part;
 /// counts. Sums of what the prediction needs beyond each of these bytes can follow that.
 const KNEES: [usize; 4] = [0, 192, 384, 768];
 
-pub(super) fn count(subject: &Subject<'_>, terms: &mut Terms) {
-    let &Subject {
+pub(super) fn count(shape: &Shape<'_>, terms: &mut Terms) {
+    let &Shape {
         model,
         form,
         input,
         logit,
         labels,
         ..
-    } = subject;
+    } = shape;
     terms.exact = model.stream_bytes() + size_of::<u32>() * model.schema().width();
+    let most = MOST_LABELS[usize::from(shape.plan.is_some())];
+    terms.exact += BYTES_OF_A_LABEL * labels.saturating_sub(most);
     terms.add(form, input, 1);
     terms.add(format_args!("product of a {form}"), logit, 1);
-    terms.add(format_args!("label of a {form}"), "any", labels);
-    let has = |part| usize::from(subject.parts.contains(&part));
-    let Some(plan) = subject.plan else {
+    terms.add(format_args!("label of a {form}"), "any", labels.min(most));
+    terms.add_labels(shape);
+    let Some(plan) = shape.plan else {
         terms.exact += model.ram_bytes();
         terms.add("unfamiliar", input, model.flags_unfamiliar().into());
         let deepest = [
@@ -34,13 +36,13 @@ pub(super) fn count(subject: &Subject<'_>, terms: &mut Terms) {
             Part::BestKnown,
             Part::Trees,
         ];
-        let deepest = deepest.into_iter().find(|&part| has(part) > 0);
+        let deepest = deepest.into_iter().find(|&part| shape.has(part) > 0);
         return deepest
             .into_iter()
             .for_each(|part| terms.add(format_args!("{part:?}"), logit, 1));
     };
-    let prediction = model.ram_bytes() + HIDDEN_FRAME * has(Part::Hidden);
-    let is_spectral = plan.features.iter().any(|it| it.kind.frame() > 0);
+    let prediction = model.ram_bytes() + HIDDEN_FRAME * shape.has(Part::Hidden);
+    let is_spectral = plan.frame() > 0;
     let depth = if is_spectral {
         "spectrum"
     } else {
@@ -55,6 +57,13 @@ pub(super) fn count(subject: &Subject<'_>, terms: &mut Terms) {
         input,
         is_spectral.into(),
     );
+    terms.add(
+        format_args!("channel of a {form}"),
+        "any",
+        plan.channels.len(),
+    );
+    let overlaps = plan.stride < plan.window;
+    terms.add(format_args!("overlap of a {form}"), input, overlaps.into());
     terms.add("unfamiliar window", input, model.flags_unfamiliar().into());
     let any = |is: fn(&Definition) -> bool| plan.features.iter().any(is).into();
     terms.add(
@@ -68,6 +77,9 @@ pub(super) fn count(subject: &Subject<'_>, terms: &mut Terms) {
         any(|it| !matches!(it.signal, Signal::Channel(_))),
     );
 }
+
+/// Three copies of a label's two logits and its tag, where there are more than the rates have seen.
+const BYTES_OF_A_LABEL: usize = 3 * 9;
 
 /// About the stack of a hidden layer: room for the most units, and its frames.
 const HIDDEN_FRAME: usize = 400;

@@ -4,9 +4,9 @@ use aid_runtime::internal::series::{MEL_BANDS, Signal};
 use aid_runtime::internal::window::Statistic;
 use aid_runtime::internal::{PANEL, RUN, Split, Trees};
 
-use super::terms::{Subject, Terms};
+use super::terms::{Shape, Terms};
 use crate::data::{Definition, FeaturePlan, Form, Kind};
-use crate::model::Part;
+use crate::model::{Part, Weights};
 
 /// The pushes that are counted.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,13 +17,14 @@ pub(super) enum Span {
     LastPush,
 }
 
-pub(super) fn count(subject: &Subject<'_>, span: Span, terms: &mut Terms) {
-    terms.add(subject.form, subject.input, 1);
-    prediction(subject, terms);
-    let Some(plan) = subject.plan else {
+pub(super) fn count(shape: &Shape<'_>, span: Span, terms: &mut Terms) {
+    terms.add(shape.form, shape.input, 1);
+    products(shape, terms);
+    decision(shape, terms);
+    let Some(plan) = shape.plan else {
         return;
     };
-    let mut add = |thing: &str, count| terms.add(thing, subject.input, count);
+    let mut add = |thing: &str, count| terms.add(thing, shape.input, count);
     if span == Span::Window {
         add("skipped sample", plan.stride.saturating_sub(plan.window));
     }
@@ -33,79 +34,98 @@ pub(super) fn count(subject: &Subject<'_>, span: Span, terms: &mut Terms) {
     }
 }
 
-fn prediction(subject: &Subject<'_>, terms: &mut Terms) {
-    let &Subject {
+/// From the features to the logits, and to the distances from the clusters.
+fn products(shape: &Shape<'_>, terms: &mut Terms) {
+    let &Shape {
         model,
         input,
         logit,
-        labels,
         ..
-    } = subject;
-    let (sections, has) = (model.sections(), |part| {
-        usize::from(subject.parts.contains(&part))
-    });
+    } = shape;
+    let (sections, weights) = (model.sections(), model.weights());
     let (features, rows, prototypes) = (model.features(), sections.rows(), model.prototypes());
-    let (panelled, units) = (rows.next_multiple_of(PANEL), model.hidden_units());
-    let first_layer = units.next_multiple_of(PANEL);
-    let is_plain = has(Part::Fills) + has(Part::Fractions) == 0;
-    let scaler = if is_plain {
-        "feature"
-    } else {
-        "checked feature"
+    let scaler = match shape.has(Part::Fills) + shape.has(Part::Fractions) {
+        0 => "feature",
+        _ => "checked feature",
     };
     terms.add(format_args!("{scaler} of {input}"), logit, features);
+    let (panelled, units) = (rows.next_multiple_of(PANEL), model.hidden_units());
+    terms.add("panel", weights, panelled / PANEL);
     let direct = if prototypes > 0 { 0 } else { features };
-    let weights = (direct + units) * panelled + features * first_layer;
-    terms.add("weight", model.weights(), weights);
-    terms.add("row", logit, panelled);
-    terms.add(
-        "row of a hidden layer",
-        logit,
-        has(Part::Hidden) * (first_layer + panelled),
-    );
-    terms.add("label", logit, labels);
-    terms.add(
-        "tagged label",
-        "any",
-        labels * usize::from(subject.plan.is_some()),
-    );
+    for (thing, inputs, rows) in [
+        ("weight", direct, rows),
+        ("hidden weight", features, units),
+        ("hidden weight", units, rows),
+    ] {
+        // Floats in software multiply a panel's spare zeros sooner.
+        let spare = if weights == Weights::F32 {
+            "zero"
+        } else {
+            thing
+        };
+        terms.add(thing, weights, inputs * rows);
+        terms.add(
+            spare,
+            weights,
+            inputs * (rows.next_multiple_of(PANEL) - rows),
+        );
+    }
+    if units > 0 {
+        let rows = units.next_multiple_of(PANEL) + panelled;
+        terms.add("hidden layer", logit, 1);
+        terms.add("row of a hidden layer", logit, rows);
+        terms.add("unit", logit, units);
+    }
+    terms.add("basis", logit, shape.has(Part::Basis));
     terms.add("prototype", logit, prototypes);
     terms.add("coordinate of a prototype", logit, prototypes * features);
     terms.add("weight of a prototype", logit, prototypes * panelled);
-    terms.add(
-        "axis",
-        input,
-        features * usize::from(model.flags_unfamiliar()),
-    );
-    let seen = sections.label_weights.len();
-    terms.add("weight of an answer", logit, seen * has(Part::Answers));
-    terms.add(
-        "weight of a repeated answer",
-        logit,
-        seen * has(Part::Repeated),
-    );
-    terms.add(
-        "weight of a probability",
-        logit,
-        seen * has(Part::Probabilities),
-    );
-    terms.add("probability", logit, labels * has(Part::Probabilities));
-    terms.add("blended label", logit, labels * has(Part::Blend));
-    terms.add(
-        "word of known sets",
-        logit,
-        sections.known_sets.len() * has(Part::BestKnown),
-    );
-    terms.add(
-        "word of exclusions",
-        logit,
-        sections.known_sets.len() * has(Part::Exclusive),
-    );
-    terms.add("exclusive label", logit, labels * has(Part::Exclusive));
+    terms.add("trees", logit, shape.has(Part::Trees));
     let mut trees = Trees::parse(&sections);
     while let Some(tree) = trees.as_mut().and_then(Trees::pop) {
+        terms.add("tree", logit, 1);
         terms.add("split", logit, mean_depth(tree.splits));
         terms.add("weight of a leaf", logit, rows);
+    }
+    if model.flags_unfamiliar() {
+        terms.add("clusters", input, 1);
+        terms.add("axis", input, features);
+    }
+}
+
+/// From the logits to the tags.
+fn decision(shape: &Shape<'_>, terms: &mut Terms) {
+    let (model, labels) = (shape.model, shape.labels);
+    if shape.has(Part::Repeated) > 0 {
+        // The number of rounds depends on the data.
+        terms.margin = "margin of repeated rounds".to_owned();
+    }
+    let alarms = usize::from(!model.alarms().is_empty());
+    terms.add("alarm", "any", alarms * labels);
+    let mut add = |thing: &str, count| terms.add(thing, shape.logit, count);
+    add(shape.plan.map_or("label", |_| "debounced label"), labels);
+    add("label with h²", labels * usize::from(shape.is_fed()));
+    let sections = model.sections();
+    let (seen, known) = (sections.label_weights.len(), sections.known_sets.len());
+    let weight = |of: &str| match shape.has(Part::Pruned) {
+        0 => format!("weight of {of}"),
+        _ => format!("listed weight of {of}"),
+    };
+    for (part, thing, count) in [
+        (Part::Pruned, "lists of weights", 1),
+        (Part::Answers, &weight("an answer"), seen),
+        (Part::Repeated, "rounds", 1),
+        (Part::Repeated, &weight("a repeated answer"), seen),
+        (Part::Probabilities, "probability", labels),
+        (Part::Probabilities, "weight of a probability", seen),
+        (Part::Blend, "blended label", labels),
+        (Part::AtLeastOne, "compared label", labels),
+        (Part::BestKnown, "word of known sets", known),
+        (Part::Exclusive, "exclusions", 1),
+        (Part::Exclusive, "word of exclusions", known),
+        (Part::Exclusive, "exclusive label", labels),
+    ] {
+        add(thing, shape.has(part) * count);
     }
 }
 
@@ -138,35 +158,49 @@ fn transforms(frame: usize, count: usize, add: &mut Add) {
 fn grid(plan: &FeaturePlan, span: Span, add: &mut Add) {
     let (channels, each) = (plan.channels.len(), Vec::from_iter(plan.of_each_channel()));
     let count = |is: fn(Kind) -> bool| each.iter().filter(|it| is(it.kind)).count();
-    let frame = usize::from(each.iter().map(|it| it.kind.frame()).max().unwrap_or(0));
+    let frame = usize::from(plan.frame());
     // Where windows overlap, each push catches up on some of the samples that they share.
     let (pushes, samples) = match span {
         Span::Window => (plan.stride.min(plan.window), plan.window),
         Span::LastPush => (1, plan.window.div_ceil(plan.stride)),
     };
-    if plan.stride < plan.window {
-        add("push into a backlog", pushes);
-        add("value into a backlog", pushes * channels);
-        add("sample from a backlog", samples);
+    let (is_staged, overlaps) = (frame > 0, plan.stride < plan.window);
+    match (overlaps, is_staged) {
+        (true, _) => add("push into a backlog", pushes),
+        (false, true) => add("push into a stage", pushes),
+        (false, false) => add("push into a grid", pushes),
     }
-    let segments = (count(|kind| kind == Kind::SegmentMean) * samples).div_ceil(plan.window);
-    add("segment", segments);
-    add("segment mean", segments * channels);
+    match (overlaps, is_staged) {
+        (true, true) => add("sample from a backlog to a stage", samples),
+        (true, false) => add("sample from a backlog", samples),
+        // Three values are copied without a loop.
+        (false, true) if channels != 3 => add("staged value", samples * channels),
+        (false, _) => {}
+    }
+    let segments = count(|kind| kind == Kind::SegmentMean);
+    let means = (segments * samples).div_ceil(plan.window) * channels;
+    add("segment mean", means);
     add("channel of a grid", channels);
-    add("feature of a grid", plan.features.len());
-    let crossings = count(|kind| kind == Kind::Statistic(Statistic::Crossings));
-    if frame == 0 {
-        add("single sample", samples);
-        add("single value", samples * channels);
-        return add("value for crossings", crossings * samples * channels);
-    }
     let (half, slices) = (frame / 2, usize::from(plan.slices()));
-    let run = (frame / channels).clamp(1, RUN.min(half));
-    let samples = samples.max(run);
-    let runs = (samples / half * half.div_ceil(run) + (samples % half).div_ceil(run)) + segments;
+    let (samples, runs) = match (span, is_staged) {
+        (_, false) => (samples, samples),
+        (Span::Window, true) => (samples, runs(plan, segments).count()),
+        (Span::LastPush, true) => {
+            let longest = runs(plan, segments).max().unwrap_or(1);
+            (samples.max(longest), samples.div_ceil(longest))
+        }
+    };
+    if count(|kind| kind == Kind::Statistic(Statistic::Crossings)) > 0 {
+        add("run for crossings", runs);
+        add("channel for crossings", runs * channels);
+        add("value for crossings", samples * channels);
+    }
+    if !is_staged {
+        add("single sample", samples);
+        return add("single value", samples * channels);
+    }
     add("sample of a run", samples);
     add("value of a run", samples * channels);
-    add("value for crossings", crossings * samples * channels);
     add("run", runs);
     add("channel of a run", runs * channels);
     let (frames, slices) = match span {
@@ -189,21 +223,40 @@ fn grid(plan: &FeaturePlan, span: Span, add: &mut Add) {
     }
 }
 
+/// The samples of each run of a window. One ends with each segment and each half frame, and a
+/// frame's room holds its values.
+fn runs(plan: &FeaturePlan, segments: usize) -> impl Iterator<Item = usize> {
+    let (window, frame) = (plan.window, usize::from(plan.frame()));
+    let longest = (frame / plan.channels.len()).clamp(1, RUN);
+    let mut ends = (1..segments).map(move |k| k * window / segments).peekable();
+    let mut position = 0;
+    std::iter::from_fn(move || {
+        ends.next_if_eq(&position);
+        let end = ends.peek().map_or(window, |&end| end);
+        let end = end.min((position + 1).next_multiple_of(frame / 2));
+        let rows = (end - position).min(longest);
+        position += rows;
+        (rows > 0).then_some(rows)
+    })
+}
+
 fn list(plan: &FeaturePlan, span: Span, add: &mut Add) {
     let rows = plan.reads().into_iter().filter(|&is_read| is_read).count();
-    if span == Span::Window {
-        let pushes = plan.stride.min(plan.window);
-        add("push into a buffer", pushes);
-        add("channel of a push", pushes * plan.channels.len());
-        add("value into a buffer", pushes * rows);
+    let pushes = plan.stride.min(plan.window);
+    match (span, plan.channels.len()) {
+        (Span::LastPush, _) => {}
+        (Span::Window, 1) => add("push of one channel", pushes),
+        (Span::Window, channels) => {
+            add("push into a buffer", pushes);
+            add("channel of a push", pushes * channels);
+            add("value into a buffer", pushes * rows);
+        }
     }
     add("row of a buffer", rows);
     add("checked value", rows * plan.window);
     if plan.stride < plan.window {
-        add(
-            "moved value",
-            rows * plan.window - plan.stride.min(rows * plan.window),
-        );
+        add("moved row", rows);
+        add("moved value", rows * (plan.window - plan.stride));
     }
     let is_alike = |a: &Definition, b: &Definition| (a.signal, a.segment) == (b.signal, b.segment);
     for features in plan.features.chunk_by(is_alike) {
@@ -233,7 +286,7 @@ fn series(features: &[Definition], n: usize, add: &mut Add) {
         let (pass, roots, logarithms) = match feature.kind {
             Kind::SegmentMean | Kind::Statistic(Statistic::Mean) => (None, 0, 0),
             Kind::Statistic(Statistic::Minimum | Statistic::Maximum) => {
-                (Some("checked value"), 0, 0)
+                (Some("value for an extreme"), 0, 0)
             }
             Kind::Statistic(Statistic::Deviation | Statistic::Rms) => (None, 1, 0),
             Kind::Statistic(Statistic::Slope) => (Some("value for a slope"), 0, 0),

@@ -6,38 +6,38 @@ use std::io::Write as _;
 use std::{env, fs};
 
 use aid_toolchain::Board;
-use statrs::statistics::Statistics;
+use statrs::statistics::{Data, OrderStatistics};
 
 use super::super::Quantity;
-use super::super::terms::{Subject, Terms};
+use super::super::terms::{Shape, Terms};
 use super::specimens::Specimen;
 use super::{QUANTITIES, figures};
 
-const FOLDS: usize = 20;
+const FOLDS: usize = 10;
+const SWEEPS: usize = 6000;
 
 /// How strongly a rate is drawn to zero, and to that of a like board. The first shares a cost among
 /// terms that always come together.
-const RIDGES: [f64; 2] = [2e-4, 0.3];
+const RIDGES: [f64; 2] = [2e-4, 0.1];
 
-/// A margin is this many deviations of the held-out errors, or else the largest of them.
-const DEVIATIONS: f64 = 3.0;
+/// The share of held-out builds whose cycles a margin covers. Those depend on the data too, so the
+/// rest would make every estimate far too high. For bytes it covers them all.
+const COVERED: f64 = 0.99;
 
-/// With fewer builds than this, the errors of a form and type do not stand alone, and those of
-/// the other forms in that type count too.
-const ENOUGH: usize = 20;
-
-/// Each board, its number of builds, and an earlier one whose code is much like its own.
-const BOARDS: [(Board, u64, Option<Board>); 5] = [
-    (Board::Microbit, 252, None),
-    (Board::Mps2An386, 252, None),
-    (Board::Mps2An385, 56, Some(Board::Mps2An386)),
-    (Board::Mps2An505, 28, Some(Board::Mps2An386)),
-    (Board::Virt, 56, Some(Board::Mps2An385)),
+/// Each board, the seeds of its logs and of its tables, and an earlier board whose code is much
+/// like its own. Tables vary more, and are built sooner.
+const BOARDS: [(Board, [u64; 2], Option<Board>); 5] = [
+    (Board::Microbit, [756, 756], None),
+    (Board::Mps2An386, [756, 1512], None),
+    (Board::Mps2An385, [252, 540], Some(Board::Microbit)),
+    (Board::Mps2An505, [162, 540], Some(Board::Mps2An386)),
+    (Board::Virt, [252, 900], Some(Board::Mps2An386)),
 ];
 
 struct Sample {
     terms: Terms,
     measured: f64,
+    is_log: bool,
 }
 
 type Rates = BTreeMap<String, f64>;
@@ -45,17 +45,19 @@ type Rates = BTreeMap<String, f64>;
 /// With `AID_MEASUREMENTS` naming a file, builds that it has are not repeated. That serves work on
 /// the terms, and a run that was cut short.
 #[test]
-#[ignore = "it builds hundreds of firmwares; `cargo xtask calibrate` runs it"]
+#[ignore = "it builds thousands of firmwares; `cargo xtask calibrate` runs it"]
 fn write_the_table_of_rates() {
     let (mut rows, mut fitted) = (BTreeMap::<_, Vec<String>>::new(), HashMap::new());
-    for (board, builds, like) in BOARDS {
+    for (board, [logs, tables], like) in BOARDS {
         let column = Board::ALL.iter().position(|&it| it == board).unwrap();
-        let measured = Vec::from_iter((0..builds).map(|seed| measure(seed, board)));
+        let seeds = (0..tables).filter(|&seed| seed < logs || Specimen::is_table(seed));
+        let measured = Vec::from_iter(seeds.map(|seed| measure(seed, board)));
         for (index, quantity) in QUANTITIES.into_iter().enumerate() {
             let sample = |(specimen, figures): &(Specimen, [Option<u64>; 4])| {
                 Some(Sample {
-                    terms: quantity.terms(&Subject::of(&specimen.model))?,
+                    terms: quantity.terms(&Shape::of(&specimen.model))?,
                     measured: figures[index]? as f64,
+                    is_log: specimen.model.plan().is_some(),
                 })
             };
             let samples = Vec::from_iter(measured.iter().filter_map(sample));
@@ -67,7 +69,7 @@ fn write_the_table_of_rates() {
                 _ => like.and_then(|like| fitted.get(&(like, quantity))),
             };
             let rates = fit(&Vec::from_iter(&samples), prior);
-            let margins = margins(&samples, prior, (board, quantity));
+            let margins = margins(&samples, (&rates, prior), (board, quantity));
             for (term, rate) in rates
                 .iter()
                 .chain(&margins)
@@ -124,7 +126,7 @@ fn fit(samples: &[&Sample], prior: Option<&Rates>) -> Rates {
     let shares = Vec::from_iter(samples.iter().map(|it| it.fitted(&all) / it.rest()));
     let scale = shares.iter().sum::<f64>() / dot(&shares, &shares);
     all.values_mut().for_each(|rate| *rate *= scale);
-    let mut errors = Vec::from_iter(samples.iter().map(|it| 1.0 - it.fitted(&all) / it.rest()));
+    let errors = Vec::from_iter(samples.iter().map(|it| 1.0 - it.fitted(&all) / it.rest()));
 
     let names: BTreeSet<_> = samples
         .iter()
@@ -138,13 +140,16 @@ fn fit(samples: &[&Sample], prior: Option<&Rates>) -> Rates {
         )
     };
     let columns = Vec::from_iter(names.iter().map(column));
+    let dots = |with: &[f64]| Vec::from_iter(columns.iter().map(|(own, _)| dot(own, with)));
+    let gram = Vec::from_iter(columns.iter().map(|(column, _)| dots(column)));
+    let mut slopes = dots(&errors);
     let mut rates = Vec::from_iter(columns.iter().map(|&(_, start)| start));
-    for _ in 0..1000 {
-        for (rate, (column, start)) in rates.iter_mut().zip(&columns) {
-            let free = *rate + dot(column, &errors) / dot(column, column);
-            let change = f64::max((free + ridge * start) / (1.0 + ridge), 0.0) - *rate;
-            (errors.iter_mut().zip(column)).for_each(|(error, x)| *error -= change * x);
-            *rate += change;
+    for _ in 0..SWEEPS {
+        for (k, (_, start)) in columns.iter().enumerate() {
+            let free = rates[k] + slopes[k] / gram[k][k];
+            let change = f64::max((free + ridge * start) / (1.0 + ridge), 0.0) - rates[k];
+            (slopes.iter_mut().zip(&gram[k])).for_each(|(slope, x)| *slope -= change * x);
+            rates[k] += change;
         }
     }
     all.extend(names.into_iter().cloned().zip(rates));
@@ -163,56 +168,50 @@ impl Sample {
     }
 }
 
-/// From estimates by rates that have not seen the build. Prints how far over those would be.
+/// Each covers every build that the rates are fitted to, and those that other rates have not seen.
+/// Prints how the estimates of the latter would do.
 fn margins(
     samples: &[Sample],
-    prior: Option<&Rates>,
+    (rates, prior): (&Rates, Option<&Rates>),
     (board, quantity): (Board, Quantity),
 ) -> Rates {
-    let mut held_out = Vec::new();
-    for fold in 0..FOLDS {
-        let (tested, seen): (Vec<_>, Vec<_>) = (0..samples.len()).partition(|k| k % FOLDS == fold);
-        let rates = fit(
-            &Vec::from_iter(seen.into_iter().map(|k| &samples[k])),
-            prior,
-        );
-        held_out.extend(
-            tested
-                .into_iter()
-                .map(|k| (&samples[k], samples[k].fitted(&rates))),
-        );
-    }
+    let without = |fold: usize| {
+        let seen = samples.iter().zip(0..).filter(|(_, k)| k % FOLDS != fold);
+        fit(&Vec::from_iter(seen.map(|(sample, _)| sample)), prior)
+    };
+    let folds = Vec::from_iter((0..FOLDS).map(without));
+    let held_out = samples.iter().zip(folds.iter().cycle());
+    let held_out = Vec::from_iter(held_out.map(|(it, rates)| (it, it.fitted(rates))));
+    let covered = match quantity {
+        Quantity::Cycles => COVERED,
+        _ => 1.0,
+    };
     let margin = |name: &String| {
-        let own = Vec::from_iter(
-            held_out
-                .iter()
-                .filter(|it| it.0.terms.margin == *name)
-                .copied(),
-        );
-        let of_type = |margin: &str| margin.rsplit(' ').next().map(String::from);
-        let mut judged = held_out.clone();
-        judged.retain(|it| match own.len() < ENOUGH {
-            true => of_type(&it.0.terms.margin) == of_type(name),
-            false => it.0.terms.margin == *name,
-        });
-        let ratios = Vec::from_iter(judged.iter().map(|(sample, fitted)| sample.rest() / fitted));
-        let (mean, deviation) = (ratios.iter().mean(), ratios.iter().std_dev());
-        let margin = ratios
-            .into_iter()
-            .fold(mean + DEVIATIONS * deviation, f64::max);
-        let over = |(it, fitted): &(&Sample, f64)| {
-            100.0 * ((it.terms.exact as f64 + margin * fitted) / it.measured - 1.0)
-        };
-        let (usual, most) = (
-            own.iter().map(over).mean(),
-            own.iter().map(over).fold(0.0, f64::max),
-        );
-        println!(
-            "{board} {quantity}, {name}: {} builds, {usual:.1}% over in the mean, {most:.1}% at most",
-            own.len()
-        );
+        let own = held_out.iter().filter(|(it, _)| it.terms.margin == *name);
+        let ratios = Vec::from_iter(own.clone().map(|(it, fitted)| it.rest() / fitted));
+        let seen = own.map(|(it, _)| it.rest() / it.fitted(rates));
+        let margin = seen.fold(Data::new(ratios).quantile(covered), f64::max);
         (name.clone(), margin)
     };
     let names: BTreeSet<_> = samples.iter().map(|it| &it.terms.margin).collect();
-    names.into_iter().map(margin).collect()
+    let margins: Rates = names.into_iter().map(margin).collect();
+    for (form, is_log) in [("logs", true), ("tables", false)] {
+        let over = |(it, fitted): &(&Sample, f64)| {
+            let estimate = it.terms.exact as f64 + (margins[&it.terms.margin] * fitted).ceil();
+            100.0 * (estimate / it.measured - 1.0)
+        };
+        let own = held_out.iter().filter(|(it, _)| it.is_log == is_log);
+        let mut overs = Vec::from_iter(own.map(over));
+        overs.sort_by(f64::total_cmp);
+        if let [least, .., most] = overs[..] {
+            let (builds, median) = (overs.len(), overs[overs.len() / 2]);
+            let under = overs.partition_point(|&it| it < 0.0);
+            let beyond = builds - overs.partition_point(|&it| it <= 20.0);
+            println!(
+                "{board} {quantity} of {builds} {form}: {median:.0}% over in the median, \
+                 from {least:.0}% to {most:.0}%; {under} are under, and {beyond} over a fifth"
+            );
+        }
+    }
+    margins
 }

@@ -26,8 +26,8 @@ fn figures(run: &Emulation) -> [Option<u64>; 4] {
     ]
 }
 
-/// The builds are of models that the rates have not seen. Cycles, and the bytes of other boards and
-/// of tables, can be further over: `docs/budgets.md` has the figures.
+/// The rates have not seen these builds. Random parts and data can put a table's bytes, and any
+/// cycles, further over than those of the trained models in `tests/tests/budgets.rs`.
 #[test]
 fn no_estimate_is_under_a_real_build_and_a_logs_bytes_are_at_most_a_fifth_over() {
     let mut misses = Vec::new();
@@ -44,8 +44,7 @@ fn no_estimate_is_under_a_real_build_and_a_logs_bytes_are_at_most_a_fifth_over()
             let pairs = estimates.into_iter().zip(figures(&specimen.measure(board)));
             for (quantity, (estimate, real)) in QUANTITIES.into_iter().zip(pairs) {
                 let is_bytes = matches!(quantity, Quantity::Flash | Quantity::Ram);
-                let is_tight =
-                    is_bytes && board.has_cycle_model() && specimen.model.plan().is_some();
+                let is_tight = is_bytes && specimen.model.plan().is_some();
                 let most = real.map(|it| if is_tight { it + it / 5 } else { u64::MAX });
                 if !(real..=most).contains(&estimate) {
                     misses.push(format!(

@@ -8,6 +8,8 @@ use aid_toolchain::Board;
 use ndarray::Axis;
 use tempfile::TempDir;
 
+use self::Form::{Grid, List, Sliced, Table};
+use crate::cost::terms::MOST_LABELS;
 use crate::data::{Dataset, Feature, FeaturePlan, Features, Spectrogram};
 use crate::emulate::{EmulateOptions, Emulation, emulate};
 use crate::load::DataOptions;
@@ -20,6 +22,21 @@ use crate::window::{Bands, Fractions, WindowOptions, bank, trained_plan};
 /// These keep a trace within a second or two.
 const MOST_VALUES: usize = 320;
 const MOST_WORK: usize = 1500;
+const MOST_WEIGHTS: usize = 2400;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    Table,
+    Grid,
+    Sliced,
+    List,
+}
+
+impl Form {
+    fn of(seed: u64) -> Self {
+        [Table, Grid, Sliced, List, Table, List, Grid, Table, List][seed as usize % 9]
+    }
+}
 
 pub struct Specimen {
     pub model: Model,
@@ -27,6 +44,10 @@ pub struct Specimen {
 }
 
 impl Specimen {
+    pub fn is_table(seed: u64) -> bool {
+        Form::of(seed) == Table
+    }
+
     pub fn new(seed: u64) -> Self {
         let dice = &mut Dice::new(seed);
         let integers = dice.pick(&[Weights::I8, Weights::I16]);
@@ -35,14 +56,16 @@ impl Specimen {
             1..=3 => (integers, true),
             _ => (Weights::F32, false),
         };
-        let (form, labels) = (seed % 6, dice.spread(1, 16));
-        let columns = if form == 0 {
-            dice.spread(3, 120)
-        } else {
-            dice.spread(1, 8)
+        let form = Form::of(seed);
+        let labels = dice.spread(1, MOST_LABELS[usize::from(form != Table)]);
+        let columns = match form {
+            Table => dice.spread(3, 300.min(MOST_WEIGHTS / labels)),
+            _ => dice.spread(1, 8),
         };
+        // Integers are traced far sooner than floats in software.
+        let most_values = MOST_VALUES << u8::from(is_whole);
         let mut options = DataOptions {
-            window: (form > 0).then(|| window(dice, columns)),
+            window: (form != Table).then(|| window(dice, columns, most_values)),
             ..DataOptions::default()
         };
         options.read.labels = Some(format!("last:{labels}").parse().unwrap());
@@ -54,9 +77,9 @@ impl Specimen {
         let mut dataset = dataset.for_weights(weights, Fractions::Kept).into_owned();
         let all = Vec::from_iter(0..dataset.examples());
         match form {
-            0 | 1 => {}
-            2 => dataset = dataset.with_plan(sliced(dice, &dataset)),
-            _ => dataset = dataset.with_plan(listed(dice, &dataset, &all)),
+            Table | Grid => {}
+            Sliced => dataset = dataset.with_plan(sliced(dice, &dataset)),
+            List => dataset = dataset.with_plan(listed(dice, &dataset, &all)),
         }
         let plan = (dataset.windows.as_ref()).map(|it| trained_plan(it, &all, Trigger::NotNeeded));
         let mut parameters = parameters(dice, &dataset, weights);
@@ -79,15 +102,15 @@ impl Specimen {
     }
 
     pub fn measure(&self, board: Board) -> Emulation {
-        let is_odd = self.model.plan().is_some_and(|it| it.stride != it.window);
-        let windows = 1 + usize::from(board.has_cycle_model() && is_odd);
+        let weights = self.model.features() * self.model.schema().labels.len();
+        let count = match self.model.plan() {
+            _ if !board.has_cycle_model() => 1,
+            Some(plan) => 1 + usize::from(plan.stride != plan.window),
+            None => (MOST_WEIGHTS / (weights + 100)).max(2),
+        };
         let options = EmulateOptions {
             board,
-            count: Some(if self.model.plan().is_some() {
-                windows
-            } else {
-                4
-            }),
+            count: Some(count),
             ..EmulateOptions::default()
         };
         let run = emulate(
@@ -102,8 +125,8 @@ impl Specimen {
     }
 }
 
-fn window(dice: &mut Dice, channels: usize) -> WindowOptions {
-    let length = dice.spread(12, MOST_VALUES / channels);
+fn window(dice: &mut Dice, channels: usize, most_values: usize) -> WindowOptions {
+    let length = dice.spread(12, most_values / channels);
     let mut options = WindowOptions::new(dice.pick(&[length, 1 << length.ilog2()]));
     let length = options.length;
     options.stride = Some(dice.pick(&[length, length, length, length / 2, length / 5, 2 * length]));
