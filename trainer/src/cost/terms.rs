@@ -95,9 +95,12 @@ impl Terms {
             return self.add_between(&[1, 4, 8, 12, 24], labels, "of a log", logit);
         }
         let knots = [1, 2, 4, 7, 8, 12, 13, 16, 24, 32, 48];
-        self.add_between(&knots, labels, format_args!("of a table of {input}"), logit);
+        self.add_between(&knots, labels, "of a table", "any");
+        // The types take fewer knots, as there are fewer builds of each.
+        let of_type = format_args!("of a table of {input}");
+        self.add_between(&[1, 8, 24, 48], labels, of_type, logit);
         let number = if labels > 8 { "many" } else { "few" };
-        self.margin += &format!(" to {logit}, with {number} labels");
+        self.margin += &format!(", with {number} labels");
         if shape.is_fed() {
             self.add_between(&[1, 8, 24, 48], labels, "with h²", logit);
         }

@@ -8,6 +8,13 @@ use super::terms::{Shape, Terms};
 use crate::data::{Definition, FeaturePlan, Form, Kind};
 use crate::model::{Part, Weights};
 
+/// In a row or a window of at most so many values, the steps whose time depends on the data take a
+/// large share.
+const SHORT: usize = 32;
+
+/// The compiler unrolls no loop over more of a table's labels.
+const UNROLLED: usize = 32;
+
 /// The pushes that are counted.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Span {
@@ -19,6 +26,9 @@ pub(super) enum Span {
 
 pub(super) fn count(shape: &Shape<'_>, span: Span, terms: &mut Terms) {
     terms.add(shape.form, shape.input, 1);
+    if shape.plan.map_or(shape.model.features(), |it| it.window) <= SHORT {
+        terms.margin += ", short";
+    }
     products(shape, terms);
     decision(shape, terms);
     let Some(plan) = shape.plan else {
@@ -103,7 +113,11 @@ fn decision(shape: &Shape<'_>, terms: &mut Terms) {
     let alarms = usize::from(!model.alarms().is_empty());
     terms.add("alarm", "any", alarms * labels);
     let mut add = |thing: &str, count| terms.add(thing, shape.logit, count);
-    add(shape.plan.map_or("label", |_| "debounced label"), labels);
+    match shape.plan {
+        Some(_) => add("debounced label", labels),
+        None if labels > UNROLLED => add("label", labels),
+        None => add("unrolled label", labels),
+    }
     add("label with h²", labels * usize::from(shape.is_fed()));
     let sections = model.sections();
     let (seen, known) = (sections.label_weights.len(), sections.known_sets.len());

@@ -24,6 +24,9 @@ const RIDGES: [f64; 2] = [2e-4, 0.1];
 /// rest would make every estimate far too high. For bytes it covers them all.
 const COVERED: f64 = 0.99;
 
+/// The least margins, of bytes and of cycles. A few dozen builds can agree more than all would.
+const LEAST: [f64; 2] = [1.1, 1.06];
+
 /// Each board, the seeds of its logs and of its tables, and an earlier board whose code is much
 /// like its own. Tables vary more, and are built sooner.
 const BOARDS: [(Board, [u64; 2], Option<Board>); 5] = [
@@ -182,16 +185,16 @@ fn margins(
     let folds = Vec::from_iter((0..FOLDS).map(without));
     let held_out = samples.iter().zip(folds.iter().cycle());
     let held_out = Vec::from_iter(held_out.map(|(it, rates)| (it, it.fitted(rates))));
-    let covered = match quantity {
-        Quantity::Cycles => COVERED,
-        _ => 1.0,
+    let (covered, least) = match quantity {
+        Quantity::Cycles => (COVERED, LEAST[1]),
+        _ => (1.0, LEAST[0]),
     };
     let margin = |name: &String| {
         let own = held_out.iter().filter(|(it, _)| it.terms.margin == *name);
         let ratios = Vec::from_iter(own.clone().map(|(it, fitted)| it.rest() / fitted));
         let seen = own.map(|(it, _)| it.rest() / it.fitted(rates));
         let margin = seen.fold(Data::new(ratios).quantile(covered), f64::max);
-        (name.clone(), margin)
+        (name.clone(), margin.max(least))
     };
     let names: BTreeSet<_> = samples.iter().map(|it| &it.terms.margin).collect();
     let margins: Rates = names.into_iter().map(margin).collect();
