@@ -24,6 +24,7 @@ mod output_faults;
 mod paper;
 mod predict;
 mod public_data;
+mod queue;
 mod recordings;
 mod release;
 mod report;
