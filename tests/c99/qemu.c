@@ -107,21 +107,21 @@ __attribute__((noinline)) void mark(void)
     __asm__ volatile("");
 }
 
-/* Apart, since it may save the FPU's registers as it starts. */
+/* Words of stack, of which the first few are those of `reset`. */
+enum { PAINTED = 512, OWN = 16, PAINT = 0x5A17C0DE };
+
+#define LOWEST ((volatile uint32_t *)((uintptr_t)stack_top - 4 * PAINTED))
+
+/* Apart, since it may save the FPU's registers as it starts, and take in `main` with its stack. */
 __attribute__((noinline)) static void run(void)
 {
-    enum { PAINTED = 512, OWN = 16, PAINT = 0x5A17C0DE };
-    const uintptr_t top = (uintptr_t)stack_top;
-    volatile uint32_t *lowest = (uint32_t *)(top - 4 * PAINTED);
+    volatile uint32_t *lowest = LOWEST;
     open_files();
-    for (int word = 0; word < PAINTED - OWN; word++) {
-        lowest[word] = PAINT;
-    }
     bool has_failed = main() != 0;
     while (*lowest == PAINT) {
         lowest++;
     }
-    send(top - (uintptr_t)lowest);
+    send((uintptr_t)stack_top - (uintptr_t)lowest);
     leave(has_failed);
 }
 
@@ -133,5 +133,8 @@ void reset(void)
 #elif defined(__riscv_flen)
     __asm__ volatile("csrs mstatus, %0" ::"r"(1 << 13));
 #endif
+    for (int word = 0; word < PAINTED - OWN; word++) {
+        LOWEST[word] = PAINT;
+    }
     run();
 }
