@@ -26,13 +26,26 @@ const EMPTY: &str = "#![no_std]\n#![no_main]
 
 const CORES: [(Board, Platform); 2] = [(Board::Microbit, M0), (Board::Mps2An386, M4F)];
 
-/// The cycles of all the calls, the flash, and the RAM with the stack.
+/// The cycles of one window or row, the flash, and the RAM with the stack.
 type Costs = [u64; 3];
 
-fn cycles(board: Board, firmware: &Elf, input: &[u32]) -> u64 {
-    let (spans, _) = qemu(board, firmware, input).count().unwrap();
-    let calls = spans.into_iter().step_by(2);
-    calls.map(|call| call.cycles.unwrap()).sum()
+/// The rows to run: a few of a table, or two windows unless they are long.
+fn rows(model: &Model) -> usize {
+    Plan::of(oracle::file(model)).map_or(8, |plan| match plan.window() {
+        short @ ..1024 => short + plan.stride(),
+        long => long,
+    })
+}
+
+/// As in `aid emulate`, the first of two windows is left out, as it takes more or fewer pushes.
+fn cycles(case: &Case, board: Board, firmware: &Elf) -> u64 {
+    let (spans, _) = qemu(board, firmware, &case.input).count().unwrap();
+    let calls = Vec::from_iter(spans.iter().step_by(2).map(|call| call.cycles.unwrap()));
+    match Plan::of(oracle::file(&case.model)) {
+        Ok(plan) if calls.len() > plan.window() => calls[plan.window()..].iter().sum(),
+        Ok(_) => calls.iter().sum(),
+        Err(_) => calls.iter().sum::<u64>() / calls.len() as u64,
+    }
 }
 
 /// Those of the program that `aid emulate` builds, less the flash of its start-up code and loop.
@@ -73,7 +86,7 @@ fn of_rust(case: &Case, board: Board) -> Costs {
     let stack = memory(board).ram.end - u32::from_le_bytes(*sent.last_chunk().unwrap());
     let ram = firmware.static_bytes() + u64::from(stack);
     [
-        cycles(board, &firmware, &case.input),
+        cycles(case, board, &firmware),
         firmware.flash_bytes() - empty,
         ram,
     ]
@@ -91,11 +104,7 @@ fn of_c(case: &Case, board: Board, platform: Platform) -> Costs {
         case.firmware(),
     );
     let ram = firmware.static_bytes() + u64::from(stack);
-    [
-        cycles(board, &firmware, &case.input),
-        firmware.flash_bytes(),
-        ram,
-    ]
+    [cycles(case, board, &firmware), firmware.flash_bytes(), ram]
 }
 
 /// Prints the rows of the manual's table: each figure, and its share of the Rust runtime's.
@@ -103,17 +112,13 @@ fn of_c(case: &Case, board: Board, platform: Platform) -> Costs {
 fn compare(models: impl IntoIterator<Item = (String, Model, String)>, cores: &[(Board, Platform)]) {
     let mut beyond = Vec::new();
     for (name, model, data) in models {
-        let rows = Plan::of(oracle::file(&model)).map_or(8, |plan| match plan.window() {
-            short @ ..1024 => short + plan.stride(),
-            long => long,
-        });
+        let rows = rows(&model);
         let mut case = cases::of_csv(&name, model, data.as_ref(), rows);
         case.defines += "-DBRIEF";
-        let examples = oracle::answers(&case.model, &case.input).len() as u64;
         for &(board, platform) in cores {
             let (c, rust) = (of_c(&case, board, platform), of_rust(&case, board));
             let [time, flash, ram] = [0, 1, 2].map(|k| c[k] as f64 / rust[k] as f64);
-            let (core, cycles) = (board.core(), c[0] / examples);
+            let (core, cycles) = (board.core(), c[0]);
             println!(
                 "| {name} | {core} | {cycles} | {time:.2} | {} | {flash:.2} | {} | {ram:.2} |",
                 c[1], c[2]

@@ -150,8 +150,8 @@ static INLINE model_logit aggregate(model_state *state, size_t label)
 static INLINE size_t better(const model_logit *margins, size_t best, size_t label)
 {
 #if USES_FLOAT_WEIGHTS
-    if (is_nan(margins[label])) {
-        return best;
+    if (best == NOBODY && is_nan(margins[label])) {
+        return NOBODY;
     }
 #endif
     return best == NOBODY || is_greater(margins[label], margins[best]) ? label : best;

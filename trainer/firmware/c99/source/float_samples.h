@@ -96,10 +96,15 @@ static INLINE model_value by_twiddle(model_value x, model_value cosine)
     return product(x, cosine);
 }
 
-/* The Hann window, with all the halves of the transform as one factor. */
-static INLINE model_value tapered(model_value x, model_value cosine, size_t frame)
+/* The Hann window's half, with all those of the transform. */
+static INLINE model_value gain_of(size_t frame)
 {
-    return product(x - product(x, cosine), 0.5f / (float)frame);
+    return 0.5f / (float)frame;
+}
+
+static INLINE model_value tapered(model_value x, model_value cosine, model_value gain)
+{
+    return product(x - product(x, cosine), gain);
 }
 
 /* The half of a stage of the transform, which `tapered` has taken. */

@@ -81,13 +81,14 @@ static INLINE void run_panel(const uint32_t *panel, const operand *inputs, size_
 static void scale(const float *features, operand *inputs)
 {
     for (size_t k = 0; k < MODEL_FEATURES; k++) {
-        float centred = difference(features[k], float_of(READ_32(scaler[2 * k])));
-        inputs[k] = product(centred, float_of(READ_32(scaler[2 * k + 1])));
 #if USES_FILLS
-        if (is_nan(features[k])) {
+        if (RARELY(is_nan(features[k]))) {
             inputs[k] = float_of(READ_32(fills[k]));
+            continue;
         }
 #endif
+        float centred = difference(features[k], float_of(READ_32(scaler[2 * k])));
+        inputs[k] = product(centred, float_of(READ_32(scaler[2 * k + 1])));
     }
 }
 

@@ -31,13 +31,14 @@ static APART model_value frame_mean(const model_value *ring, size_t frame)
 static APART void taper(const model_value *ring, size_t oldest, size_t frame, model_value *out)
 {
     const model_value *early = ring + oldest, *late = ring + (frame / 2 - oldest);
-    const model_value mean = frame_mean(ring, frame);
+    const model_value mean = frame_mean(ring, frame), gain = gain_of(frame);
     const size_t step = FRAME / frame;
     size_t place = 0;
     for (const uint32_t *at = cosines; at != cosines + FRAME / 2;) {
-        for (model_value *to = out + place; to != out + place + 2; to++, at += step) {
-            model_value a = tapered(minus(*early++, mean), number_of(READ_32(at[0])), frame);
-            model_value b = tapered(minus(*late++, mean), number_of(READ_32(at[FRAME / 2])), frame);
+        model_value *to = out + place;
+        for (int part = 0; part < 2; part++, to++, at += step) {
+            model_value a = tapered(minus(*early++, mean), number_of(READ_32(at[0])), gain);
+            model_value b = tapered(minus(*late++, mean), number_of(READ_32(at[FRAME / 2])), gain);
             to[0] = shed(plus(a, b));
             to[2] = shed(minus(a, b));
         }

@@ -44,31 +44,43 @@ static void forget(model_state *state)
 #endif
 }
 
+/* The first value is the origin. */
+static INLINE void note_extremes(struct model_running *own, model_value value)
+{
+    if (RARELY(!own->present)) {
+        own->origin = own->latest = own->least = own->greatest = value;
+        own->present = true;
+    } else if (RARELY(value < own->least)) {
+        own->least = value;
+    } else if (RARELY(value > own->greatest)) {
+        own->greatest = value;
+    }
+}
+
 /* Notes a value, unless it is missing, and gives the latest one's distance from the origin. Until
  * one is present that is zero, just as if it had been there from the start. */
 static INLINE model_value follow(struct model_running *own, const struct channel *source,
                                  model_value raw)
 {
-    model_value value;
-    if (!take(source, raw, &value)) {
-        return minus(own->latest, own->origin);
-    }
-    if (!own->present) {
-        own->origin = own->latest = own->least = own->greatest = value;
-        own->present = true;
-    } else if (value < own->least) {
-        own->least = value;
-    } else if (value > own->greatest) {
-        own->greatest = value;
-    }
+    model_value value, distance;
+    if (take(source, raw, &value)) {
+        note_extremes(own, value);
 #if USES_CROSSINGS
-    model_value level = number_of(READ_32(source->level));
-    if ((value < level) != (own->latest < level)) {
-        own->crossings++;
-    }
+        model_value level = number_of(READ_32(source->level));
+        if ((value < level) != (own->latest < level)) {
+            own->crossings++;
+        }
 #endif
-    own->latest = value;
-    return minus(value, own->origin);
+        own->latest = value;
+    }
+    distance = minus(own->latest, own->origin);
+#if USES_INTEGER_SAMPLES
+#if defined(__GNUC__) && defined(__thumb2__)
+    /* Or else GCC widens and squares it in each branch above, and runs out of registers. */
+    __asm__("" : "+r"(distance));
+#endif
+#endif
+    return distance;
 }
 
 /* The origin is added when the window ends, as a channel may not have one yet. */

@@ -18,7 +18,7 @@ static INLINE model_value number_of(uint32_t bits)
 static INLINE bool admit(model_value raw, unsigned fraction_bits, model_value *value)
 {
     int32_t limit = SAMPLE_LIMIT >> fraction_bits;
-    if ((uint32_t)raw + (uint32_t)limit > 2 * (uint32_t)limit) {
+    if (RARELY((uint32_t)raw + (uint32_t)limit > 2 * (uint32_t)limit)) {
         if (raw == MODEL_MISSING) {
             return false;
         }
@@ -146,8 +146,13 @@ static APART model_value root_of(model_sum square)
 static APART model_value logarithm(model_sum square)
 {
     uint32_t top = (uint32_t)((uint64_t)square >> 32), low = (uint32_t)square, result = 63;
-    if (square == 0) {
-        return 0;
+    if (top == 0) {
+        if (low == 0) {
+            return 0;
+        }
+        top = low;
+        low = 0;
+        result -= 32;
     }
     for (; top >> 24 == 0; result -= 8) {
         top = top << 8 | low >> 24;
@@ -219,11 +224,17 @@ static INLINE model_value by_twiddle(model_value x, model_value cosine)
 #endif
 }
 
-/* The Hann window, with four guard bits. */
-static INLINE model_value tapered(model_value x, model_value cosine, size_t frame)
+/* Four guard bits, whatever the frame. */
+static INLINE model_value gain_of(size_t frame)
 {
     (void)frame;
-    x = (int32_t)((uint32_t)x << 4);
+    return 16;
+}
+
+/* The Hann window. */
+static INLINE model_value tapered(model_value x, model_value cosine, model_value gain)
+{
+    x = (int32_t)((uint32_t)x * (uint32_t)gain);
     return half(minus(x, by_cosine(x, cosine)));
 }
 

@@ -42,3 +42,10 @@ extern char model_needs_twos_complement[(-INT32_C(3) >> 1) == -2 && (int8_t)0xFF
 #else
 #define APART
 #endif
+
+/* Moves a rare case out of a loop's straight path. */
+#if defined(__GNUC__)
+#define RARELY(condition) __builtin_expect(condition, 0)
+#else
+#define RARELY(condition) (condition)
+#endif

@@ -11,7 +11,7 @@ model_status model_predict(model_state *state, const float features[MODEL_FEATUR
     score(inputs, logits);
     /* A feature that is not finite spoils every logit, so only a failure searches them. */
     for (size_t row = 0; row < ROWS; row++) {
-        if (!is_finite(logits[row])) {
+        if (RARELY(!is_finite(logits[row]))) {
             return blame(features);
         }
     }
