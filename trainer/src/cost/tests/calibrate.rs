@@ -37,6 +37,9 @@ const BOARDS: [(Board, [u64; 2], Option<Board>); 5] = [
     (Board::Virt, [252, 900], Some(Board::Mps2An386)),
 ];
 
+/// The seeds of long windows, which serve only the cycles.
+const LONG_SEEDS: u64 = 252;
+
 struct Sample {
     terms: Terms,
     measured: f64,
@@ -54,7 +57,11 @@ fn write_the_table_of_rates() {
     for (board, [logs, tables], like) in BOARDS {
         let column = Board::ALL.iter().position(|&it| it == board).unwrap();
         let seeds = (0..tables).filter(|&seed| seed < logs || Specimen::is_table(seed));
-        let measured = Vec::from_iter(seeds.map(|seed| measure(seed, board)));
+        let mut measured = Vec::from_iter(seeds.map(|seed| measure(seed, board)));
+        for seed in Specimen::long(board, 0..LONG_SEEDS) {
+            let (specimen, [_, _, cycles, worst_push]) = measure(seed, board);
+            measured.push((specimen, [None, None, cycles, worst_push]));
+        }
         for (index, quantity) in QUANTITIES.into_iter().enumerate() {
             let sample = |(specimen, figures): &(Specimen, [Option<u64>; 4])| {
                 Some(Sample {

@@ -32,7 +32,8 @@ fn figures(run: &Emulation) -> [Option<u64>; 4] {
 fn no_estimate_is_under_a_real_build_and_a_logs_bytes_are_at_most_a_fifth_over() {
     let mut misses = Vec::new();
     for &board in Board::ALL {
-        for seed in 10_000..10_000 + if board.has_cycle_model() { 4 } else { 1 } {
+        let seeds = 10_000..10_000 + if board.has_cycle_model() { 4 } else { 1 };
+        for seed in seeds.chain(Specimen::long(board, 10_000..10_100).take(3)) {
             let specimen = Specimen::new(seed);
             let it = Footprint::of(&specimen.model, board);
             let estimates = [

@@ -2,14 +2,16 @@
 
 use std::fmt::Write;
 use std::fs;
+use std::ops::{Range, RangeInclusive};
 
 use aid_runtime::stream::Trigger;
-use aid_toolchain::Board;
+use aid_toolchain::{Board, Memory};
 use ndarray::Axis;
 use tempfile::TempDir;
 
 use self::Form::{Grid, List, Sliced, Table};
-use crate::cost::terms::MOST_LABELS;
+use crate::cost::Footprint;
+use crate::cost::terms::{MOST_LABELS, Shape};
 use crate::data::{Dataset, Feature, FeaturePlan, Features, Spectrogram};
 use crate::emulate::{EmulateOptions, Emulation, emulate};
 use crate::load::DataOptions;
@@ -23,6 +25,12 @@ use crate::window::{Bands, Fractions, WindowOptions, bank, trained_plan};
 const MOST_VALUES: usize = 320;
 const MOST_WORK: usize = 1500;
 const MOST_WEIGHTS: usize = 2400;
+
+/// From this seed on, a log's windows are as long as those of sound or vibration. Only they tell
+/// the cost of a sample from that of a window.
+const LONG: u64 = 1 << 20;
+const LONG_VALUES: RangeInclusive<usize> = 400..=4096;
+const LONG_WORK: usize = 30_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Form {
@@ -48,6 +56,18 @@ impl Specimen {
         Form::of(seed) == Table
     }
 
+    /// The seeds of those among so many long windows that the board can hold, and trace soon enough.
+    pub fn long(board: Board, among: Range<u64>) -> impl Iterator<Item = u64> {
+        let suits = move |model: Model| {
+            let (shape, ram) = (Shape::of(&model), Memory::of(board).ram.len() as u64);
+            shape.plan.is_some()
+                && (shape.input == "i32" || board == Board::Mps2An386)
+                && Footprint::of(&model, board).ram_bytes <= ram
+        };
+        let seeds = among.map(|seed| LONG + seed);
+        seeds.filter(move |&seed| board.has_cycle_model() && suits(Self::new(seed).model))
+    }
+
     pub fn new(seed: u64) -> Self {
         let dice = &mut Dice::new(seed);
         let integers = dice.pick(&[Weights::I8, Weights::I16]);
@@ -62,10 +82,13 @@ impl Specimen {
             Table => dice.spread(3, 300.min(MOST_WEIGHTS / labels)),
             _ => dice.spread(1, 8),
         };
-        // Integers are traced far sooner than floats in software.
-        let most_values = MOST_VALUES << u8::from(is_whole);
+        let (values, work) = match seed {
+            // Integers are traced far sooner than floats in software.
+            ..LONG => (0..=MOST_VALUES << u8::from(is_whole), MOST_WORK),
+            _ => (LONG_VALUES, LONG_WORK),
+        };
         let mut options = DataOptions {
-            window: (form != Table).then(|| window(dice, columns, most_values)),
+            window: (form != Table).then(|| window(dice, columns, values)),
             ..DataOptions::default()
         };
         options.read.labels = Some(format!("last:{labels}").parse().unwrap());
@@ -79,7 +102,7 @@ impl Specimen {
         match form {
             Table | Grid => {}
             Sliced => dataset = dataset.with_plan(sliced(dice, &dataset)),
-            List => dataset = dataset.with_plan(listed(dice, &dataset, &all)),
+            List => dataset = dataset.with_plan(listed(dice, &dataset, &all, work)),
         }
         let plan = (dataset.windows.as_ref()).map(|it| trained_plan(it, &all, Trigger::NotNeeded));
         let mut parameters = parameters(dice, &dataset, weights);
@@ -125,8 +148,8 @@ impl Specimen {
     }
 }
 
-fn window(dice: &mut Dice, channels: usize, most_values: usize) -> WindowOptions {
-    let length = dice.spread(12, most_values / channels);
+fn window(dice: &mut Dice, channels: usize, values: RangeInclusive<usize>) -> WindowOptions {
+    let length = dice.spread(12.max(values.start() / channels), values.end() / channels);
     let mut options = WindowOptions::new(dice.pick(&[length, 1 << length.ilog2()]));
     let length = options.length;
     options.stride = Some(dice.pick(&[length, length, length, length / 2, length / 5, 2 * length]));
@@ -187,7 +210,7 @@ fn sliced(dice: &mut Dice, dataset: &Dataset) -> FeaturePlan {
 }
 
 /// Some features of some kinds, of some of the channels.
-fn listed(dice: &mut Dice, dataset: &Dataset, all: &[usize]) -> FeaturePlan {
+fn listed(dice: &mut Dice, dataset: &Dataset, all: &[usize], most_work: usize) -> FeaturePlan {
     let bank = bank(dataset.windows.as_ref().unwrap(), &dataset.schema, all);
     let (share, channels) = (dice.pick(&[1, 2, 4, 7]), bank.channels.len());
     let mut kinds = [Feature::ALL, Feature::BUFFERED].concat();
@@ -203,7 +226,7 @@ fn listed(dice: &mut Dice, dataset: &Dataset, all: &[usize]) -> FeaturePlan {
             && (derives > 0 || feature.signal.channels().len() == 1)
     };
     let offered = Vec::from_iter((0..bank.features.len()).filter(is_offered));
-    let size = dice.spread(3, 108).min(MOST_WORK / bank.window);
+    let size = dice.spread(3, 108).min(most_work / bank.window);
     let mut chosen = match offered[..] {
         [] => vec![0],
         _ => Vec::from_iter((0..size).map(|_| dice.pick(&offered))),
