@@ -89,7 +89,7 @@ class Model:
         return Examples(features.reshape(len(labels), -1), labels, numbers)
 
     def save(self, path: Path) -> None:
-        """Writes the model file, whole or not at all."""
+        """Writes the model file, whole or not at all. It replaces no other kind of file."""
         self._native.save(path)
 
     def export(

@@ -66,7 +66,7 @@ mod _native {
         }
 
         fn save(&self, path: PathBuf) -> PyResult<()> {
-            self.0.save(path).map_err(exception)
+            embedded::save(&self.0, &path).map_err(exception)
         }
 
         fn to_bytes(&self) -> &[u8] {

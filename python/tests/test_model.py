@@ -29,6 +29,17 @@ def test_a_model_survives_a_file_and_a_pickle(table):
     assert (copy, copy.info, copy.report) == (model, model.info, model.report)
 
 
+def test_saving_replaces_a_model_and_no_other_file(table):
+    old, new = (aid.train(*table, c=c) for c in (1, 0.001))
+    old.save("m.aid")
+    new.save("m.aid")
+    assert aid.load("m.aid") == new != old
+    Path("log.csv").write_text("a,b\n1,2\n")
+    with pytest.raises(aid.Error, match="holds no model"):
+        new.save("log.csv")
+    assert Path("log.csv").read_text() == "a,b\n1,2\n"
+
+
 def test_a_damaged_or_missing_model_is_an_error(table):
     model = aid.train(*table, c=1)
     Path("cut.aid").write_bytes(bytes(model)[:-4])

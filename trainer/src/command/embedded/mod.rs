@@ -5,7 +5,7 @@ mod columns;
 mod job;
 mod keywords;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -14,6 +14,7 @@ pub use self::columns::{Column, Matrix};
 pub use self::job::{Failure, Job, Outcome};
 pub use self::keywords::Keyword;
 use self::keywords::Line;
+use super::flags::outputs::{self, Kind};
 use super::given::Given;
 use super::{evaluate, export, inspect, predict, train};
 use crate::model::Model;
@@ -44,6 +45,12 @@ pub type Labelled = (Matrix, Vec<bool>, Option<Vec<u32>>);
 /// What `aid inspect --json` prints of a model, and the names of its features.
 pub fn describe(model: &Model) -> (Value, Vec<String>) {
     (inspect::model_json(model), model.feature_names())
+}
+
+/// Writes a model as `aid train` does, which replaces no other kind of file.
+pub fn save(model: &Model, path: &Path) -> Result<(), Failure> {
+    outputs::check(&[(Kind::Model, Some(path))], &[])?;
+    Ok(model.save(path)?)
 }
 
 impl Call {
