@@ -61,20 +61,64 @@ static INLINE void butterfly(model_value *low, model_value *high, model_value x,
     high[1] = shed(minus(im, y));
 }
 
+/* The same, after turning the number at `high` by the root with this index among the cosines. */
+static INLINE void join(model_value *low, model_value *high, size_t k)
+{
+    model_value c = cosine_at(k), s = cosine_at(k + FRAME / 4), re = high[0], im = high[1];
+    butterfly(low, high, minus(by_twiddle(re, c), by_twiddle(im, s)),
+              plus(by_twiddle(re, s), by_twiddle(im, c)));
+}
+
+#if !USES_INTEGER_SAMPLES
+#if defined(__ARM_FP) || defined(__riscv_flen) || defined(__SSE2__)
+#define HAS_FPU true
+#else
+#define HAS_FPU false
+#endif
+#endif
+
+/* Two stages at once for each four numbers, as an FPU has the registers to hold them in between. */
+static INLINE void join_fours(model_value *first, size_t frame, size_t span, size_t k, bool is_turned)
+{
+    for (size_t at = 0; at < frame; at += 4 * span) {
+        model_value *a = first + at, *b = a + span, *c = b + span, *d = c + span, held[8];
+        held[0] = a[0], held[1] = a[1], held[2] = b[0], held[3] = b[1];
+        held[4] = c[0], held[5] = c[1], held[6] = d[0], held[7] = d[1];
+        if (is_turned) {
+            join(held, held + 2, 2 * k);
+            join(held + 4, held + 6, 2 * k);
+            join(held, held + 4, k);
+        } else {
+            butterfly(held, held + 2, held[2], held[3]);
+            butterfly(held + 4, held + 6, held[6], held[7]);
+            butterfly(held, held + 4, held[4], held[5]);
+        }
+        join(held + 2, held + 6, k + FRAME / 4);
+        a[0] = held[0], a[1] = held[1], b[0] = held[2], b[1] = held[3];
+        c[0] = held[4], c[1] = held[5], d[0] = held[6], d[1] = held[7];
+    }
+}
+
 /* The other stages of the radix-2 transform, by decimation in time. */
 static APART void transform(model_value *values, size_t frame)
 {
-    for (size_t span = 4, turn = FRAME / 4; span < frame; span *= 2, turn /= 2) {
+    size_t span = 4, turn = FRAME / 4;
+#if !USES_INTEGER_SAMPLES
+    for (; HAS_FPU && 2 * span < frame; span *= 4, turn /= 4) {
+        join_fours(values, frame, span, 0, false);
+        for (size_t offset = 2, k = turn / 2; offset < span; offset += 2, k += turn / 2) {
+            join_fours(values + offset, frame, span, k, true);
+        }
+    }
+#endif
+    for (; span < frame; span *= 2, turn /= 2) {
         const model_value *end = values + frame;
         for (model_value *low = values; low != end; low += 2 * span) {
             butterfly(low, low + span, low[span], low[span + 1]);
         }
         for (size_t offset = 2, k = turn; offset < span; offset += 2, k += turn) {
-            model_value c = cosine_at(k), s = cosine_at(k + FRAME / 4);
             for (size_t at = offset; at < frame; at += 2 * span) {
-                model_value *low = values + at, *high = low + span, re = high[0], im = high[1];
-                butterfly(low, high, minus(by_twiddle(re, c), by_twiddle(im, s)),
-                          plus(by_twiddle(re, s), by_twiddle(im, c)));
+                join(values + at, values + at + span, k);
             }
         }
     }
