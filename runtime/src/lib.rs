@@ -56,8 +56,8 @@ pub mod internal {
     pub use crate::format::*;
     pub use crate::kernel::plain::{self, level, scale};
     pub use crate::kernel::{
-        KERNELS, PANEL, Panels, RUN, Scratch, levels, product_f32, product_i8, product_i16,
-        quotient, run_sums, scale_all,
+        KERNELS, PANEL, Panels, RUN, Scratch, UNROLLED_LABELS, levels, product_f32, product_i8,
+        product_i16, quotient, run_sums, scale_all,
     };
     pub use crate::model::decision::{first_largest, set_score};
     pub use crate::model::exclusion::apply_exclusions;

@@ -96,6 +96,22 @@ fn on_every_board_the_costs_of_a_trained_model_are_never_under_and_at_most_a_fif
 }
 
 #[test]
+fn bytes_are_estimated_as_well_for_more_labels_than_the_rates_have_seen() {
+    let desk = Desk::default();
+    desk.write(
+        "table.csv",
+        table(60, 6, 100, |x| format!("{:.0}", 99.0 * x)),
+    );
+    let flags = "--labels last:100 --c 1 --aggregate h1 --weights i16";
+    for &board in Board::ALL {
+        let line = format!("train table.csv {flags} --board {board} -o m.aid --json");
+        let mut misses = misses(&desk, "table.csv", board, &desk.run(&line).json()["cost"]);
+        misses.retain(|miss| miss.contains("bytes"));
+        assert_eq!(misses, [""; 0]);
+    }
+}
+
+#[test]
 fn a_log_in_g_fits_a_small_chip_in_integers_by_a_stated_scale() {
     let desk = desk_with(motion(1, 100.0));
     let flags = format!("log.csv {MOTION} --flash 9K --ram 2k --board microbit");

@@ -75,6 +75,31 @@ fn any_number_of_labels_works_on_the_m0() {
 }
 
 #[test]
+fn many_labels_take_no_more_code_than_eight_and_link_no_memcpy() {
+    for weights in ["f32", "i16"] {
+        let code = [8, 16, 24].map(|labels| {
+            let desk = Desk::default();
+            desk.write(
+                "t.csv",
+                table(80, 9, labels, |x| format!("{:.0}", 99.0 * x)),
+            );
+            let flags = format!("--labels last:{labels} --c 1 --aggregate or --weights {weights}");
+            train(&desk, "t.csv", &flags);
+            let run = agrees(
+                &desk,
+                "t.csv",
+                "--board mps2-an386 --limit 2 --elf m.elf",
+                2,
+            );
+            let elf = Elf::parse(desk.read("m.elf")).unwrap();
+            assert!(!elf.symbols().iter().any(|it| it.name.contains("memcpy")));
+            number(&run["flash_bytes"]) - desk.read("m.aid").len() as u64
+        });
+        assert!(code.iter().all(|&it| it <= code[0]), "{weights}: {code:?}");
+    }
+}
+
+#[test]
 fn whole_numbers_with_gaps_take_the_integer_path_and_link_no_soft_float() {
     let desk = Desk::default();
     let counts = |x: f32| match x {

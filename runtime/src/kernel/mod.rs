@@ -62,6 +62,9 @@ pub const KERNELS: [bool; 3] = [
 
 /// Stops the compiler from unrolling the loop around it, or turning it into a call of `memcpy`.
 /// For a Cortex-M it does so to every loop, which triples the code of those that run a few turns.
+///
+/// A short loop of a known length is unrolled even so. A built-in model's lengths are all known,
+/// so the slower paths hide them with [`black_box`](core::hint::black_box).
 #[inline(always)]
 pub(crate) fn keep_rolled() {
     // SAFETY: there is no instruction.
@@ -76,5 +79,18 @@ pub(crate) fn keep_rolled() {
 pub(crate) fn keep_rolled_on_thumb1() {
     if cfg!(kernels = "thumb1") {
         keep_rolled();
+    }
+}
+
+/// The most labels whose loops the compiler may unroll. With more, that would cost kilobytes.
+pub const UNROLLED_LABELS: usize = 8;
+
+/// A count or a slice for `M` labels, hidden from the compiler if they are many. The smallest cores
+/// are built for size, and there a known length gives the shorter code.
+#[inline(always)]
+pub(crate) fn hidden_if_many<const M: usize, T>(value: T) -> T {
+    match M > UNROLLED_LABELS && !cfg!(kernels = "thumb1") {
+        true => core::hint::black_box(value),
+        false => value,
     }
 }

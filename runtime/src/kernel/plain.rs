@@ -17,7 +17,7 @@ pub fn scale(x: f32, offset: f32, scale: f32) -> f32 {
 #[inline]
 pub fn scale_all<'s>(scaler: &[u32], features: &[f32], scratch: Scratch<'s>) -> &'s mut [f32] {
     let (scaler, _) = must_cast_slice(black_box(scaler)).as_chunks();
-    let scaled = features.iter().zip(scaler);
+    let scaled = black_box(features).iter().zip(scaler);
     let words = scaled.map(|(&x, &[offset, factor])| scale(x, offset, factor).to_bits());
     must_cast_slice_mut(scratch.collect(words))
 }
@@ -36,7 +36,7 @@ pub fn add_terms(logits: &mut [f32; PANEL], weights: &[f32; PANEL], z: f32) {
 /// 8 labels on a Cortex-M3.
 #[inline]
 pub fn product_f32(panels: Panels<'_>, scaled: &[f32], logits: &mut [u32]) {
-    let (scaled, logits) = (black_box(scaled), black_box(logits));
+    let (panels, scaled, logits) = black_box((panels, scaled, logits));
     for (logits, panel) in logits
         .as_chunks_mut::<PANEL>()
         .0
@@ -64,12 +64,12 @@ pub fn level(x: i32, &[low, span, gain]: &[u32; 3]) -> u16 {
     (above.wrapping_mul(gain) >> 16) as u16
 }
 
-/// The level of each feature, two to a word.
+/// The level of each feature, two to a word. Their number is hidden as in [`product_f32`].
 #[inline]
 pub fn levels<'s>(scaler: &[u32], features: &[i32], scratch: Scratch<'s>) -> &'s [u32] {
     // `as_chunks` would divide by three, which a Cortex-M0 does in software.
     let mut rest = scaler;
-    scratch.pack(features.iter().map_while(|&x| {
+    scratch.pack(black_box(features).iter().map_while(|&x| {
         let range;
         (range, rest) = rest.split_first_chunk()?;
         Some(level(x, range))
@@ -127,9 +127,11 @@ pub fn product_i8(panels: Panels<'_>, levels: &[u32], logits: &mut [u32]) {
     product(panels, logits, |pairs| dots(unpack_i8, pairs, levels));
 }
 
-/// Writes each row's logit, given a way to the dot products of a panel's weights.
+/// Writes each row's logit, given a way to the dot products of a panel's weights. The lengths are
+/// hidden as in [`product_f32`].
 #[inline]
 fn product(panels: Panels<'_>, logits: &mut [u32], dots: impl Fn(&[u32]) -> [i32; PANEL]) {
+    let panels = black_box(panels);
     for (logits, panel) in logits
         .as_chunks_mut::<PANEL>()
         .0

@@ -1,10 +1,11 @@
 //! Room for the scaled features, which is not cleared first: on a Cortex-M that would cost a
 //! tenth of a prediction.
 
+use core::hint::black_box;
 use core::mem::MaybeUninit;
 use core::slice;
 
-use super::{keep_rolled, keep_rolled_on_thumb1};
+use super::{hidden_if_many, keep_rolled, keep_rolled_on_thumb1};
 
 /// Words that may hold anything, and can be read only after they have been written.
 pub struct Scratch<'a>(pub(super) &'a mut [MaybeUninit<u32>]);
@@ -52,7 +53,7 @@ pub(crate) fn cleared<const M: usize>(room: &mut MaybeUninit<[[u32; M]; 4]>) -> 
     let fours = room.as_mut_ptr().cast::<[u32; 4]>();
     // SAFETY: four rows of `M` words are `M` times four words, and each of those is written.
     unsafe {
-        for four in 0..M {
+        for four in 0..hidden_if_many::<M, _>(M) {
             keep_rolled();
             // Volatile, or the compiler would put `memclr` back.
             (0..4).for_each(|word| fours.add(four).cast::<u32>().add(word).write_volatile(0));
@@ -79,22 +80,22 @@ pub(crate) fn copy<T: Copy>(items: &[T], room: &mut [T]) {
     }
 }
 
-/// A copy of some words for which a Cortex-M needs no `memcpy`. The compiler calls that for more
-/// than 64 bytes, and has this write to where the result ends up.
+/// A copy of some words for which a microcontroller needs no `memcpy`. The compiler calls that for
+/// more than 64 bytes, and has this write to where the result ends up.
 #[inline(always)]
 pub(crate) fn copied<const M: usize>(rows: &[[u32; M]; 2]) -> [[u32; M]; 2] {
     #[inline(never)]
     fn write(room: &mut [MaybeUninit<u32>], words: &[u32]) {
         Scratch(room).collect(words.iter().copied());
     }
-    if size_of_val(rows) <= 64 || cfg!(not(target_arch = "arm")) {
+    if size_of_val(rows) <= 64 || cfg!(not(target_os = "none")) {
         return *rows;
     }
     let mut copy = MaybeUninit::<[[u32; M]; 2]>::uninit();
     // SAFETY: the copy is 2 · M words, and each of those is written.
     unsafe {
         let room = slice::from_raw_parts_mut(copy.as_mut_ptr().cast(), 2 * M);
-        write(room, rows.as_flattened());
+        write(room, black_box(rows.as_flattened()));
         copy.assume_init()
     }
 }

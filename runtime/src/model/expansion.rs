@@ -1,6 +1,7 @@
 //! The expansions: each turns scaled features into inputs of h¹ and h², and adds their terms to
 //! the logits.
 
+use core::hint::black_box;
 use core::mem::MaybeUninit;
 
 use bytemuck::{must_cast, must_cast_slice, must_cast_slice_mut};
@@ -15,6 +16,7 @@ pub(super) fn prototypes(sections: &Sections<'_>, scaled: &[f32], logits: &mut [
     let Some(mut basis) = Prototypes::parse(sections.prototypes) else {
         return;
     };
+    let scaled = black_box(scaled);
     start_with_biases(sections, logits);
     for input in 0..basis.count {
         let centre = basis.centres.split_off(..scaled.len()).unwrap_or_default();

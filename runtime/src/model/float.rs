@@ -1,5 +1,7 @@
 //! The dot products of a model with `f32` weights.
 
+use core::hint::black_box;
+
 use bytemuck::must_cast_slice;
 
 use super::arithmetic::{Arithmetic, fill, in_order};
@@ -120,7 +122,7 @@ fn blame(features: &[f32], fills: &[u32]) -> PredictError {
 }
 
 fn fill_missing(sections: &Sections<'_>, features: &[f32], scaled: &mut [f32]) {
-    for ((x, z), &fill) in features.iter().zip(scaled).zip(sections.fills) {
+    for ((x, z), &fill) in black_box(features).iter().zip(scaled).zip(sections.fills) {
         keep_rolled();
         // The mark for no fill is itself a NaN.
         if x.is_nan() {

@@ -3,6 +3,7 @@
 //! A feature becomes a fixed-point number, then a level from 0 to 32,767 within its range.
 
 use core::cell::Cell;
+use core::hint::black_box;
 
 use super::PredictError;
 use super::arithmetic::{Arithmetic, fill, in_order};
@@ -65,7 +66,7 @@ impl<W: Packed> Arithmetic for W {
         logits: &mut [u32],
     ) -> Result<(), PredictError> {
         let (sections, mut outcome) = (&model.sections, Ok(()));
-        let levels = features.iter().enumerate().map(|(feature, &x)| {
+        let levels = black_box(features).iter().enumerate().map(|(feature, &x)| {
             let level = x.level(sections, feature);
             outcome = outcome.and(level.map(drop));
             level.unwrap_or_default()
@@ -185,7 +186,7 @@ fn levels_one_by_one<'s>(
     scratch: Scratch<'s>,
 ) -> &'s [u32] {
     let level = |(feature, x): (usize, &i32)| x.level(sections, feature).unwrap_or_default();
-    scratch.pack(features.iter().enumerate().map(level))
+    scratch.pack(black_box(features).iter().enumerate().map(level))
 }
 
 #[inline]

@@ -20,6 +20,7 @@ mod weight;
 
 pub use error::PredictError;
 pub use parts::Parts;
+pub(crate) use pipeline::words;
 pub use prediction::{Prediction, PredictionView, Source, Tag, sigmoid};
 pub use sized::Model;
 pub use view::{ModelView, labels_given};

@@ -2,7 +2,7 @@
 
 use super::logit::Logit;
 use crate::format::Sections;
-use crate::kernel::Scratch;
+use crate::kernel::{Scratch, hidden_if_many};
 
 /// A step that works on the logits.
 pub(super) type Step<S> = fn(&Pipeline<'_, S>, &mut Scores<'_, S>);
@@ -52,6 +52,12 @@ pub struct Scores<'a, S> {
 
 /// The number of words in [`Scores`] for each label.
 pub(crate) const SCORE_WORDS: usize = 4;
+
+/// The words of [`Scores`], for the steps to work in.
+#[inline(always)]
+pub(crate) fn words<const M: usize>(scores: &mut [[u32; M]; SCORE_WORDS]) -> &mut [u32] {
+    hidden_if_many::<M, _>(scores.as_flattened_mut())
+}
 
 impl<'a, S: Logit> Scores<'a, S> {
     pub(crate) fn new(mut words: &'a mut [u32]) -> Self {

@@ -74,10 +74,12 @@ impl Reading {
 /// # Ok::<(), aid_runtime::PredictError>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
+// In the compiler's own order, a prediction of 16 or 24 labels is moved once more, by `memcpy`.
+#[repr(C)]
 pub struct Prediction<const M: usize> {
     pub(crate) logits: [[u32; M]; 2],
-    pub(crate) tags: [u8; M],
     pub(crate) reading: Reading,
+    pub(crate) tags: [u8; M],
 }
 
 impl<const M: usize> Prediction<M> {

@@ -5,7 +5,7 @@ use core::mem::MaybeUninit;
 
 use bytemuck::must_cast_slice;
 
-use super::pipeline::SCORE_WORDS;
+use super::pipeline::{SCORE_WORDS, words};
 use super::prediction::Reading;
 use super::{IntegerWeight, ModelView, Parts, PredictError, Prediction, Weight};
 use crate::format::{LoadError, ModelFile, Streaming, attempt};
@@ -74,11 +74,8 @@ impl<'a, const D: usize, const M: usize, W: Weight> Model<'a, D, M, W> {
     pub fn predict(&self, features: &[f32; D]) -> Result<Prediction<M>, PredictError> {
         let (mut room, mut scratch) = (MaybeUninit::uninit(), [MaybeUninit::uninit(); D]);
         let scores = cleared(&mut room);
-        self.0.score(
-            features,
-            Scratch::new(&mut scratch),
-            scores.as_flattened_mut(),
-        )?;
+        self.0
+            .score(features, Scratch::new(&mut scratch), words(scores))?;
         Ok(self.0.sized(scores))
     }
 
@@ -98,7 +95,7 @@ impl<'a, const D: usize, const M: usize, W: Weight> Model<'a, D, M, W> {
         features: impl IntoIterator<Item = (usize, f32)>,
     ) -> Result<Prediction<M>, PredictError> {
         let mut scores = [[0; M]; _];
-        self.0.predict_sparse(features, scores.as_flattened_mut())?;
+        self.0.predict_sparse(features, words(&mut scores))?;
         Ok(self.0.sized(&scores))
     }
 }
@@ -130,11 +127,8 @@ impl<const D: usize, const M: usize, W: IntegerWeight> Model<'_, D, M, W> {
     pub fn predict_integers(&self, features: &[i32; D]) -> Prediction<M> {
         let (mut room, mut scratch) = (MaybeUninit::uninit(), [MaybeUninit::uninit(); D]);
         let scores = cleared(&mut room);
-        self.0.score_integers(
-            features,
-            Scratch::new(&mut scratch),
-            scores.as_flattened_mut(),
-        );
+        self.0
+            .score_integers(features, Scratch::new(&mut scratch), words(scores));
         self.0.sized(scores)
     }
 
@@ -145,7 +139,7 @@ impl<const D: usize, const M: usize, W: IntegerWeight> Model<'_, D, M, W> {
     ) -> Result<Prediction<M>, PredictError> {
         let mut scores = [[0; M]; _];
         self.0
-            .predict_sparse_integers(features, scores.as_flattened_mut())?;
+            .predict_sparse_integers(features, words(&mut scores))?;
         Ok(self.0.sized(&scores))
     }
 }

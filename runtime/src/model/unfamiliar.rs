@@ -3,6 +3,7 @@
 //! It is apart from a prediction, so only firmware that asks links it. It uses no floating point,
 //! whatever the features and the weights are.
 
+use core::hint::black_box;
 use core::iter::zip;
 
 use super::integer::{fixed_point, shifted};
@@ -75,7 +76,7 @@ impl ModelFile<'_> {
     /// ```
     pub fn is_unfamiliar(&self, features: &[impl Value]) -> bool {
         self.clusters().is_some_and(|clusters| {
-            let distances = clusters.distances(features);
+            let distances = clusters.distances(black_box(features));
             distances.iter().all(|&distance| distance > clusters.limit)
         })
     }

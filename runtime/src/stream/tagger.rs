@@ -9,7 +9,7 @@ use super::{Debouncer, Event, Memory, Window};
 use crate::features::{Fault, Linking, Plan, Sample, StreamError};
 use crate::format::{AlarmRecord, ModelFile};
 use crate::kernel::{Scratch, cleared};
-use crate::model::{IntegerWeight, Model, ModelView, PredictError, Prediction, Weight};
+use crate::model::{IntegerWeight, Model, ModelView, PredictError, Prediction, Weight, words};
 
 /// Tags a stream of samples with `C` channels of type `S`.
 ///
@@ -228,8 +228,9 @@ impl<'a, S: Feeds<W>, const C: usize, const D: usize, const M: usize, W: Weight>
         let (mut room, mut scratch) = (MaybeUninit::uninit(), [MaybeUninit::uninit(); D]);
         let scratch = Scratch::new(scratch.get_mut(..features.len()).unwrap_or_default());
         let scores = cleared(&mut room);
-        S::score(model, features, scratch, scores.as_flattened_mut())?;
-        let debouncer = untagged.count(model.prediction(scores.as_flattened()));
+        let words = words(scores);
+        S::score(model, features, scratch, words)?;
+        let debouncer = untagged.count(model.prediction(words));
         Ok(Some(Tagged {
             prediction: model.sized(scores),
             fault,

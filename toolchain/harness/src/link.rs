@@ -3,6 +3,8 @@
 //! The input starts with a word that is 1 if the stack is to be measured; the program's own records
 //! follow. The output is each example's sums and tags, then the stack's depth and lowest address.
 
+use core::hint::black_box;
+
 use aid_runtime::PredictionView;
 
 use crate::exit;
@@ -35,11 +37,12 @@ impl Link {
     /// Sends the bits of the sums, and then a word for each label that is 1 if it is on.
     #[inline(always)]
     pub fn answer(&mut self, prediction: PredictionView<'_>) {
-        for &sum in prediction.sum_bits() {
+        // With known lengths, these loops would be unrolled and counted as the model's flash.
+        for &sum in black_box(prediction.sum_bits()) {
             self.send(sum);
         }
-        for tag in prediction.tags() {
-            self.send(tag.into());
+        for label in 0..black_box(prediction.labels()) {
+            self.send(prediction.has(label).into());
         }
     }
 

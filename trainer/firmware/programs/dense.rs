@@ -3,9 +3,9 @@
 #![no_std]
 #![no_main]
 
-use aid_runtime::{PredictError, Prediction};
+use aid_runtime::Prediction;
 use harness::link::Link;
-use harness::{Value, fail, mark};
+use harness::{Value, mark};
 
 // The host writes this file, with the model and its sizes.
 include!("model.rs");
@@ -19,8 +19,11 @@ fn main() -> ! {
         let outcome = predict(&features);
         let is_unfamiliar = FLAGS_UNFAMILIAR && is_unfamiliar(&features);
         mark();
+        #[cfg(feature = "integers")]
+        let prediction = &outcome;
+        #[cfg(not(feature = "integers"))]
         let Ok(prediction) = &outcome else {
-            fail(c"it refused a row that the host accepts\n")
+            harness::fail(c"it refused a row that the host accepts\n")
         };
         link.answer(prediction.view());
         if FLAGS_UNFAMILIAR {
@@ -30,11 +33,15 @@ fn main() -> ! {
     link.close()
 }
 
+#[cfg(feature = "integers")]
 #[inline(never)]
-fn predict(features: &[Value; FEATURES]) -> Result<Prediction<LABELS>, PredictError> {
-    #[cfg(feature = "integers")]
-    return Ok(MODEL.predict_integers(features));
-    #[cfg(not(feature = "integers"))]
+fn predict(features: &[Value; FEATURES]) -> Prediction<LABELS> {
+    MODEL.predict_integers(features)
+}
+
+#[cfg(not(feature = "integers"))]
+#[inline(never)]
+fn predict(features: &[Value; FEATURES]) -> Result<Prediction<LABELS>, aid_runtime::PredictError> {
     MODEL.predict(features)
 }
 

@@ -44,7 +44,7 @@ fn main() -> ! {
             }
             link.send(window.fault.map_or(0, |fault| 1 + fault.channel as u32));
             link.send(window.fault.map_or(0, |fault| fault.kind as u32));
-            (0..LABELS).for_each(|label| link.send(window.is_on(label).into()));
+            (0..core::hint::black_box(LABELS)).for_each(|label| link.send(window.is_on(label).into()));
         }
     }
     link.close()

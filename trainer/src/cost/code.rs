@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use aid_runtime::internal::UNROLLED_LABELS;
 use aid_runtime::internal::series::Signal;
 use aid_runtime::internal::window::Statistic;
 
@@ -9,15 +10,25 @@ use super::terms::{Shape, Terms};
 use crate::data::{Definition, FeaturePlan, Form, Kind};
 use crate::model::Part;
 
+/// The compiler copies more tags than this with `memcpy`.
+const INLINE_COPY: usize = 64;
+
+/// The most bytes that such copies take, for a table and for a log. The rates have seen none.
+const COPYING: [usize; 2] = [1024, 1536];
+
 pub(super) fn count(shape: &Shape<'_>, terms: &mut Terms) {
     let &Shape {
         model,
         form,
         input,
         logit,
+        labels,
         ..
     } = shape;
     terms.exact = model.bytes().len();
+    if labels > INLINE_COPY {
+        terms.exact += COPYING[usize::from(shape.plan.is_some())];
+    }
     terms.add(form, input, 1);
     terms.add("product", model.weights(), 1);
     terms.add(format_args!("scaler of {input}"), logit, 1);
@@ -38,8 +49,23 @@ pub(super) fn count(shape: &Shape<'_>, terms: &mut Terms) {
         logit,
         has(&[Part::Pruned, Part::BestKnown, Part::Exclusive]),
     );
+    if labels <= UNROLLED_LABELS {
+        for part in [Part::Trees, Part::Exclusive, Part::Blend] {
+            terms.add(
+                format_args!("label for {part:?}"),
+                logit,
+                shape.has(part) * labels,
+            );
+        }
+        let is_square = shape.is_fed() && shape.has(Part::Pruned) == 0;
+        terms.add(
+            "pair of labels",
+            logit,
+            usize::from(is_square) * labels * labels,
+        );
+    }
     let Some(plan) = shape.plan else {
-        return;
+        return terms.add_features(shape);
     };
     terms.add("alarms", "any", (!model.alarms().is_empty()).into());
     terms.add("channel", "any", plan.channels.len());

@@ -29,17 +29,7 @@ pub(super) fn count(shape: &Shape<'_>, terms: &mut Terms) {
     let Some(plan) = shape.plan else {
         terms.exact += model.ram_bytes();
         terms.add("unfamiliar", input, model.flags_unfamiliar().into());
-        let deepest = [
-            Part::Hidden,
-            Part::Basis,
-            Part::Exclusive,
-            Part::BestKnown,
-            Part::Trees,
-        ];
-        let deepest = deepest.into_iter().find(|&part| shape.has(part) > 0);
-        return deepest
-            .into_iter()
-            .for_each(|part| terms.add(format_args!("{part:?}"), logit, 1));
+        return steps(shape, terms);
     };
     let prediction = model.ram_bytes() + HIDDEN_FRAME * shape.has(Part::Hidden);
     let is_spectral = plan.frame() > 0;
@@ -78,8 +68,39 @@ pub(super) fn count(shape: &Shape<'_>, terms: &mut Terms) {
     );
 }
 
-/// Three copies of a label's two logits and its tag, where there are more than the rates have seen.
-const BYTES_OF_A_LABEL: usize = 3 * 9;
+/// The frames of a table's steps. They follow each other, so the deepest counts. One that is inlined
+/// also adds to its caller's frame.
+fn steps(shape: &Shape<'_>, terms: &mut Terms) {
+    use Part::{
+        Basis, BestKnown, Exclusive, Fills, Hidden, Probabilities, Pruned, Repeated, Trees,
+    };
+    let (has, logit) = (|part: &Part| shape.has(*part) > 0, shape.logit);
+    let by_depth = [
+        Hidden,
+        Basis,
+        Pruned,
+        Exclusive,
+        BestKnown,
+        Probabilities,
+        Repeated,
+        Trees,
+    ];
+    if let Some(part) = by_depth.into_iter().find(has) {
+        terms.add(format_args!("deepest {part:?}"), logit, 1);
+    }
+    if !has(&Hidden) {
+        for part in [Pruned, Repeated, Probabilities, Trees, Fills]
+            .into_iter()
+            .filter(has)
+        {
+            terms.add(format_args!("inlined {part:?}"), logit, 1);
+        }
+    }
+    terms.add_features(shape);
+}
+
+/// A label's two logits and its tag, in whole words, where there are more than the rates have seen.
+const BYTES_OF_A_LABEL: usize = 12;
 
 /// About the stack of a hidden layer: room for the most units, and its frames.
 const HIDDEN_FRAME: usize = 400;

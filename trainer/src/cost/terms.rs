@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
+use aid_runtime::internal::UNROLLED_LABELS;
+
 use crate::data::{FeaturePlan, Form, Numbers};
 use crate::model::{Model, Part, Weights};
 
@@ -81,9 +83,8 @@ impl Terms {
         self.add_share(format!("{thing}, {of_type}"), count as f64);
     }
 
-    /// Counts what the number of labels does to the compiler's choices. It unrolls each loop over
-    /// them up to some size, so the cost is a line between knots that may rise or fall. The
-    /// more there are to unroll, the wider is the margin.
+    /// Counts what the number of labels does to the compiler's choices. It unrolls the loops over
+    /// a few, so there the cost is a line between knots that may rise or fall.
     pub fn add_labels(&mut self, shape: &Shape<'_>) {
         let &Shape {
             input,
@@ -91,23 +92,44 @@ impl Terms {
             labels,
             ..
         } = shape;
-        if shape.plan.is_some() {
-            return self.add_between(&[1, 4, 8, 12, 24], labels, "of a log", logit);
+        let is_log = shape.plan.is_some();
+        let form = if is_log { "log" } else { "table" };
+        if labels > UNROLLED_LABELS {
+            let (knots, of) = (
+                [9, MOST_LABELS[usize::from(is_log)]],
+                format_args!("of a {form} of {input}"),
+            );
+            self.add_between(&knots, labels, of, logit);
+            self.margin += ", with many labels";
+            return;
         }
-        let knots = [1, 2, 4, 7, 8, 12, 13, 16, 24, 32, 48];
-        self.add_between(&knots, labels, "of a table", "any");
+        self.add_between(
+            &[1, 2, 3, 4, 5, 6, 7, 8],
+            labels,
+            format_args!("of a {form}"),
+            "any",
+        );
         // The types take fewer knots, as there are fewer builds of each.
-        let of_type = format_args!("of a table of {input}");
-        self.add_between(&[1, 8, 24, 48], labels, of_type, logit);
-        let number = if labels > 8 { "many" } else { "few" };
-        self.margin += &format!(", with {number} labels");
+        self.add_between(
+            &[1, 8],
+            labels,
+            format_args!("of a {form} of {input}"),
+            logit,
+        );
         if shape.is_fed() {
-            self.add_between(&[1, 8, 24, 48], labels, "with h²", logit);
+            self.add_between(&[1, 4, 8], labels, "with h²", logit);
         }
-        // Such a prediction is moved once more, by `memcpy`.
-        if labels > 8 && labels.is_multiple_of(8) {
-            self.add("labels in eights", input, 1);
-            self.add("label in eights", input, labels.min(MOST_LABELS[0]));
+    }
+
+    /// Counts the sizes of a table's row at which the compiler clears and addresses it otherwise.
+    pub fn add_features(&mut self, shape: &Shape<'_>) {
+        for most in [8, 64] {
+            let is_over = shape.model.features() > most;
+            self.add(
+                format_args!("over {most} features"),
+                shape.logit,
+                is_over.into(),
+            );
         }
     }
 

@@ -2,7 +2,7 @@
 
 use aid_runtime::internal::series::{MEL_BANDS, Signal};
 use aid_runtime::internal::window::Statistic;
-use aid_runtime::internal::{PANEL, RUN, Split, Trees};
+use aid_runtime::internal::{PANEL, RUN, Split, Trees, UNROLLED_LABELS};
 
 use super::terms::{Shape, Terms};
 use crate::data::{Definition, FeaturePlan, Form, Kind};
@@ -11,9 +11,6 @@ use crate::model::{Part, Weights};
 /// In a row or a window of at most so many values, the steps whose time depends on the data take a
 /// large share.
 const SHORT: usize = 32;
-
-/// The compiler unrolls no loop over more of a table's labels.
-const UNROLLED: usize = 32;
 
 /// The pushes that are counted.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,7 +23,12 @@ pub(super) enum Span {
 
 pub(super) fn count(shape: &Shape<'_>, span: Span, terms: &mut Terms) {
     terms.add(shape.form, shape.input, 1);
-    if shape.plan.map_or(shape.model.features(), |it| it.window) <= SHORT {
+    let is_short = shape.plan.map_or(shape.model.features(), |it| it.window) <= SHORT;
+    // Both of these go in rounds, whose number depends on the data. A window's features dwarf them.
+    let has_rounds = shape.has(Part::Repeated) > 0 || (is_short && shape.has(Part::Exclusive) > 0);
+    if has_rounds && shape.plan.is_none() {
+        terms.margin = "margin of a table with rounds".to_owned();
+    } else if is_short {
         terms.margin += ", short";
     }
     products(shape, terms);
@@ -106,16 +108,12 @@ fn products(shape: &Shape<'_>, terms: &mut Terms) {
 /// From the logits to the tags.
 fn decision(shape: &Shape<'_>, terms: &mut Terms) {
     let (model, labels) = (shape.model, shape.labels);
-    if shape.has(Part::Repeated) > 0 {
-        // The number of rounds depends on the data.
-        terms.margin = "margin of repeated rounds".to_owned();
-    }
     let alarms = usize::from(!model.alarms().is_empty());
     terms.add("alarm", "any", alarms * labels);
     let mut add = |thing: &str, count| terms.add(thing, shape.logit, count);
     match shape.plan {
         Some(_) => add("debounced label", labels),
-        None if labels > UNROLLED => add("label", labels),
+        None if labels > UNROLLED_LABELS => add("label", labels),
         None => add("unrolled label", labels),
     }
     add("label with h²", labels * usize::from(shape.is_fed()));

@@ -6,7 +6,6 @@ use std::io::Write as _;
 use std::{env, fs};
 
 use aid_toolchain::Board;
-use statrs::statistics::{Data, OrderStatistics};
 
 use super::super::Quantity;
 use super::super::terms::{Shape, Terms};
@@ -19,10 +18,6 @@ const SWEEPS: usize = 6000;
 /// How strongly a rate is drawn to zero, and to that of a like board. The first shares a cost among
 /// terms that always come together.
 const RIDGES: [f64; 2] = [2e-4, 0.1];
-
-/// The share of held-out builds whose cycles a margin covers. Those depend on the data too, so the
-/// rest would make every estimate far too high. For bytes it covers them all.
-const COVERED: f64 = 0.99;
 
 /// The least margins, of bytes and of cycles. A few dozen builds can agree more than all would.
 const LEAST: [f64; 2] = [1.1, 1.06];
@@ -192,16 +187,11 @@ fn margins(
     let folds = Vec::from_iter((0..FOLDS).map(without));
     let held_out = samples.iter().zip(folds.iter().cycle());
     let held_out = Vec::from_iter(held_out.map(|(it, rates)| (it, it.fitted(rates))));
-    let (covered, least) = match quantity {
-        Quantity::Cycles => (COVERED, LEAST[1]),
-        _ => (1.0, LEAST[0]),
-    };
+    let least = LEAST[usize::from(quantity == Quantity::Cycles)];
     let margin = |name: &String| {
         let own = held_out.iter().filter(|(it, _)| it.terms.margin == *name);
-        let ratios = Vec::from_iter(own.clone().map(|(it, fitted)| it.rest() / fitted));
-        let seen = own.map(|(it, _)| it.rest() / it.fitted(rates));
-        let margin = seen.fold(Data::new(ratios).quantile(covered), f64::max);
-        (name.clone(), margin.max(least))
+        let ratios = own.map(|(it, unseen)| it.rest() / unseen.min(it.fitted(rates)));
+        (name.clone(), ratios.fold(least, f64::max))
     };
     let names: BTreeSet<_> = samples.iter().map(|it| &it.terms.margin).collect();
     let margins: Rates = names.into_iter().map(margin).collect();

@@ -10,7 +10,6 @@ use ndarray::Axis;
 use tempfile::TempDir;
 
 use self::Form::{Grid, List, Sliced, Table};
-use crate::cost::Footprint;
 use crate::cost::terms::{MOST_LABELS, Shape};
 use crate::data::{Dataset, Feature, FeaturePlan, Features, Spectrogram};
 use crate::emulate::{EmulateOptions, Emulation, emulate};
@@ -31,6 +30,7 @@ const MOST_WEIGHTS: usize = 2400;
 const LONG: u64 = 1 << 20;
 const LONG_VALUES: RangeInclusive<usize> = 400..=4096;
 const LONG_WORK: usize = 30_000;
+const MOST_STACK: usize = 3072;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Form {
@@ -59,10 +59,10 @@ impl Specimen {
     /// The seeds of those among so many long windows that the board can hold, and trace soon enough.
     pub fn long(board: Board, among: Range<u64>) -> impl Iterator<Item = u64> {
         let suits = move |model: Model| {
-            let (shape, ram) = (Shape::of(&model), Memory::of(board).ram.len() as u64);
+            let (shape, ram) = (Shape::of(&model), Memory::of(board).ram.len());
             shape.plan.is_some()
                 && (shape.input == "i32" || board == Board::Mps2An386)
-                && Footprint::of(&model, board).ram_bytes <= ram
+                && model.stream_bytes() + MOST_STACK <= ram
         };
         let seeds = among.map(|seed| LONG + seed);
         seeds.filter(move |&seed| board.has_cycle_model() && suits(Self::new(seed).model))
