@@ -54,8 +54,11 @@ impl Contents {
         fills: Option<Vec<bool>>,
     ) -> Result<Self, ReadError> {
         let open = || Rows::open(paths, schema, Purpose::Scoring, options, fills.clone());
-        // Tables in memory are quick to count, which spares them a sparse copy on the way.
+        // A sparse copy on the way triples the memory of dense rows. A log of numbers is taken to be
+        // dense, and tables in memory are quick to count.
+        let is_log_of_numbers = fills.is_none() && schema.width() == schema.columns.len();
         let store = match options.tables.is_empty() {
+            true if is_log_of_numbers => Store::dense(0),
             true => Store::sparse(0),
             false => counted_store(open()?, schema)?,
         };
