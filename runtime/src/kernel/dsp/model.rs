@@ -174,7 +174,11 @@ pub fn levels<'s>(scaler: &[u32], features: &[i32], scratch: Scratch<'s>) -> &'s
     ) else {
         return &[];
     };
-    let words = 2 * fours.len() + plain::levels(last_ranges, last, Scratch::new(rest)).len();
+    let mut words = 2 * fours.len();
+    // The compiler cannot see into the call, so only this lets it drop one that has no work.
+    if !last.is_empty() {
+        words += plain::levels(last_ranges, last, Scratch::new(rest)).len();
+    }
     let start = scratch.0.as_mut_ptr().cast();
     // SAFETY: there are three words of `ranges` for each feature of `fours`, and half a word of
     // room. With the last ones, written above, all of the first `words` are then initialised.
