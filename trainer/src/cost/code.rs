@@ -32,6 +32,8 @@ pub(super) fn count(shape: &Shape<'_>, terms: &mut Terms) {
     terms.add(form, input, 1);
     terms.add("product", model.weights(), 1);
     terms.add(format_args!("scaler of {input}"), logit, 1);
+    let is_ragged = !model.features().is_multiple_of(4);
+    terms.add("features beyond the fours", input, is_ragged.into());
     terms.add_labels(shape);
     terms.add("unfamiliar", input, model.flags_unfamiliar().into());
     for part in &shape.parts {
@@ -51,18 +53,12 @@ pub(super) fn count(shape: &Shape<'_>, terms: &mut Terms) {
     );
     if labels <= UNROLLED_LABELS {
         for part in [Part::Trees, Part::Exclusive, Part::Blend] {
-            terms.add(
-                format_args!("label for {part:?}"),
-                logit,
-                shape.has(part) * labels,
-            );
+            let count = shape.has(part) * labels;
+            terms.add(format_args!("label for {part:?}"), logit, count);
         }
-        let is_square = shape.is_fed() && shape.has(Part::Pruned) == 0;
-        terms.add(
-            "pair of labels",
-            logit,
-            usize::from(is_square) * labels * labels,
-        );
+        if shape.is_fed() && shape.has(Part::Pruned) == 0 {
+            terms.add("pair of labels", logit, labels * labels);
+        }
     }
     let Some(plan) = shape.plan else {
         return terms.add_features(shape);

@@ -27,7 +27,8 @@ pub(super) fn count(shape: &Shape<'_>, terms: &mut Terms) {
     terms.add(format_args!("label of a {form}"), "any", labels.min(most));
     terms.add_labels(shape);
     let Some(plan) = shape.plan else {
-        terms.exact += model.ram_bytes();
+        let distances = DISTANCES * usize::from(model.flags_unfamiliar());
+        terms.exact += model.ram_bytes().max(distances);
         terms.add("unfamiliar", input, model.flags_unfamiliar().into());
         return steps(shape, terms);
     };
@@ -101,6 +102,9 @@ fn steps(shape: &Shape<'_>, terms: &mut Terms) {
 
 /// A label's two logits and its tag, in whole words, where there are more than the rates have seen.
 const BYTES_OF_A_LABEL: usize = 12;
+
+/// About the buffers of `is_unfamiliar`, which are larger than those of a very small prediction.
+const DISTANCES: usize = 88;
 
 /// About the stack of a hidden layer: room for the most units, and its frames.
 const HIDDEN_FRAME: usize = 400;

@@ -84,7 +84,7 @@ impl Terms {
     }
 
     /// Counts what the number of labels does to the compiler's choices. It unrolls the loops over
-    /// a few, so there the cost is a line between knots that may rise or fall.
+    /// a few, so there the cost may rise or fall from one number to the next.
     pub fn add_labels(&mut self, shape: &Shape<'_>) {
         let &Shape {
             input,
@@ -93,43 +93,26 @@ impl Terms {
             ..
         } = shape;
         let is_log = shape.plan.is_some();
-        let form = if is_log { "log" } else { "table" };
+        let of_form = if is_log { "of a log" } else { "of a table" };
+        let of_type = format_args!("{of_form} of {input}");
         if labels > UNROLLED_LABELS {
-            let (knots, of) = (
-                [9, MOST_LABELS[usize::from(is_log)]],
-                format_args!("of a {form} of {input}"),
-            );
-            self.add_between(&knots, labels, of, logit);
+            let knots = [UNROLLED_LABELS + 1, MOST_LABELS[usize::from(is_log)]];
             self.margin += ", with many labels";
-            return;
+            return self.add_between(&knots, labels, of_type, logit);
         }
-        self.add_between(
-            &[1, 2, 3, 4, 5, 6, 7, 8],
-            labels,
-            format_args!("of a {form}"),
-            "any",
-        );
+        self.add(format_args!("{labels} labels {of_form}"), "any", 1);
         // The types take fewer knots, as there are fewer builds of each.
-        self.add_between(
-            &[1, 8],
-            labels,
-            format_args!("of a {form} of {input}"),
-            logit,
-        );
+        self.add_between(&[1, UNROLLED_LABELS], labels, of_type, logit);
         if shape.is_fed() {
-            self.add_between(&[1, 4, 8], labels, "with h²", logit);
+            self.add_between(&[1, 4, UNROLLED_LABELS], labels, "with h²", logit);
         }
     }
 
     /// Counts the sizes of a table's row at which the compiler clears and addresses it otherwise.
     pub fn add_features(&mut self, shape: &Shape<'_>) {
         for most in [8, 64] {
-            let is_over = shape.model.features() > most;
-            self.add(
-                format_args!("over {most} features"),
-                shape.logit,
-                is_over.into(),
-            );
+            let count = usize::from(shape.model.features() > most);
+            self.add(format_args!("over {most} features"), shape.logit, count);
         }
     }
 

@@ -1,8 +1,9 @@
 //! Fits the rates to real builds, by non-negative least squares on the relative error.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::fmt::Write as _;
+use std::fmt::{Display, Write as _};
 use std::io::Write as _;
+use std::ops::Range;
 use std::{env, fs};
 
 use aid_toolchain::Board;
@@ -35,6 +36,9 @@ const BOARDS: [(Board, [u64; 2], Option<Board>); 5] = [
 /// The seeds of long windows, which serve only the cycles.
 const LONG_SEEDS: u64 = 252;
 
+/// The seeds of builds that serve neither the rates nor the margins, and so can test both.
+const FURTHER: Range<u64> = 40_000..40_090;
+
 struct Sample {
     terms: Terms,
     measured: f64,
@@ -57,6 +61,7 @@ fn write_the_table_of_rates() {
             let (specimen, [_, _, cycles, worst_push]) = measure(seed, board);
             measured.push((specimen, [None, None, cycles, worst_push]));
         }
+        let further = Vec::from_iter(FURTHER.map(|seed| measure(seed, board)));
         for (index, quantity) in QUANTITIES.into_iter().enumerate() {
             let sample = |(specimen, figures): &(Specimen, [Option<u64>; 4])| {
                 Some(Sample {
@@ -69,12 +74,13 @@ fn write_the_table_of_rates() {
             if samples.is_empty() {
                 continue;
             }
-            let prior = match quantity {
-                Quantity::WorstPush => fitted.get(&(board, Quantity::Cycles)),
-                _ => like.and_then(|like| fitted.get(&(like, quantity))),
-            };
+            let prior = prior(&fitted, (board, like), quantity);
+            let prior = prior.as_ref();
             let rates = fit(&Vec::from_iter(&samples), prior);
             let margins = margins(&samples, (&rates, prior), (board, quantity));
+            let over = |it: Sample| it.over(it.fitted(&rates), &margins);
+            let overs = further.iter().filter_map(sample).map(over).collect();
+            print(format_args!("{board} {quantity}"), "further builds", overs);
             for (term, rate) in rates
                 .iter()
                 .chain(&margins)
@@ -96,6 +102,24 @@ fn write_the_table_of_rates() {
         table,
     )
     .unwrap();
+}
+
+/// The rates that a fit is drawn to.
+fn prior(
+    fitted: &HashMap<(Board, Quantity), Rates>,
+    (board, like): (Board, Option<Board>),
+    quantity: Quantity,
+) -> Option<Rates> {
+    let mut prior = match quantity {
+        Quantity::WorstPush => fitted[&(board, Quantity::Cycles)].clone(),
+        _ => fitted[&(like?, quantity)].clone(),
+    };
+    // The M0 has a small integer root of its own. The M3 links the library's, as the M4F does.
+    if (board, quantity) == (Board::Mps2An385, Quantity::Flash) {
+        let root = "root, i32".to_owned();
+        prior.insert(root.clone(), fitted[&(Board::Mps2An386, quantity)][&root]);
+    }
+    Some(prior)
 }
 
 fn measure(seed: u64, board: Board) -> (Specimen, [Option<u64>; 4]) {
@@ -171,6 +195,12 @@ impl Sample {
         let cost = |(term, count)| count * rates.get(term).unwrap_or(&0.0);
         self.terms.counts.iter().map(cost).sum()
     }
+
+    /// The percentage by which the estimate is over the build.
+    fn over(&self, fitted: f64, margins: &Rates) -> f64 {
+        let estimate = self.terms.exact as f64 + (margins[&self.terms.margin] * fitted).ceil();
+        100.0 * (estimate / self.measured - 1.0)
+    }
 }
 
 /// Each covers every build that the rates are fitted to, and those that other rates have not seen.
@@ -196,22 +226,22 @@ fn margins(
     let names: BTreeSet<_> = samples.iter().map(|it| &it.terms.margin).collect();
     let margins: Rates = names.into_iter().map(margin).collect();
     for (form, is_log) in [("logs", true), ("tables", false)] {
-        let over = |(it, fitted): &(&Sample, f64)| {
-            let estimate = it.terms.exact as f64 + (margins[&it.terms.margin] * fitted).ceil();
-            100.0 * (estimate / it.measured - 1.0)
-        };
         let own = held_out.iter().filter(|(it, _)| it.is_log == is_log);
-        let mut overs = Vec::from_iter(own.map(over));
-        overs.sort_by(f64::total_cmp);
-        if let [least, .., most] = overs[..] {
-            let (builds, median) = (overs.len(), overs[overs.len() / 2]);
-            let under = overs.partition_point(|&it| it < 0.0);
-            let beyond = builds - overs.partition_point(|&it| it <= 20.0);
-            println!(
-                "{board} {quantity} of {builds} {form}: {median:.0}% over in the median, \
-                 from {least:.0}% to {most:.0}%; {under} are under, and {beyond} over a fifth"
-            );
-        }
+        let overs = own.map(|(it, fitted)| it.over(*fitted, &margins)).collect();
+        print(format_args!("{board} {quantity}"), form, overs);
     }
     margins
+}
+
+fn print(figure: impl Display, of: &str, mut overs: Vec<f64>) {
+    overs.sort_by(f64::total_cmp);
+    if let [least, .., most] = overs[..] {
+        let (builds, median) = (overs.len(), overs[overs.len() / 2]);
+        let under = overs.partition_point(|&it| it < 0.0);
+        let beyond = builds - overs.partition_point(|&it| it <= 20.0);
+        println!(
+            "{figure} of {builds} {of}: {median:.0}% over in the median, \
+             from {least:.1}% to {most:.0}%; {under} are under, and {beyond} over a fifth"
+        );
+    }
 }

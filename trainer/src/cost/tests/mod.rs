@@ -16,6 +16,10 @@ const QUANTITIES: [Quantity; 4] = [
     Quantity::WorstPush,
 ];
 
+/// A short list in integers, of whose code the square root is a fifth; and a table so small that
+/// `is_unfamiliar` has the deepest stack.
+const RARE: [(Board, u64); 2] = [(Board::Mps2An385, 20_028), (Board::Mps2An386, 30_004)];
+
 fn figures(run: &Emulation) -> [Option<u64>; 4] {
     let worst_push = run.worst_push.and_then(|cost| cost.modelled_cycles);
     [
@@ -33,6 +37,8 @@ fn no_estimate_is_under_a_real_build_and_a_logs_bytes_are_at_most_a_fifth_over()
     let mut misses = Vec::new();
     for &board in Board::ALL {
         let seeds = 10_000..10_000 + if board.has_cycle_model() { 4 } else { 1 };
+        let rare = RARE.iter().filter(|it| it.0 == board).map(|it| it.1);
+        let seeds = seeds.chain(rare);
         for seed in seeds.chain(Specimen::long(board, 10_000..10_100).take(3)) {
             let specimen = Specimen::new(seed);
             let it = Footprint::of(&specimen.model, board);
