@@ -3,6 +3,8 @@
 #![no_std]
 #![no_main]
 
+use core::hint::black_box;
+
 use aid_runtime::stream::{Tagged, Tagger};
 use aid_runtime::{PredictError, memory_for};
 use harness::link::Link;
@@ -44,7 +46,7 @@ fn main() -> ! {
             }
             link.send(window.fault.map_or(0, |fault| 1 + fault.channel as u32));
             link.send(window.fault.map_or(0, |fault| fault.kind as u32));
-            (0..core::hint::black_box(LABELS)).for_each(|label| link.send(window.is_on(label).into()));
+            (0..black_box(LABELS)).for_each(|label| link.send(window.is_on(label).into()));
         }
     }
     link.close()
